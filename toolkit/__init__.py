@@ -1,0 +1,1 @@
+"""Train, calibrate and evaluate a screening model for dermoscopy images."""

@@ -1,0 +1,118 @@
+"""Cases: labelled images that decode, grouped so that no lesion can cross a split."""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from toolkit.data.cache import CachedPicture, PictureCache
+from toolkit.data.dataset import Dataset, Sample
+from toolkit.data.known_pairs import SAME_LESION_PAIRS
+from toolkit.errors import InputError, bullets
+from toolkit.pictures.decode import UnreadablePictureError
+from toolkit.progress import track
+
+_ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)
+_FIRST_OF_PAIR = {second: first for first, second in SAME_LESION_PAIRS}
+# Each thread holds one decoded photo, which may be 600 MB.
+_MOST_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Case:
+    """A labelled image, ready for the network."""
+
+    sample: Sample
+    picture: CachedPicture
+    group: str
+    """Shared by all images connected through a patient, a lesion or an identical picture."""
+
+    @property
+    def label(self) -> str:
+        return self.sample.label
+
+    @property
+    def identities(self) -> frozenset[str]:
+        """Hashes of all that would give this case away in another data set."""
+        return _identities(self.sample, self.picture)
+
+
+def load_cases(dataset: Dataset, canvas: int) -> list[Case]:
+    """Return every image of `dataset` as a case, or refuse with the problems found."""
+    cases, problems = ([], dataset.problems) if dataset.problems else check_cases(dataset, canvas)
+    if problems:
+        raise InputError(
+            f"The data has problems:\n{bullets(problems)}\n"
+            "Mend or remove these. `toolkit inspect` lists them all."
+        )
+    return cases
+
+
+def check_cases(dataset: Dataset, canvas: int) -> tuple[list[Case], tuple[str, ...]]:
+    """Return the images that decode as cases, sorted by id, and the problems with the pictures."""
+    cache = PictureCache(canvas)
+    samples = sorted(dataset.samples, key=lambda sample: sample.image)
+    readable: list[tuple[Sample, CachedPicture]] = []
+    problems: list[str] = []
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    try:
+        jobs = [(sample, pool.submit(cache.fetch, sample.path)) for sample in samples]
+        for sample, job in track(jobs, "Reading images"):
+            try:
+                readable.append((sample, job.result()))
+            except UnreadablePictureError as error:
+                problems.append(str(error))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    cases = _grouped(readable)
+    return cases, (*problems, *_contradictions(cases))
+
+
+def data_hash(cases: Iterable[Case]) -> str:
+    """Return a hash of the ids, pictures, labels and groups, wherever the files lie."""
+    lines = sorted(f"{c.sample.image}\t{c.picture.digest}\t{c.label}\t{c.group}" for c in cases)
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+def _identities(sample: Sample, picture: CachedPicture) -> frozenset[str]:
+    names = [f"picture {picture.digest}"]
+    # An ISIC id names one image the world over, however it was encoded. `IMG_0001` does not.
+    if match := _ISIC_ID.search(sample.path.name):
+        isic_id = match.group().upper()
+        names.append(f"image {_FIRST_OF_PAIR.get(isic_id, isic_id)}")
+    if sample.lesion:
+        names.append(f"lesion {sample.lesion}")
+    if sample.patient:
+        names.append(f"patient {sample.patient}")
+    return frozenset(hashlib.sha256(name.encode()).hexdigest()[:16] for name in names)
+
+
+def _grouped(readable: Sequence[tuple[Sample, CachedPicture]]) -> list[Case]:
+    """Connect the images that share an identity. A group is named after its first image."""
+    connected = DisjointSet(range(len(readable)))
+    first_holder: dict[str, int] = {}
+    for index, (sample, picture) in enumerate(readable):
+        for identity in _identities(sample, picture):
+            connected.merge(index, first_holder.setdefault(identity, index))
+    names: dict[int, str] = {}
+    return [
+        Case(sample, picture, names.setdefault(connected[index], sample.image))
+        for index, (sample, picture) in enumerate(readable)
+    ]
+
+
+def _contradictions(cases: Iterable[Case]) -> list[str]:
+    copies: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        copies[case.picture.digest].append(case)
+    return [
+        "One picture has different labels: "
+        + ", ".join(f"{case.sample.path} is {case.label}" for case in same)
+        for same in copies.values()
+        if len({case.label for case in same}) > 1
+    ]

@@ -1,0 +1,109 @@
+"""Splitting cases by whole groups, stratified and seeded."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from toolkit.data.cases import Case
+from toolkit.data.dataset import Split
+from toolkit.errors import InputError, bullets
+
+TRAINING_SHARES = {Split.TRAIN: 0.70, Split.VALIDATION: 0.15, Split.TEST: 0.15}
+CALIBRATION_SHARES = {Split.VALIDATION: 0.5, Split.TEST: 0.5}
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Cases by split. No group is in two."""
+
+    train: Sequence[Case]
+    validation: Sequence[Case]
+    test: Sequence[Case]
+
+    @classmethod
+    def of(cls, cases: Sequence[Case], splits: Mapping[str, Split]) -> "Partition":
+        """Sort `cases` by the split of their group, leaving out groups that have none."""
+        return cls(*([case for case in cases if splits.get(case.group) is s] for s in Split))
+
+    def parts(self) -> dict[Split, Sequence[Case]]:
+        return dict(zip(Split, (self.train, self.validation, self.test), strict=True))
+
+
+def split_for_training(cases: Sequence[Case], seed: int, fitted: frozenset[str]) -> Partition:
+    """Split 70/15/15, or as the data set says.
+
+    `fitted` are the groups that the starting weights have seen. They can only be trained on.
+    """
+    given = _ready_made(cases) | dict.fromkeys(fitted, Split.TRAIN)
+    shares = dict(TRAINING_SHARES)
+    # A ready-made split often lacks a part, which is then drawn from its training images.
+    if any(case.sample.split for case in cases):
+        shares = {s: v for s, v in shares.items() if s is Split.TRAIN or s not in given.values()}
+        given = {g: s for g, s in given.items() if s is not Split.TRAIN or g in fitted}
+    drawn = assign([case for case in cases if case.group not in given], shares, seed)
+    partition = Partition.of(cases, given | drawn)
+    _require_every_class(cases, partition)
+    return partition
+
+
+def assign(cases: Sequence[Case], shares: Mapping[Split, float], seed: int) -> dict[str, Split]:
+    """Return a split for each group, so that each class's images come close to `shares`.
+
+    Groups are dealt in a seeded order that ignores their size, which keeps validation and
+    test lesions exchangeable. Those with the rarest class go first.
+    """
+    members: dict[str, Counter[str]] = defaultdict(Counter)
+    for case in cases:
+        members[case.group][case.label] += 1
+    groups_with = Counter(label for labels in members.values() for label in labels)
+    rarest = {g: min((groups_with[x], x) for x in labels) for g, labels in members.items()}
+
+    def turn(group: str) -> tuple[tuple[int, str], bytes]:
+        return rarest[group], hashlib.sha256(f"{seed} {group}".encode()).digest()
+
+    dealt: dict[Split, Counter[str]] = {split: Counter() for split in shares}
+    splits: dict[str, Split] = {}
+    for group in sorted(members, key=turn):
+        _, label = rarest[group]
+        filled = {split: dealt[split][label] / share for split, share in shares.items()}
+        splits[group] = min(filled, key=filled.__getitem__)
+        dealt[splits[group]] += members[group]
+    return splits
+
+
+def _ready_made(cases: Sequence[Case]) -> dict[str, Split]:
+    first: dict[str, Case] = {}
+    leaks = []
+    for case in cases:
+        if case.sample.split:
+            other = first.setdefault(case.group, case).sample
+            if other.split is not case.sample.split:
+                leaks.append(
+                    f"{other.path} ({other.split}) and {case.sample.path} ({case.sample.split})"
+                )
+    if leaks:
+        raise InputError(
+            "The data's own split leaks: these show one patient, lesion or picture.\n"
+            f"{bullets(leaks)}\nMove each pair into one split, or remove the split."
+        )
+    return {group: case.sample.split for group, case in first.items() if case.sample.split}
+
+
+def _require_every_class(cases: Sequence[Case], partition: Partition) -> None:
+    labels = sorted({case.label for case in cases})
+    if len(labels) < 2:
+        raise InputError(f"Training needs at least two classes, and the data has only {labels}.")
+    present = {split: {case.label for case in part} for split, part in partition.parts().items()}
+    too_small = [
+        f"{label}: {len({case.group for case in cases if case.label == label})} separate "
+        f"lesion(s), none left for {' or '.join(lacking)}"
+        for label in labels
+        if (lacking := [split for split in Split if label not in present[split]])
+    ]
+    if too_small:
+        raise InputError(
+            f"A class is too small to split:\n{bullets(too_small)}\n"
+            "Each needs a lesion in training, and unseen ones in validation and test. "
+            "Add images, merge the class into another, or remove it."
+        )

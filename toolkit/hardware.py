@@ -1,0 +1,81 @@
+"""The device to compute on, and the processes that `torchrun` started."""
+
+import ctypes
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, distributed
+
+# glibc's names for two `mallopt` parameters.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_MAX = -4
+
+
+def best_device() -> torch.device:
+    """Return this process's CUDA device, else MPS, else the processor."""
+    if torch.cuda.is_available():
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether `device` computes in bfloat16 natively, which then needs no loss scaling."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Otherwise each batch faults all its pages in afresh."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Team:
+    """This process's place among those that train together."""
+
+    rank: int
+    size: int
+
+    @property
+    def leads(self) -> bool:
+        """Whether this is the one process that writes and reports."""
+        return self.rank == 0
+
+    def share(self, indices: Tensor) -> Tensor:
+        """Return this process's part of `indices`."""
+        return indices[self.rank :: self.size]
+
+    def total(self, tensor: Tensor) -> Tensor:
+        """Return the sum of `tensor` over all processes."""
+        if self.size > 1:
+            distributed.all_reduce(tensor)
+        return tensor
+
+    def follow(self, tensor: Tensor) -> Tensor:
+        """Overwrite `tensor` with the leader's, and return it."""
+        if self.size > 1:
+            distributed.broadcast(tensor, 0)
+        return tensor
+
+
+@contextmanager
+def joined_team() -> Iterator[Team]:
+    """Join the other processes under `torchrun`. Without it, the team is this process."""
+    if not distributed.is_available() or not distributed.is_torchelastic_launched():
+        yield Team(0, 1)
+        return
+    if torch.cuda.is_available():
+        torch.cuda.set_device(best_device())
+    distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+    try:
+        yield Team(distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()

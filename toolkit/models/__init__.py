@@ -1,0 +1,1 @@
+"""The network: a backbone under the dropout head."""

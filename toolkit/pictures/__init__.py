@@ -1,0 +1,1 @@
+"""From a file to the canvas: the only steps outside the screening graph."""

@@ -1,0 +1,166 @@
+"""Recipes: every setting of a run, in one frozen and validated value."""
+
+import difflib
+import tomllib
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from toolkit.errors import InputError, bullets
+from toolkit.frozen import Frozen
+from toolkit.labels import Risk
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Settings = TypeVar("Settings", bound=Frozen)
+
+
+class Augmentation(Frozen):
+    """Random changes to training pictures. Zero turns one off."""
+
+    flips: bool = True
+    rotation: float = Field(180, ge=0, le=180)
+    """The largest angle, in degrees."""
+    crop: Rate = 0.3
+    """The largest share of a side that zooming in cuts off."""
+    brightness: Rate = 0.2
+    contrast: Rate = 0.2
+    saturation: Rate = 0.2
+    hue: float = Field(0.02, ge=0, le=0.5)
+    """The largest turn of the colour wheel, as a share of it."""
+    cast: Rate = 0.1
+    """The largest gain or loss of one colour channel, as under another lamp."""
+    surround: Share = 0.1
+    """The share of pictures given the black surround of a clip-on dermatoscope."""
+    noise: float = Field(3, ge=0, le=64)
+    """The largest deviation of pixel noise, in grey levels."""
+
+
+class Policy(Frozen):
+    """What calibration promises. Changing it needs no training."""
+
+    refer_rate: Rate = 0.3
+    """The share of validation images that entropy refers."""
+    miss_rate: float = Field(0.05, gt=0, lt=1)
+    """The most of each serious class that may be cleared, in expectation."""
+    coverage: float = Field(0.9, gt=0, lt=1)
+    """How often the prediction set holds the true label."""
+    samples: int = Field(50, ge=2, le=1000)
+    """The number of dropout masks."""
+    risks: dict[str, Risk] = {}
+    """The risk of labels that the toolkit doesn't know."""
+
+
+class Recipe(Policy):
+    """How to train, and the policy to calibrate for."""
+
+    backbone: str = "efficientnet_b0.ra_in1k"
+    weights: str = "imagenet"
+    """`imagenet`, `random`, or the path of the backbone's safetensors file."""
+    canvas: int = Field(224, ge=32, le=1024)
+    hidden: int = Field(256, ge=1, le=8192)
+    dropout: Rate = 0.3
+    drop_path: Rate = 0.1
+    frozen_stages: int = Field(3, ge=0)
+    """How many of the backbone's first stages keep their weights. The stem is the first."""
+
+    epochs: int = Field(14, ge=1)
+    scales: tuple[Annotated[float, Field(gt=0, le=1)], ...] = Field((1.0,), min_length=1)
+    """Picture sizes as shares of the canvas, each for an equal part of the epochs."""
+    batch_size: int = Field(32, ge=2)
+    learning_rate: float = Field(1e-3, gt=0)
+    final_learning_rate: float = Field(1e-6, ge=0)
+    warmup: Rate = 0.1
+    """The share of the steps over which the learning rate rises."""
+    weight_decay: float = Field(0.05, ge=0)
+    clip: float = Field(1.0, gt=0)
+    patience: int = Field(0, ge=0)
+    """Keep the epoch with the best validation macro-F1, and stop after this many without a
+    better one. Zero keeps the last epoch, so that validation lesions choose nothing."""
+
+    weighted_sampler: bool = True
+    weighted_loss: bool = False
+    balance: Share = 0.5
+    """A class of n images weighs n ** -balance."""
+    even_lesions: bool = True
+    """Draw the images of a much-photographed lesion less often."""
+    mask_weight: float = Field(1.0, ge=0)
+    """How strongly lesion masks, where the data has them, pull the heatmap onto the lesion."""
+    augment: Augmentation = Augmentation()
+
+    compile: bool = False
+    """Train through `torch.compile`, which needs a C++ compiler."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    split_seed: int = 42
+
+
+def recipe_names() -> list[str]:
+    """Return the names of the recipes in the package."""
+    files = resources.files("toolkit").joinpath("recipes").iterdir()
+    return sorted(file.name.removesuffix(".toml") for file in files if file.name.endswith(".toml"))
+
+
+def load_recipe(name: str | Path = "default", settings: Sequence[str] = ()) -> Recipe:
+    """Return the packaged recipe or TOML file `name`, changed by `KEY=VALUE` settings.
+
+    >>> load_recipe("quick", ["epochs=1", "augment.rotation=15"]).augment.rotation
+    15.0
+    """
+    packaged = name in recipe_names()
+    file = resources.files("toolkit") / "recipes" / f"{name}.toml" if packaged else Path(name)
+    if not file.is_file():
+        raise InputError(
+            f"There is no recipe {name}. Give a TOML file or one of: {', '.join(recipe_names())}."
+        )
+    try:
+        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"The recipe {name} is not valid TOML in UTF-8: {error}") from error
+    return changed(_validated(Recipe, values, f"The recipe {name}"), settings)
+
+
+def changed(original: Settings, settings: Sequence[str]) -> Settings:
+    """Return `original` with each `KEY=VALUE` applied. A dot in a key opens a table."""
+    values = original.model_dump(mode="json")
+    for setting in settings:
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"--set {setting} has no value. Write KEY=VALUE, such as epochs=1.")
+        table, dot, inner = key.partition(".")
+        if dot and isinstance(values.get(table), dict):
+            values[table][inner] = _value(text)
+        else:
+            values[key] = _value(text)
+    return _validated(type(original), values, "--set")
+
+
+def _value(text: str) -> object:
+    """Read `text` as a TOML value. A bare word is a string."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def _validated(kind: type[Settings], values: dict[str, Any], origin: str) -> Settings:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        faults = [_explain(kind, fault) for fault in error.errors()]
+        raise InputError(f"{origin} has a wrong setting:\n{bullets(faults)}") from None
+
+
+def _explain(kind: type[Frozen], fault: ErrorDetails) -> str:
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] != "extra_forbidden":
+        return f"{key} = {fault['input']!r}: {fault['msg']}"
+    keys = list(kind.model_fields)
+    if "augment" in keys:
+        keys += [f"augment.{name}" for name in Augmentation.model_fields]
+    if close := difflib.get_close_matches(key, keys, n=1):
+        return f"{key} is not a setting. Did you mean {close[0]}?"
+    return f"{key} is not a setting. These are: {', '.join(keys)}"

@@ -1,0 +1,58 @@
+"""Writing files so that a crash leaves nothing half-written and patient data stays private."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from toolkit.errors import InputError
+
+
+def private_folder(path: Path) -> Path:
+    """Create `path` as a folder that only its owner can read and that git ignores."""
+    path.mkdir(parents=True, exist_ok=True, mode=0o700)
+    path.chmod(0o700)
+    (path / ".gitignore").write_text("*\n", encoding="utf-8")
+    return path
+
+
+def require_vacant(folder: Path) -> None:
+    """Refuse a destination that already holds something."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists and is not an empty folder. Choose another.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, which becomes `path` in one step if the block succeeds."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Write `path` whole or not at all."""
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other commands out of `folder`. The lock ends with its process, even on a kill."""
+    lock = FileLock(folder / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another command is writing to {folder}. Wait for it to end.") from None
+    try:
+        yield
+    finally:
+        lock.release()

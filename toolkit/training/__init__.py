@@ -1,0 +1,1 @@
+"""Fitting the network's weights on the training split."""

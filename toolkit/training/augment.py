@@ -1,0 +1,77 @@
+"""Augmentation of a whole batch at once, with other random values for each picture."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from toolkit.recipe import Augmentation
+
+# RGB to luma and two chroma axes. Saturation scales the chroma plane, and hue turns it.
+_YIQ = torch.tensor([[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]])
+
+
+def augment(pictures: Tensor, masks: Tensor, settings: Augmentation) -> tuple[Tensor, Tensor]:
+    """Return changed pictures [N, 3, H, W], from 0 to 255, and masks [N, 1, h, w] moved alike."""
+    moves = _moves(len(pictures), settings).to(pictures.device)
+    # Bilinear sampling would blur every training picture, and leave sharp ones unfamiliar.
+    pictures = restyle(_warp(pictures, moves, "bicubic"), settings)
+    return pictures.contiguous(memory_format=torch.channels_last), _warp(masks, moves, "bilinear")
+
+
+def restyle(pictures: Tensor, settings: Augmentation) -> Tensor:
+    """Return `pictures` as another dermatoscope might show them: colour, surround and noise."""
+    count, device = len(pictures), pictures.device
+    contrast = (1 + _spread(settings.contrast, count, 1, 1, 1)).to(device)
+    pictures = torch.lerp(pictures.mean((2, 3), keepdim=True), pictures, contrast)
+    pictures = torch.einsum("nij,njhw->nihw", _colours(count, settings).to(device), pictures)
+    if settings.surround:
+        ringed = torch.rand(count) < settings.surround
+        radii = torch.where(ringed, 1.1 + _spread(0.2, count), math.inf)
+        pictures = black_surround(pictures, radii.to(device))
+    if settings.noise:
+        deviations = settings.noise * torch.rand(count, 1, 1, 1)
+        pictures = pictures + deviations.to(device) * torch.randn_like(pictures)
+    return pictures.clamp(0, 255)
+
+
+def black_surround(pictures: Tensor, radii: Tensor) -> Tensor:
+    """Darken what lies outside a centred circle. A radius of 1 touches the frame's edges."""
+    rows, columns = (torch.linspace(-1, 1, n, device=pictures.device) for n in pictures.shape[2:])
+    distance = torch.hypot(rows[:, None], columns)
+    return pictures * ((radii.view(-1, 1, 1, 1) - distance) / 0.05).clamp(0, 1)
+
+
+def _spread(most: float, *shape: int) -> Tensor:
+    return most * (2 * torch.rand(shape) - 1)
+
+
+def _turns(angles: Tensor) -> Tensor:
+    cos, sin = angles.cos(), angles.sin()
+    return torch.stack([cos, -sin, sin, cos], dim=1).view(-1, 2, 2)
+
+
+def _moves(count: int, settings: Augmentation) -> Tensor:
+    """Return affine maps [N, 2, 3] from the output's coordinates to the source's."""
+    cut = settings.crop * torch.rand(count, 1, 1)
+    sides = (1 - cut) * (1 + _spread(settings.crop / 3, count, 1, 2))
+    if settings.flips:
+        sides = sides * (2 * torch.randint(2, (count, 1, 2)) - 1)
+    turns = _turns(_spread(math.radians(settings.rotation), count))
+    return torch.cat([turns * sides, cut * _spread(0.7, count, 2, 1)], dim=2)
+
+
+def _warp(planes: Tensor, moves: Tensor, mode: str) -> Tensor:
+    grid = functional.affine_grid(moves, list(planes.shape), align_corners=False)
+    return functional.grid_sample(planes, grid, mode, "reflection", align_corners=False)
+
+
+def _colours(count: int, settings: Augmentation) -> Tensor:
+    """Return matrices [N, 3, 3] that change hue, saturation, brightness and the lamp's colour."""
+    chroma = torch.eye(3).repeat(count, 1, 1)
+    saturation = 1 + _spread(settings.saturation, count, 1, 1)
+    chroma[:, 1:, 1:] = saturation * _turns(_spread(2 * math.pi * settings.hue, count))
+    brightness = 1 + _spread(settings.brightness, count, 1, 1)
+    gains = brightness * (1 + _spread(settings.cast, count, 3, 1))
+    return gains * (_YIQ.inverse() @ chroma @ _YIQ)

@@ -1,0 +1,34 @@
+"""Weights that keep the common classes from drowning the rare ones."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from toolkit.data.cases import Case
+from toolkit.recipe import Recipe
+
+
+def draw_epoch(cases: Sequence[Case], recipe: Recipe) -> Tensor:
+    """Return the indices of one epoch's draws, as many as there are cases."""
+    if not recipe.weighted_sampler:
+        return torch.randperm(len(cases))
+    class_size = Counter(case.label for case in cases)
+    lesion_size = Counter(_lesion(case) for case in cases)
+    sizes = torch.tensor(
+        [class_size[c.label] * (lesion_size[_lesion(c)] if recipe.even_lesions else 1) for c in cases]
+    )
+    return torch.multinomial(sizes.double() ** -recipe.balance, len(cases), replacement=True)
+
+
+def loss_weights(cases: Sequence[Case], labels: Sequence[str], recipe: Recipe) -> Tensor:
+    """Return each class's weight in the loss. They sum to one."""
+    class_size = Counter(case.label for case in cases)
+    power = recipe.balance if recipe.weighted_loss else 0
+    weights = torch.tensor([float(class_size[label]) for label in labels]) ** -power
+    return weights / weights.sum()
+
+
+def _lesion(case: Case) -> tuple[str, str | None]:
+    return case.group, case.sample.lesion

@@ -1,0 +1,52 @@
+"""Cases as batches of tensors, read from the cache as they are needed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from toolkit.data.cache import PictureCache
+from toolkit.data.cases import Case
+from toolkit.models.network import to_pictures
+from toolkit.progress import track
+
+# Masks only ever meet the coarse heatmap.
+_MASK_SIDE = 56
+
+
+class Batch(NamedTuple):
+    pictures: Tensor
+    """[N, 3, side, side], from 0 to 255."""
+    targets: Tensor
+    """[N]: class indices."""
+    masks: Tensor
+    """[N, 1, h, w], 1 on the lesion. All zero where a case has no mask."""
+
+
+class Batches:
+    """Makes batches of the cases at any indices."""
+
+    def __init__(self, cases: Sequence[Case], labels: Sequence[str], *, masks: bool) -> None:
+        self.cases = cases
+        self.targets = torch.tensor([labels.index(case.label) for case in cases])
+        cache = PictureCache(_MASK_SIDE)
+        self._masks = {
+            index: cache.fetch(case.sample.mask)
+            for index, case in track(list(enumerate(cases)), "Reading masks")
+            if masks and case.sample.mask
+        }
+
+    def take(self, indices: Tensor, side: int, device: torch.device) -> Batch:
+        """Return the cases at `indices`, with pictures of `side` pixels."""
+        canvases = np.stack([self.cases[index].picture.pixels() for index in indices.tolist()])
+        pictures = to_pictures(torch.from_numpy(canvases).to(device))
+        if side != pictures.shape[-1]:
+            pictures = functional.interpolate(pictures, side, mode="bilinear", antialias=True)
+        masks = torch.zeros(len(indices), 1, _MASK_SIDE, _MASK_SIDE)
+        for row, index in enumerate(indices.tolist()):
+            if index in self._masks:
+                masks[row] = torch.from_numpy(self._masks[index].pixels()[..., 0]) / 255
+        return Batch(pictures, self.targets[indices].to(device), masks.to(device))

@@ -1,0 +1,158 @@
+"""The training loop."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.metrics import f1_score
+from timm.optim import param_groups_weight_decay
+from torch import Tensor, nn
+from torch.nn import functional
+
+from toolkit.data.split import Partition
+from toolkit.errors import InputError
+from toolkit.hardware import Team, best_device, has_bfloat16, keep_freed_memory
+from toolkit.models.network import Network
+from toolkit.progress import say, track
+from toolkit.recipe import Recipe
+from toolkit.runs.record import Epoch
+from toolkit.training import schedule
+from toolkit.training.augment import augment
+from toolkit.training.balance import draw_epoch, loss_weights
+from toolkit.training.batches import Batch, Batches
+from toolkit.training.checkpoint import Checkpoint
+from toolkit.training.objective import Objective
+
+
+class Trainer:
+    """Fits `network` in place. An epoch depends only on the checkpoint before it and the seed."""
+
+    def __init__(
+        self, network: Network, cases: Partition, labels: Sequence[str], recipe: Recipe, team: Team
+    ) -> None:
+        keep_freed_memory()
+        self._network, self._recipe, self._team = network, recipe, team
+        self._device = device = best_device()
+        self._train = Batches(cases.train, labels, masks=recipe.mask_weight > 0)
+        self._validation = Batches(cases.validation, labels, masks=False)
+        self._frozen = network.backbone.first_stages(recipe.frozen_stages)
+        for layer in self._frozen:
+            layer.requires_grad_(False)
+
+        weights = loss_weights(cases.train, labels, recipe)
+        objective: nn.Module = Objective(network, weights, recipe.mask_weight)
+        objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if team.size > 1:
+            objective = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
+        self._objective: Callable[..., Tensor] = (
+            torch.compile(objective, dynamic=False) if recipe.compile else objective
+        )
+        groups = param_groups_weight_decay(network, recipe.weight_decay)
+        self._optimiser = torch.optim.AdamW(groups, fused=True)
+        self._mixed = device.type == "cuda" or has_bfloat16(device)
+        self._half = torch.bfloat16 if has_bfloat16(device) else torch.float16
+
+    def fit(self, checkpoint: Path) -> tuple[Epoch, ...]:
+        """Train to the end, from `checkpoint` if it exists, and return the history."""
+        state = self._restore(checkpoint) if checkpoint.exists() else Checkpoint((), {}, {}, {})
+        while not schedule.is_over(self._recipe, state.history):
+            history = (*state.history, self._epoch(len(state.history) + 1))
+            weights, best = self._network.state_dict(), state.best_weights
+            if self._recipe.patience and schedule.best_epoch(history) is history[-1]:
+                best = {name: tensor.clone() for name, tensor in weights.items()}
+            state = Checkpoint(history, weights, best, self._optimiser.state_dict()["state"])
+            if self._team.leads:
+                state.save(checkpoint)
+                say(_summary(history[-1], self._recipe.epochs))
+        if state.best_weights:
+            self._network.load_state_dict(state.best_weights)
+        self._network.cpu().eval()
+        return state.history
+
+    def _restore(self, checkpoint: Path) -> Checkpoint:
+        state = Checkpoint.load(checkpoint)
+        self._network.load_state_dict(state.weights)
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state.optimiser})
+        # The fused optimiser walks memory in order, so its state must be laid out as the weights.
+        for parameter, moments in self._optimiser.state.items():
+            for name in ("exp_avg", "exp_avg_sq"):
+                moments[name] = torch.empty_like(parameter).copy_(moments[name])
+        return state
+
+    def _epoch(self, number: int) -> Epoch:
+        start = time.monotonic()
+        side = schedule.picture_side(self._recipe, number)
+        loss = self._learn(number, side)
+        logits = self._validation_logits(side)
+        if not (np.isfinite(loss) and logits.isfinite().all()):
+            raise InputError(f"Training diverged in epoch {number}. Lower the learning_rate.")
+        targets = self._validation.targets
+        return Epoch(
+            number=number,
+            side=side,
+            loss=loss,
+            validation_loss=functional.cross_entropy(logits, targets).item(),
+            validation_macro_f1=f1_score(targets, logits.argmax(1), average="macro"),
+            seconds=time.monotonic() - start,
+        )
+
+    def _learn(self, number: int, side: int) -> float:
+        """Run the steps of one epoch, and return their mean loss."""
+        recipe, team = self._recipe, self._team
+        _seed(recipe.seed, number)
+        draws = draw_epoch(self._train.cases, recipe)
+        # Whole batches only, and equally many for every process.
+        size = min(recipe.batch_size, len(draws) // team.size)
+        count = len(draws) // (size * team.size)
+        steps = list(enumerate(team.share(draws)[: count * size].view(count, size)))
+        _seed(recipe.seed, number, team.rank + 1)
+
+        self._network.train()
+        for layer in self._frozen:
+            layer.eval()
+        scaler = torch.GradScaler(enabled=self._mixed and self._half is torch.float16)
+        total = torch.zeros((), device=self._device)
+        for step, indices in track(steps, f"Epoch {number}/{recipe.epochs}") if team.leads else steps:
+            progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
+            for group in self._optimiser.param_groups:
+                group["lr"] = schedule.learning_rate(recipe, progress)
+            total += self._step(self._train.take(indices, side, self._device), scaler)
+        for statistics in self._network.buffers():
+            team.follow(statistics)
+        return team.total(total).item() / (count * team.size)
+
+    def _step(self, batch: Batch, scaler: torch.GradScaler) -> Tensor:
+        pictures, masks = augment(batch.pictures, batch.masks, self._recipe.augment)
+        with torch.autocast(self._device.type, self._half, enabled=self._mixed):
+            loss = self._objective(pictures, batch.targets, masks)
+        self._optimiser.zero_grad()
+        scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
+        scaler.unscale_(self._optimiser)
+        nn.utils.clip_grad_norm_(self._network.parameters(), self._recipe.clip)
+        scaler.step(self._optimiser)
+        scaler.update()
+        return loss.detach()
+
+    @torch.no_grad()
+    def _validation_logits(self, side: int) -> Tensor:
+        self._network.eval()
+        count = len(self._validation.cases)
+        logits = torch.zeros(count, self._network.head.output.out_features, device=self._device)
+        for indices in self._team.share(torch.arange(count)).split(8):
+            batch = self._validation.take(indices, side, self._device)
+            logits[indices] = self._network(batch.pictures)
+        return self._team.total(logits).cpu()
+
+
+def _seed(*entropy: int) -> None:
+    torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
+
+
+def _summary(epoch: Epoch, epochs: int) -> str:
+    return (
+        f"Epoch {epoch.number}/{epochs} at {epoch.side} px: loss {epoch.loss:.3f}, "
+        f"validation loss {epoch.validation_loss:.3f}, "
+        f"macro-F1 {epoch.validation_macro_f1:.3f}, {epoch.seconds:.0f} s"
+    )
