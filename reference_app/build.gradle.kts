@@ -1,0 +1,72 @@
+import com.android.build.api.dsl.CommonExtension
+import org.gradle.api.tasks.testing.logging.TestExceptionFormat
+
+plugins {
+    alias(libs.plugins.android.application) apply false
+    alias(libs.plugins.android.library) apply false
+    alias(libs.plugins.kotlin.compose) apply false
+    alias(libs.plugins.kotlin.serialization) apply false
+}
+
+val hostRuntime = providers.gradleProperty("dermscreen.hostRuntime").orNull.toBoolean()
+val bundle = providers.gradleProperty("dermscreen.bundle").map(::file).orNull
+val hostLibrary = file("host/build/jni/libexecutorch_host.so")
+val executorch = libs.executorch.android.get().module.toString()
+
+subprojects {
+    pluginManager.withPlugin("com.android.base") {
+        extensions.configure<CommonExtension>("android") {
+            compileSdk = 36
+            defaultConfig.minSdk = 28
+            compileOptions.sourceCompatibility = JavaVersion.VERSION_17
+            compileOptions.targetCompatibility = JavaVersion.VERSION_17
+            lint.warningsAsErrors = true
+            // These ask the network for newer versions, so their verdict changes while the code does not.
+            lint.disable += listOf("AndroidGradlePluginVersion", "GradleDependency", "NewerVersionAvailable")
+        }
+    }
+
+    // The official library holds Android binaries only, so Robolectric always gets :host in its place.
+    configurations.matching { hostRuntime || "UnitTest" in it.name }.configureEach {
+        resolutionStrategy.dependencySubstitution { substitute(module(executorch)).using(project(":host")) }
+    }
+
+    tasks.withType<Test>().configureEach {
+        dependsOn(":host:compileJni")
+        inputs.files(listOfNotNull(hostLibrary, bundle)).withPathSensitivity(PathSensitivity.NONE)
+        systemProperty("dermscreen.hostLibrary", hostLibrary)
+        bundle?.let { systemProperty("dermscreen.bundle", it) }
+        systemProperty("robolectric.graphicsMode", "NATIVE")
+        maxHeapSize = "3g"
+        jvmArgs(
+            "--enable-native-access=ALL-UNNAMED",
+            "--add-exports=java.base/jdk.internal.access=ALL-UNNAMED",
+            "--add-opens=java.base/java.io=ALL-UNNAMED",
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "-XX:+UseSerialGC",
+            // Robolectric's native graphics don't pass the verifier on API 28.
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
+        )
+        testLogging {
+            events("failed", "skipped")
+            exceptionFormat = TestExceptionFormat.FULL
+        }
+    }
+}
+
+val ktlint: Configuration by configurations.creating {
+    attributes.attribute(Bundling.BUNDLING_ATTRIBUTE, objects.named(Bundling.SHADOWED))
+}
+
+dependencies { ktlint(libs.ktlint) }
+
+mapOf("ktlintCheck" to emptyList(), "ktlintFormat" to listOf("--format")).forEach { (name, options) ->
+    tasks.register<JavaExec>(name) {
+        group = "verification"
+        classpath = ktlint
+        mainClass = "com.pinterest.ktlint.Main"
+        jvmArgs("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+        args(options + listOf("--relative", "**/*.kt", "**/*.kts", "!**/build/**"))
+    }
+}

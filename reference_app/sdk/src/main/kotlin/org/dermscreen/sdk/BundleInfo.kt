@@ -1,0 +1,30 @@
+package org.dermscreen.sdk
+
+import kotlinx.serialization.Serializable
+
+/**
+ * What a bundle says about its model.
+ *
+ * @property model A short hash of the weights and calibration.
+ * @property minSide A photo whose shorter side has fewer pixels is [Reason.TOO_SMALL].
+ * @property metrics Test figures by name, such as "macro_auroc".
+ * @property isSynthetic True if the model was trained on generated pictures: its answers mean nothing for a patient.
+ * @property modelCard The data, licence, figures and limits, in Markdown.
+ */
+public data class BundleInfo(
+    val model: String,
+    val labels: List<Label>,
+    val canvasWidth: Int,
+    val canvasHeight: Int,
+    val minSide: Int,
+    val precision: String,
+    val runtimeVersion: String,
+    val metrics: Map<String, Estimate>,
+    val isSynthetic: Boolean,
+    val licence: String,
+    val modelCard: String,
+)
+
+/** A figure and its confidence interval. A part is null where the test data could not give it. */
+@Serializable
+public data class Estimate(val value: Double? = null, val low: Double? = null, val high: Double? = null)

@@ -1,0 +1,80 @@
+package org.dermscreen.sdk
+
+import kotlinx.serialization.SerialName
+import kotlinx.serialization.Serializable
+
+/** What to do about a photo. A `when` over it must handle every case. */
+public sealed class Decision(
+    /** The name in the desktop's JSON. */
+    public val code: String,
+) {
+    /** The [label] can be relied on. That is good news only if its risk is [Risk.BENIGN]. */
+    public data class Accept(val label: Label) : Decision("accept")
+
+    /** A specialist must look. The [label] is the top class, and can't be relied on. */
+    public data class Refer(val label: Label, val reasons: List<Reason>) : Decision("refer")
+
+    /** This is not a usable dermoscopic picture, so it has no label. */
+    public data class Retake(val reasons: List<Reason>) : Decision("retake")
+}
+
+/** One of a model's classes: its short [label] ("mel"), its [name] for people ("Melanoma") and its [risk]. */
+@Serializable
+public data class Label(val label: String, val name: String, val risk: Risk)
+
+/** How serious a class is. */
+@Serializable
+public enum class Risk {
+    @SerialName("benign")
+    BENIGN,
+
+    @SerialName("precancerous")
+    PRECANCEROUS,
+
+    @SerialName("malignant")
+    MALIGNANT,
+
+    @SerialName("unknown")
+    UNKNOWN,
+    ;
+
+    /** The name in the desktop's JSON. */
+    public val code: String get() = name.lowercase()
+}
+
+/** Why a photo was not accepted. */
+public enum class Reason {
+    /** The model is torn between classes. */
+    HIGH_ENTROPY,
+
+    /** The top class is benign, but a serious one is too likely. */
+    SERIOUS_NOT_RULED_OUT,
+
+    /** The picture is unlike those that the model was trained on. */
+    UNFAMILIAR_PICTURE,
+
+    /** The picture does not look like skin through a dermatoscope. */
+    NOT_DERMOSCOPY,
+
+    /** The picture is out of focus. */
+    BLUR,
+
+    /** The picture is too dark. */
+    UNDER_EXPOSURE,
+
+    /** The picture is too bright. */
+    OVER_EXPOSURE,
+
+    /** The picture is nearly one flat colour. */
+    BLANK,
+
+    /** The model's arithmetic overflowed. */
+    NON_FINITE,
+
+    /** The shorter side, after any crop, is under [BundleInfo.minSide]. */
+    TOO_SMALL,
+    ;
+
+    /** The name in the desktop's JSON. */
+    public val code: String get() = name.lowercase()
+}

@@ -1,0 +1,58 @@
+package org.dermscreen.sdk
+
+import org.dermscreen.sdk.bundle.Manifest
+
+/** What one run of the graph gave, by name. The graph has decided everything: this only looks its indices up. */
+internal class Outputs(
+    private val manifest: Manifest,
+    val values: Map<String, FloatArray>,
+    private val heatmapWidth: Int,
+) {
+    fun toResult(isTooSmall: Boolean): ScreeningResult {
+        val labels = manifest.labels.map { it.label }
+        val heatmap = values.getValue("heatmap")
+        return ScreeningResult(
+            model = manifest.model,
+            decision = decision(isTooSmall),
+            probabilities = labels.zip(vector("probabilities", labels.size)).toMap(),
+            entropy = scalar("entropy"),
+            aleatoric = scalar("aleatoric"),
+            epistemic = scalar("epistemic"),
+            predictionSet = flagged("prediction_set", labels),
+            heatmap = Heatmap(heatmapWidth, heatmap.size / heatmapWidth, heatmap.toList()),
+        )
+    }
+
+    private fun decision(isTooSmall: Boolean): Decision {
+        val reasons = flagged("reasons", manifest.reasons).map { code -> Reason.entries.first { it.code == code } }
+        if (isTooSmall) return Decision.Retake(reasons + Reason.TOO_SMALL)
+        return when (chosen("decision", manifest.decisions)) {
+            "accept" -> Decision.Accept(chosen("label", manifest.labels))
+            "refer" -> Decision.Refer(chosen("label", manifest.labels), reasons)
+            else -> Decision.Retake(reasons)
+        }
+    }
+
+    private fun <T> flagged(output: String, choices: List<T>): List<T> =
+        choices.zip(vector(output, choices.size)).filter { (_, flag) -> flag != 0f }.map { (choice, _) -> choice }
+
+    /** Compares floats, since converting a NaN to an index would give 0, which is "accept". */
+    private fun <T> chosen(output: String, choices: List<T>): T =
+        choices.filterIndexed { index, _ -> index.toFloat() == scalar(output) }.singleOrNull() ?: throw misfit(output)
+
+    private fun scalar(output: String): Float = vector(output, 1).single()
+
+    private fun vector(output: String, size: Int): List<Float> =
+        values.getValue(output).takeIf { it.size == size }?.asList() ?: throw misfit(output)
+
+    private fun misfit(output: String) =
+        ModelException("The model's output '$output' does not fit the bundle's manifest. Export the bundle again.")
+
+    companion object {
+        /** The outputs that a result is made of. A graph may have more. */
+        val REQUIRED = listOf(
+            "probabilities", "entropy", "aleatoric", "epistemic", "label", "decision", "reasons", "prediction_set",
+            "heatmap",
+        )
+    }
+}

@@ -1,0 +1,91 @@
+package org.dermscreen.sdk
+
+import android.content.ContentResolver
+import android.graphics.Bitmap
+import android.graphics.ImageDecoder
+import android.net.Uri
+import org.dermscreen.sdk.photo.BitmapSource
+import org.dermscreen.sdk.photo.EncodedSource
+import org.dermscreen.sdk.photo.PhotoSource
+import org.dermscreen.sdk.photo.Pixels
+import org.dermscreen.sdk.photo.resizedTo
+import org.dermscreen.sdk.photo.rgbBitmap
+import java.io.ByteArrayInputStream
+import java.io.File
+import java.io.FileNotFoundException
+import java.nio.ByteBuffer
+
+/**
+ * A photo to screen: JPEG, PNG, WebP, BMP, or HEIC where the device decodes it. Nothing is read until it is used.
+ * It is then seen upright and in sRGB, with any transparency laid over black.
+ */
+public class Photo private constructor(private val source: PhotoSource) {
+    /**
+     * Returns the photo as the screener sees it, shrunk to at most [longestSide] pixels, to show and to frame a
+     * [Crop] on. Blocks.
+     */
+    @Throws(PhotoException::class)
+    public fun preview(longestSide: Int): PhotoPreview {
+        require(longestSide > 0) { "longestSide must be positive, not $longestSide" }
+        return withinMemory {
+            val (pixels, fullSize) = source.decode(longestSide)
+            val scale = minOf(1.0, longestSide.toDouble() / maxOf(fullSize.width, fullSize.height))
+            val width = maxOf(1, Math.round(fullSize.width * scale).toInt())
+            val height = maxOf(1, Math.round(fullSize.height * scale).toInt())
+            val rgb = pixels.use { it.resizedTo(width, height) }
+            PhotoPreview(rgbBitmap(rgb, width, height), fullSize.width, fullSize.height)
+        }
+    }
+
+    internal fun decode(crop: Crop?): Pixels {
+        val pixels = withinMemory { source.decode(Int.MAX_VALUE).pixels }
+        if (crop == null) return pixels
+        if (crop.width <= pixels.width - crop.left && crop.height <= pixels.height - crop.top) {
+            return pixels.croppedTo(crop)
+        }
+        pixels.close()
+        throw PhotoException(
+            PhotoException.Problem.CROP_OUTSIDE,
+            "${source.name} is ${pixels.width} x ${pixels.height} when upright, and $crop reaches outside it. " +
+                "Give the crop in pixels of the upright photo.",
+        )
+    }
+
+    private inline fun <T> withinMemory(decode: () -> T): T = try {
+        decode()
+    } catch (error: OutOfMemoryError) {
+        val message = "${source.name} does not fit in this device's memory. Take it at a lower resolution."
+        throw PhotoException(PhotoException.Problem.TOO_LARGE, message, error)
+    }
+
+    public companion object {
+        /** The frame of a 50-megapixel camera. A larger photo is refused from its header. */
+        public const val MAX_PIXELS: Int = 8192 * 6144
+
+        /** The longest side that a JPEG can have. A photo with a longer one is refused from its header. */
+        public const val MAX_SIDE: Int = 65535
+
+        @JvmStatic
+        public fun of(file: File): Photo =
+            Photo(EncodedSource(file.path, file::inputStream) { ImageDecoder.createSource(file) })
+
+        @JvmStatic
+        public fun of(resolver: ContentResolver, uri: Uri): Photo {
+            val open = { resolver.openInputStream(uri) ?: throw FileNotFoundException("its provider has crashed") }
+            return Photo(EncodedSource(uri.toString(), open) { ImageDecoder.createSource(resolver, uri) })
+        }
+
+        /** The [bitmap] must be upright already. It is neither changed nor recycled. */
+        @JvmStatic
+        public fun of(bitmap: Bitmap): Photo = Photo(BitmapSource(bitmap))
+
+        internal fun of(name: String, encoded: ByteArray): Photo = Photo(
+            EncodedSource(name, { ByteArrayInputStream(encoded) }) {
+                ImageDecoder.createSource(ByteBuffer.wrap(encoded))
+            },
+        )
+    }
+}
+
+/** A small upright copy of a photo, and the [width] and [height] of the full one, in which a [Crop] is given. */
+public class PhotoPreview(public val bitmap: Bitmap, public val width: Int, public val height: Int)

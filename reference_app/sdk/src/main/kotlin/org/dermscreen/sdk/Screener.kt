@@ -1,0 +1,120 @@
+package org.dermscreen.sdk
+
+import android.content.Context
+import org.dermscreen.sdk.bundle.Bundle
+import org.dermscreen.sdk.bundle.readingBundle
+import org.dermscreen.sdk.bundle.runSelfTest
+import org.dermscreen.sdk.bundle.withCopyOf
+import org.dermscreen.sdk.photo.Pixels
+import org.dermscreen.sdk.photo.resizedTo
+import java.io.Closeable
+import java.io.File
+import java.io.InputStream
+
+/**
+ * Screens dermoscopic photos with one bundle, offline, and gives the desktop's answers.
+ *
+ * ```
+ * Screener.open(bundleFile).use { screener ->
+ *     val result = screener.screen(Photo.of(file))
+ * }
+ * ```
+ *
+ * Every call blocks, so keep them off the main thread. Any thread may call: calls take turns, so that only one
+ * decoded photo is in memory at a time. This is decision support for research, not a medical device.
+ */
+public class Screener private constructor(
+    /** What the bundle says about its model. */
+    public val bundle: BundleInfo,
+    private val graph: Graph,
+) : Closeable {
+    private val lock = Any()
+    private var isClosed = false
+
+    /**
+     * Screens the [photo], or the [crop] of it, as if it had been cropped beforehand.
+     *
+     * @throws PhotoException if the photo can't be decoded in full.
+     * @throws IllegalStateException after [close].
+     */
+    @JvmOverloads
+    @Throws(ScreenerException::class)
+    public fun screen(photo: Photo, crop: Crop? = null): ScreeningResult = run(photo, crop) { "" }.result
+
+    /** Does what [screen] does, and also returns what each stage gave and how long it took. */
+    @JvmOverloads
+    @Throws(ScreenerException::class)
+    public fun trace(photo: Photo, crop: Crop? = null): Trace = run(photo, crop, Pixels::sha256)
+
+    /** Waits for the screening in progress, then frees the model. Closing twice is harmless. */
+    override fun close(): Unit = synchronized(lock) {
+        if (!isClosed) graph.close()
+        isClosed = true
+    }
+
+    private fun run(photo: Photo, crop: Crop?, digest: (Pixels) -> String): Trace = synchronized(lock) {
+        check(!isClosed) { "This Screener is closed. Open another." }
+        val (decoded, decodeNanos) = timed { photo.decode(crop) }
+        val (resized, pixelsSha256) = decoded.use {
+            timed { it.resizedTo(bundle.canvasWidth, bundle.canvasHeight) } to digest(it)
+        }
+        val (canvas, resizeNanos) = resized
+        val (outputs, graphNanos) = timed { graph.run(canvas) }
+        Trace(
+            result = outputs.toResult(isTooSmall = minOf(decoded.width, decoded.height) < bundle.minSide),
+            width = decoded.width,
+            height = decoded.height,
+            pixelsSha256 = pixelsSha256,
+            canvas = canvas,
+            outputs = outputs.values,
+            decodeNanos = decodeNanos,
+            resizeNanos = resizeNanos,
+            graphNanos = graphNanos,
+        )
+    }
+
+    public companion object {
+        /**
+         * Opens a bundle: checks its version and hashes, loads the model and runs the self-test.
+         *
+         * @param threads How many threads run the model, or 0 for ExecuTorch's choice. The process has one pool,
+         * so while another screener is open, its count stays in force.
+         * @throws BundleException if the bundle is unreadable, damaged or unsupported, or fails its self-test.
+         * @throws ModelException if ExecuTorch can't run on this device.
+         */
+        @JvmStatic
+        @JvmOverloads
+        @Throws(ScreenerException::class)
+        public fun open(file: File, threads: Int = 0): Screener = readingBundle(file.path) { load(file, threads) }
+
+        /** Opens a bundle from a [stream], which the caller closes. Otherwise like opening a file. */
+        @JvmStatic
+        @JvmOverloads
+        @Throws(ScreenerException::class)
+        public fun open(stream: InputStream, threads: Int = 0): Screener =
+            readingBundle("The bundle") { withCopyOf(stream) { load(it, threads) } }
+
+        /** Opens the bundle with this [name] in the app's assets. Otherwise like opening a file. */
+        @JvmStatic
+        @JvmOverloads
+        @Throws(ScreenerException::class)
+        public fun openAsset(context: Context, name: String, threads: Int = 0): Screener =
+            readingBundle("The asset $name") {
+                context.assets.open(name).use { stream -> withCopyOf(stream) { load(it, threads) } }
+            }
+
+        private fun load(file: File, threads: Int): Screener = Bundle.open(file).use { bundle ->
+            val info = bundle.info()
+            bundle.withModelFile { model ->
+                val screener = Screener(info, Graph.load(model, bundle.manifest, threads))
+                runCatching { runSelfTest(bundle, screener) }.onFailure { screener.close() }.getOrThrow()
+                screener
+            }
+        }
+    }
+}
+
+private inline fun <T> timed(stage: () -> T): Pair<T, Long> {
+    val start = System.nanoTime()
+    return stage() to System.nanoTime() - start
+}

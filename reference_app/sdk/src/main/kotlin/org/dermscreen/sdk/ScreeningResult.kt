@@ -1,0 +1,52 @@
+package org.dermscreen.sdk
+
+/**
+ * The answer for one photo, with the names that the desktop's JSON uses.
+ *
+ * @property model A short hash of the weights and calibration that gave this answer.
+ * @property probabilities Calibrated, by [Label.label], in the bundle's order. Never show them after a retake.
+ * @property entropy In nats: the sum of [aleatoric] and [epistemic].
+ * @property predictionSet The [Label.label]s that can't be ruled out.
+ */
+public data class ScreeningResult(
+    val model: String,
+    val decision: Decision,
+    val probabilities: Map<String, Float>,
+    val entropy: Float,
+    val aleatoric: Float,
+    val epistemic: Float,
+    val predictionSet: List<String>,
+    val heatmap: Heatmap,
+) {
+    /** The top class, or null on a retake. */
+    val label: Label?
+        get() = when (decision) {
+            is Decision.Accept -> decision.label
+            is Decision.Refer -> decision.label
+            is Decision.Retake -> null
+        }
+
+    /** The risk of the top class, or null on a retake. */
+    val risk: Risk? get() = label?.risk
+
+    /** Why the photo was not accepted; empty if it was. */
+    val reasons: List<Reason>
+        get() = when (decision) {
+            is Decision.Accept -> emptyList()
+            is Decision.Refer -> decision.reasons
+            is Decision.Retake -> decision.reasons
+        }
+
+    /** True only for an accepted benign label: the one result that may be shown as good news. */
+    val isCleared: Boolean get() = decision is Decision.Accept && risk == Risk.BENIGN
+}
+
+/** Where the model looked: a coarse grid over the whole screened frame, with [values] from 0 to 1, row by row. */
+public data class Heatmap(val width: Int, val height: Int, val values: List<Float>) {
+    init {
+        require(values.size == width * height) { "A $width x $height heatmap can't hold ${values.size} values" }
+    }
+
+    /** The value in column [x] of row [y]. */
+    public operator fun get(x: Int, y: Int): Float = values[y * width + x]
+}

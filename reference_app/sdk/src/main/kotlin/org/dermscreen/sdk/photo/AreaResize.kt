@@ -1,0 +1,59 @@
+package org.dermscreen.sdk.photo
+
+/**
+ * Returns the area average of the whole frame as RGB bytes, row by row, in the exact integers of
+ * docs/bundle-format.md.
+ *
+ * Rows are summed first. That is the only step that visits every source pixel, and it is a loop that compilers
+ * vectorise; the columns are then summed once per output row.
+ */
+internal fun Pixels.resizedTo(outputWidth: Int, outputHeight: Int): ByteArray {
+    val columns = List(outputWidth) { Span(it, width, outputWidth) }
+    val area = width.toLong() * height
+    val output = ByteArray(outputWidth * outputHeight * 3)
+    // The weights of one output row add up to the source's height, so these stay under 255 * Photo.MAX_SIDE.
+    val sums = List(3) { IntArray(width) }
+    val row = IntArray(width)
+    var rowInHand = -1
+    var next = 0
+    for (y in 0 until outputHeight) {
+        val rows = Span(y, height, outputHeight)
+        sums.forEach { it.fill(0) }
+        rows.weights.forEachIndexed { offset, weight ->
+            if (rowInHand != rows.first + offset) readRow(rows.first + offset, row)
+            rowInHand = rows.first + offset
+            addRow(row, weight, sums[0], sums[1], sums[2])
+        }
+        for (column in columns) {
+            for (channel in 0 until 3) output[next++] = ((column.weigh(sums[channel]) + area / 2) / area).toByte()
+        }
+    }
+    return output
+}
+
+private fun addRow(row: IntArray, weight: Int, red: IntArray, green: IntArray, blue: IntArray) {
+    for (x in row.indices) {
+        val colour = row[x]
+        red[x] += (colour shr 16 and 0xff) * weight
+        green[x] += (colour shr 8 and 0xff) * weight
+        blue[x] += (colour and 0xff) * weight
+    }
+}
+
+/** The source cells that output cell [index] overlaps along one axis: the [first], and each one's overlap. */
+private class Span(index: Int, sourceSize: Int, outputSize: Int) {
+    private val start = index.toLong() * sourceSize
+    private val end = start + sourceSize
+
+    val first = (start / outputSize).toInt()
+    val weights = IntArray(((end - 1) / outputSize).toInt() - first + 1) {
+        val cellStart = (first + it).toLong() * outputSize
+        (minOf(end, cellStart + outputSize) - maxOf(start, cellStart)).toInt()
+    }
+
+    fun weigh(values: IntArray): Long {
+        var sum = 0L
+        for (offset in weights.indices) sum += weights[offset].toLong() * values[first + offset]
+        return sum
+    }
+}

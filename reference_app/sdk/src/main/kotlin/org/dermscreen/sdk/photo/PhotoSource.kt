@@ -1,0 +1,46 @@
+package org.dermscreen.sdk.photo
+
+import android.graphics.Bitmap
+import android.util.Size
+import org.dermscreen.sdk.Photo
+import org.dermscreen.sdk.PhotoException
+
+/** Where a photo's pixels come from. */
+internal interface PhotoSource {
+    /** What messages call the photo. */
+    val name: String
+
+    /** Decodes the photo. It may be subsampled, but not to fewer than [wantedSide] pixels along its longer side. */
+    fun decode(wantedSide: Int): Decoded
+}
+
+/** A photo's [pixels], and its upright size before any subsampling. */
+internal data class Decoded(val pixels: Pixels, val fullSize: Size)
+
+internal fun PhotoSource.checkSize(width: Int, height: Int) {
+    if (width.toLong() * height > Photo.MAX_PIXELS || maxOf(width, height) > Photo.MAX_SIDE) {
+        throw PhotoException(
+            PhotoException.Problem.TOO_LARGE,
+            "$name is $width x $height, over the limit of 50 megapixels or ${Photo.MAX_SIDE} pixels a side. " +
+                "Take it at a lower resolution.",
+        )
+    }
+}
+
+/** A caller's bitmap, which stays the caller's. */
+internal class BitmapSource(private val bitmap: Bitmap) : PhotoSource {
+    override val name = "The bitmap"
+
+    override fun decode(wantedSide: Int): Decoded {
+        if (bitmap.isRecycled) throw unreadable("has been recycled. Keep it until screening returns.")
+        checkSize(bitmap.width, bitmap.height)
+        // A hardware bitmap's pixels are on the GPU, where they can't be read.
+        val readable = if (bitmap.config == Bitmap.Config.HARDWARE) softwareCopy() else bitmap
+        return Decoded(Pixels(readable, isOwned = readable !== bitmap), Size(bitmap.width, bitmap.height))
+    }
+
+    private fun softwareCopy(): Bitmap = bitmap.copy(Bitmap.Config.ARGB_8888, false)
+        ?: throw unreadable("can't be copied from the GPU. Pass the file, or a software bitmap.")
+
+    private fun unreadable(why: String) = PhotoException(PhotoException.Problem.UNREADABLE, "$name $why")
+}

@@ -1,0 +1,75 @@
+package org.dermscreen.sdk.photo
+
+import android.graphics.Bitmap
+import android.graphics.Color
+import android.util.Size
+import org.dermscreen.sdk.Crop
+import org.dermscreen.sdk.sha256
+import java.io.Closeable
+
+/**
+ * An upright view of a bitmap, read a row at a time, so that neither a crop nor a turn needs a second copy.
+ * Closing recycles the bitmap if it [isOwned].
+ */
+internal class Pixels(
+    private val bitmap: Bitmap,
+    private val isOwned: Boolean,
+    private val orientation: Orientation = Orientation.UPRIGHT,
+    crop: Crop? = null,
+) : Closeable {
+    private val frame = orientation.upright(Size(bitmap.width, bitmap.height))
+    private val region = crop ?: Crop(0, 0, frame.width, frame.height)
+    private val hasAlpha = bitmap.hasAlpha()
+
+    val width: Int get() = region.width
+    val height: Int get() = region.height
+
+    /** Returns a view of a [crop] of the whole upright frame, which takes the bitmap over. */
+    fun croppedTo(crop: Crop): Pixels = Pixels(bitmap, isOwned, orientation, crop)
+
+    /** Fills [row], of [width] colours, with row [y] in sRGB over black. The alpha bits are to be ignored. */
+    fun readRow(y: Int, row: IntArray) {
+        val start = if (orientation.mirrorsX) frame.width - region.left - width else region.left
+        val line = if (orientation.mirrorsY) frame.height - 1 - region.top - y else region.top + y
+        if (orientation.isTransposed) {
+            bitmap.getPixels(row, 0, 1, line, start, 1, width)
+        } else {
+            bitmap.getPixels(row, 0, width, start, line, width, 1)
+        }
+        if (orientation.mirrorsX) row.reverse()
+        if (hasAlpha) row.forEachIndexed { x, colour -> row[x] = overBlack(colour) }
+    }
+
+    /** Returns the hash of the RGB bytes, row by row. */
+    fun sha256(): String = sha256 {
+        val row = IntArray(width)
+        val rgb = ByteArray(width * 3)
+        for (y in 0 until height) {
+            readRow(y, row)
+            row.forEachIndexed { x, colour ->
+                rgb[3 * x] = (colour shr 16).toByte()
+                rgb[3 * x + 1] = (colour shr 8).toByte()
+                rgb[3 * x + 2] = colour.toByte()
+            }
+            update(rgb)
+        }
+    }
+
+    override fun close() {
+        if (isOwned) bitmap.recycle()
+    }
+}
+
+private fun overBlack(colour: Int): Int {
+    fun channel(shift: Int) = (((colour shr shift and 0xff) * (colour ushr 24) + 127) / 255) shl shift
+    return channel(16) or channel(8) or channel(0)
+}
+
+/** Makes an opaque bitmap of [rgb] bytes, row by row. */
+internal fun rgbBitmap(rgb: ByteArray, width: Int, height: Int): Bitmap {
+    fun channel(index: Int) = rgb[index].toInt() and 0xff
+    val colours = IntArray(width * height) {
+        Color.BLACK or (channel(3 * it) shl 16) or (channel(3 * it + 1) shl 8) or channel(3 * it + 2)
+    }
+    return Bitmap.createBitmap(colours, width, height, Bitmap.Config.ARGB_8888)
+}
