@@ -68,7 +68,7 @@ class Recipe(Policy):
     frozen_stages: int = Field(3, ge=0)
     """How many of the backbone's first stages keep their weights. The stem is the first."""
 
-    epochs: int = Field(14, ge=1)
+    epochs: int = Field(15, ge=1)
     scales: tuple[Annotated[float, Field(gt=0, le=1)], ...] = Field((1.0,), min_length=1)
     """Picture sizes as shares of the canvas, each for an equal part of the epochs."""
     batch_size: int = Field(32, ge=2)
@@ -92,8 +92,6 @@ class Recipe(Policy):
     """How strongly lesion masks, where the data has them, pull the heatmap onto the lesion."""
     augment: Augmentation = Augmentation()
 
-    compile: bool = False
-    """Train through `torch.compile`, which needs a C++ compiler."""
     seed: int = Field(0, ge=0, lt=2**32)
     split_seed: int = 42
 

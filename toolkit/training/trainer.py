@@ -1,7 +1,7 @@
 """The training loop."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -46,9 +46,7 @@ class Trainer:
         objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if team.size > 1:
             objective = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
-        self._objective: Callable[..., Tensor] = (
-            torch.compile(objective, dynamic=False) if recipe.compile else objective
-        )
+        self._objective = objective
         groups = param_groups_weight_decay(network, recipe.weight_decay)
         self._optimiser = torch.optim.AdamW(groups, fused=True)
         self._mixed = device.type == "cuda" or has_bfloat16(device)
@@ -126,7 +124,7 @@ class Trainer:
     def _step(self, batch: Batch, scaler: torch.GradScaler) -> Tensor:
         pictures, masks = augment(batch.pictures, batch.masks, self._recipe.augment)
         with torch.autocast(self._device.type, self._half, enabled=self._mixed):
-            loss = self._objective(pictures, batch.targets, masks)
+            loss: Tensor = self._objective(pictures, batch.targets, masks)
         self._optimiser.zero_grad()
         scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
         scaler.unscale_(self._optimiser)
