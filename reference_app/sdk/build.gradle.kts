@@ -26,3 +26,34 @@ dependencies {
     androidTestImplementation(libs.androidx.test.junit)
     androidTestImplementation(libs.androidx.test.runner)
 }
+
+publishing {
+    publications.register<MavenPublication>("release") {
+        groupId = "org.dermscreen"
+        artifactId = "sdk"
+        version = "0.1.0"
+        afterEvaluate { from(components["release"]) }
+        pom.description = "Screens dermoscopic photos with a dermscreen bundle, offline"
+    }
+    repositories.maven(layout.buildDirectory.dir("repository"))
+}
+
+tasks.register("jvmRunner") {
+    description = "Gathers the unit tests' class path and JVM options, so that `java @arguments` runs them without Gradle."
+    val test = tasks.getByName<Test>("testDebugUnitTest")
+    val classpath = test.classpath
+    val options = test.jvmArgs + (test.systemProperties - "dermscreen.bundle").map { (key, value) -> "-D$key=$value" }
+    val folder = layout.buildDirectory.dir("jvm-runner").get().asFile
+    dependsOn(":host:compileJni")
+    inputs.files(classpath)
+    inputs.property("options", options)
+    outputs.dir(folder)
+    doLast {
+        folder.deleteRecursively()
+        val copies = classpath.filter { it.exists() }.mapIndexed { index, entry ->
+            folder.resolve("$index-${entry.name}").also { entry.copyRecursively(it) }
+        }
+        val arguments = options + listOf("-cp", copies.joinToString(File.pathSeparator))
+        folder.resolve("arguments").writeText(arguments.joinToString("\n") { "\"$it\"" })
+    }
+}

@@ -10,6 +10,7 @@ import org.dermscreen.sdk.photo.resizedTo
 import java.io.Closeable
 import java.io.File
 import java.io.InputStream
+import kotlin.time.measureTimedValue
 
 /**
  * Screens dermoscopic photos with one bundle, offline, and gives the desktop's answers.
@@ -54,23 +55,22 @@ public class Screener private constructor(
 
     private fun run(photo: Photo, crop: Crop?, digest: (Pixels) -> String): Trace = synchronized(lock) {
         check(!isClosed) { "This Screener is closed. Open another." }
-        val (decoded, decodeNanos) = timed { photo.decode(crop) }
-        val (resized, pixelsSha256) = decoded.use {
-            timed { it.resizedTo(bundle.canvasWidth, bundle.canvasHeight) } to digest(it)
+        val (pixels, decodeTime) = measureTimedValue { photo.decode(crop) }
+        pixels.use {
+            val (canvas, resizeTime) = measureTimedValue { pixels.resizedTo(bundle.canvasWidth, bundle.canvasHeight) }
+            val (outputs, graphTime) = measureTimedValue { graph.run(canvas) }
+            Trace(
+                result = outputs.toResult(isTooSmall = minOf(pixels.width, pixels.height) < bundle.minSide),
+                width = pixels.width,
+                height = pixels.height,
+                pixelsSha256 = digest(pixels),
+                canvas = canvas,
+                outputs = outputs.values,
+                decodeNanos = decodeTime.inWholeNanoseconds,
+                resizeNanos = resizeTime.inWholeNanoseconds,
+                graphNanos = graphTime.inWholeNanoseconds,
+            )
         }
-        val (canvas, resizeNanos) = resized
-        val (outputs, graphNanos) = timed { graph.run(canvas) }
-        Trace(
-            result = outputs.toResult(isTooSmall = minOf(decoded.width, decoded.height) < bundle.minSide),
-            width = decoded.width,
-            height = decoded.height,
-            pixelsSha256 = pixelsSha256,
-            canvas = canvas,
-            outputs = outputs.values,
-            decodeNanos = decodeNanos,
-            resizeNanos = resizeNanos,
-            graphNanos = graphNanos,
-        )
     }
 
     public companion object {
@@ -112,9 +112,4 @@ public class Screener private constructor(
             }
         }
     }
-}
-
-private inline fun <T> timed(stage: () -> T): Pair<T, Long> {
-    val start = System.nanoTime()
-    return stage() to System.nanoTime() - start
 }
