@@ -51,7 +51,7 @@ class Policy(Frozen):
     """How often the prediction set holds the true label."""
     samples: int = Field(50, ge=2, le=1000)
     """The number of dropout masks."""
-    risks: dict[str, Risk] = {}
+    risks: dict[str, Risk] = Field(default_factory=dict)
     """The risk of labels that the toolkit doesn't know."""
 
 

@@ -10,13 +10,22 @@ from filelock import FileLock, Timeout
 
 from toolkit.errors import InputError
 
+_IGNORE_ALL = b"# dermscreen keeps patient images or ids here.\n*\n"
+
 
 def private_folder(path: Path) -> Path:
     """Create `path` as a folder that only its owner can read and that git ignores."""
     path.mkdir(parents=True, exist_ok=True, mode=0o700)
     path.chmod(0o700)
-    (path / ".gitignore").write_text("*\n", encoding="utf-8")
+    if not is_private(path):
+        write_bytes(path / ".gitignore", _IGNORE_ALL)
     return path
+
+
+def is_private(folder: Path) -> bool:
+    """Whether `private_folder` made `folder`."""
+    marker = folder / ".gitignore"
+    return marker.is_file() and marker.read_bytes() == _IGNORE_ALL
 
 
 def require_vacant(folder: Path) -> None:

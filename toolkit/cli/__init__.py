@@ -2,6 +2,8 @@
 
 import click
 
+from toolkit.cli.calibrate import calibrate
+from toolkit.cli.predict import predict
 from toolkit.cli.shell import Program
 from toolkit.cli.train import train
 
@@ -16,3 +18,5 @@ def main() -> None:
 
 
 main.add_command(train)
+main.add_command(calibrate)
+main.add_command(predict)

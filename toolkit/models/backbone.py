@@ -36,7 +36,6 @@ class Backbone(nn.Module):
         self._stages = [
             index for index, stage in enumerate(body.feature_info) if 4 <= stage["reduction"] <= 16
         ]
-        self.stage_channels: list[int] = [body.feature_info[i]["num_chs"] for i in self._stages]
 
     def forward(self, pictures: Tensor) -> Features:
         """Take RGB pictures of shape [N, 3, H, W], from 0 to 255."""
@@ -46,7 +45,9 @@ class Backbone(nn.Module):
     def first_stages(self, count: int) -> list[nn.Module]:
         """Return the layers of the first `count` stages, of which the stem is the first."""
         stages = group_modules(self.body, self.body.group_matcher(coarse=True))
-        return [self.body.get_submodule(n) for i, names in stages.items() if i < count for n in names]
+        return [
+            self.body.get_submodule(n) for i, names in stages.items() if i < count for n in names
+        ]
 
 
 def blank_backbone(recipe: Recipe) -> Backbone:

@@ -1,4 +1,13 @@
+"""What a run's `run.json` says."""
+
+from enum import StrEnum
+
+from toolkit.data.dataset import DataSource
 from toolkit.frozen import Frozen
+from toolkit.labels import Label
+from toolkit.screening.settings import Scaling, Thresholds
+
+FORMAT_VERSION = 1
 
 
 class Epoch(Frozen):
@@ -11,3 +20,75 @@ class Epoch(Frozen):
     validation_loss: float
     validation_macro_f1: float
     seconds: float
+
+
+class Basis(StrEnum):
+    """What the bound on a serious class's cleared share rests on."""
+
+    OWN = "own"
+    """Its own lesions: the bound holds for this class."""
+    POOLED = "pooled"
+    """Too few of its own: the bound holds for the serious classes together."""
+    NONE = "none"
+    """Too few serious lesions in all: nothing is cleared."""
+
+
+class Guarantee(Frozen):
+    label: str
+    lesions: int
+    basis: Basis
+
+
+class Referral(Frozen):
+    """The entropy threshold that refers `rate` of the validation images."""
+
+    rate: float
+    threshold: float
+
+
+class Calibration(Frozen):
+    """All that was fitted on the validation split."""
+
+    scaling: Scaling
+    thresholds: Thresholds
+    min_side: int
+    """A photo with a shorter side, in pixels, is too small."""
+    guarantees: tuple[Guarantee, ...]
+    """One for each serious class."""
+    priors: tuple[float, ...]
+    """Each label's share of the images, with one added to every count."""
+    trade_off: tuple[Referral, ...]
+    images: int
+
+
+class Provenance(Frozen):
+    """Where a run's split and weights come from."""
+
+    source: DataSource | None
+    """None in the shipped model, which can't know where the data lies."""
+    data_hash: str
+    layout: str
+    has_ids: bool
+    """Without lesion or patient ids, a leak between the splits can't be ruled out."""
+    synthetic: bool
+    licences: tuple[str, ...]
+    credits: tuple[str, ...]
+    """These three are inherited from the parent too."""
+    parent: str | None
+    """The model hash of the run this one was made from."""
+    validation_chose_weights: bool
+    """If so, the bound on cleared cases is approximate."""
+
+
+class Outcome(Frozen):
+    history: tuple[Epoch, ...]
+    calibration: Calibration
+
+
+class Record(Frozen):
+    format_version: int = FORMAT_VERSION
+    labels: tuple[Label, ...]
+    provenance: Provenance
+    versions: dict[str, str]
+    outcome: Outcome | None = None
+    """Written last: a run is finished once it has one."""

@@ -17,7 +17,10 @@ def draw_epoch(cases: Sequence[Case], recipe: Recipe) -> Tensor:
     class_size = Counter(case.label for case in cases)
     lesion_size = Counter(_lesion(case) for case in cases)
     sizes = torch.tensor(
-        [class_size[c.label] * (lesion_size[_lesion(c)] if recipe.even_lesions else 1) for c in cases]
+        [
+            class_size[c.label] * (lesion_size[_lesion(c)] if recipe.even_lesions else 1)
+            for c in cases
+        ]
     )
     return torch.multinomial(sizes.double() ** -recipe.balance, len(cases), replacement=True)
 

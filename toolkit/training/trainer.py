@@ -33,7 +33,7 @@ class Trainer:
         self, network: Network, cases: Partition, labels: Sequence[str], recipe: Recipe, team: Team
     ) -> None:
         keep_freed_memory()
-        self._network, self._recipe, self._team = network, recipe, team
+        self.network, self._recipe, self._team = network, recipe, team
         self._device = device = best_device()
         self._train = Batches(cases.train, labels, masks=recipe.mask_weight > 0)
         self._validation = Batches(cases.validation, labels, masks=False)
@@ -52,32 +52,33 @@ class Trainer:
         self._mixed = device.type == "cuda" or has_bfloat16(device)
         self._half = torch.bfloat16 if has_bfloat16(device) else torch.float16
 
-    def fit(self, checkpoint: Path) -> tuple[Epoch, ...]:
-        """Train to the end, from `checkpoint` if it exists, and return the history."""
-        state = self._restore(checkpoint) if checkpoint.exists() else Checkpoint((), {}, {}, {})
+    def fit(self, state: Checkpoint, checkpoint: Path | None) -> tuple[Epoch, ...]:
+        """Train from `state` to the end, and return the history.
+
+        The one process that is given a `checkpoint` saves there, and reports, after each epoch.
+        """
+        self._restore(state)
         while not schedule.is_over(self._recipe, state.history):
             history = (*state.history, self._epoch(len(state.history) + 1))
-            weights, best = self._network.state_dict(), state.best_weights
+            weights, best = self.network.state_dict(), state.best_weights
             if self._recipe.patience and schedule.best_epoch(history) is history[-1]:
                 best = {name: tensor.clone() for name, tensor in weights.items()}
             state = Checkpoint(history, weights, best, self._optimiser.state_dict()["state"])
-            if self._team.leads:
+            if checkpoint:
                 state.save(checkpoint)
                 say(_summary(history[-1], self._recipe.epochs))
         if state.best_weights:
-            self._network.load_state_dict(state.best_weights)
-        self._network.cpu().eval()
+            self.network.load_state_dict(state.best_weights)
+        self.network.cpu().eval()
         return state.history
 
-    def _restore(self, checkpoint: Path) -> Checkpoint:
-        state = Checkpoint.load(checkpoint)
-        self._network.load_state_dict(state.weights)
+    def _restore(self, state: Checkpoint) -> None:
+        self.network.load_state_dict(state.weights)
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state.optimiser})
         # The fused optimiser walks memory in order, so its state must be laid out as the weights.
         for parameter, moments in self._optimiser.state.items():
             for name in ("exp_avg", "exp_avg_sq"):
                 moments[name] = torch.empty_like(parameter).copy_(moments[name])
-        return state
 
     def _epoch(self, number: int) -> Epoch:
         start = time.monotonic()
@@ -107,17 +108,19 @@ class Trainer:
         steps = list(enumerate(team.share(draws)[: count * size].view(count, size)))
         _seed(recipe.seed, number, team.rank + 1)
 
-        self._network.train()
+        self.network.train()
         for layer in self._frozen:
             layer.eval()
         scaler = torch.GradScaler(enabled=self._mixed and self._half is torch.float16)
         total = torch.zeros((), device=self._device)
-        for step, indices in track(steps, f"Epoch {number}/{recipe.epochs}") if team.leads else steps:
+        for step, indices in (
+            track(steps, f"Epoch {number}/{recipe.epochs}") if team.leads else steps
+        ):
             progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = schedule.learning_rate(recipe, progress)
             total += self._step(self._train.take(indices, side, self._device), scaler)
-        for statistics in self._network.buffers():
+        for statistics in self.network.buffers():
             team.follow(statistics)
         return team.total(total).item() / (count * team.size)
 
@@ -128,19 +131,19 @@ class Trainer:
         self._optimiser.zero_grad()
         scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
         scaler.unscale_(self._optimiser)
-        nn.utils.clip_grad_norm_(self._network.parameters(), self._recipe.clip)
+        nn.utils.clip_grad_norm_(self.network.parameters(), self._recipe.clip)
         scaler.step(self._optimiser)
         scaler.update()
         return loss.detach()
 
     @torch.no_grad()
     def _validation_logits(self, side: int) -> Tensor:
-        self._network.eval()
+        self.network.eval()
         count = len(self._validation.cases)
-        logits = torch.zeros(count, self._network.head.output.out_features, device=self._device)
+        logits = torch.zeros(count, self.network.head.output.out_features, device=self._device)
         for indices in self._team.share(torch.arange(count)).split(8):
             batch = self._validation.take(indices, side, self._device)
-            logits[indices] = self._network(batch.pictures)
+            logits[indices] = self.network(batch.pictures)
         return self._team.total(logits).cpu()
 
 

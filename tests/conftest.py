@@ -1,0 +1,51 @@
+"""Fixtures that every test can use: a generated data set, and a tiny run trained on it."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from toolkit.data.dataset import DataSource
+from toolkit.data.synthetic import write_sample
+from toolkit.recipe import load_recipe
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def image_cache(tmp_path_factory):
+    """Keep the tests' pictures out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DERMSCREEN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder that holds ham10000/ and the other real data sets."""
+    if "DERMSCREEN_DATA" not in os.environ:
+        pytest.skip("DERMSCREEN_DATA does not name the real data")
+    return Path(os.environ["DERMSCREEN_DATA"])
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """Generated bcc, bkl, mel and nv, with enough serious lesions for a pooled bound."""
+    return write_sample(tmp_path_factory.mktemp("data") / "sample", 320, 96, 72)
+
+
+@pytest.fixture(scope="session")
+def tiny_recipe():
+    """The path of a recipe that trains in seconds and downloads nothing."""
+    return Path(__file__).with_name("tiny.toml")
+
+
+@pytest.fixture(scope="session")
+def tiny_run(sample, tiny_recipe, tmp_path_factory):
+    """A finished `Run` on `sample`. Tests must not change its folder."""
+    from toolkit.workflows.train import train
+
+    out = tmp_path_factory.mktemp("runs") / "tiny"
+    return train(DataSource(paths=(sample,)), load_recipe(tiny_recipe), out)

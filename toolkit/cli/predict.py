@@ -1,0 +1,31 @@
+"""`toolkit predict`"""
+
+from pathlib import Path
+
+import click
+
+from toolkit.cli.results import print_results
+
+
+@click.command()
+@click.argument("images", metavar="IMAGE_OR_DIR...", nargs=-1, required=True)
+@click.option("--model", metavar="RUN", default="pretrained", show_default=True, help="The run.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each image.")
+@click.option(
+    "--heatmaps",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write each picture with its heatmap to this folder.",
+)
+def predict(images: tuple[str, ...], model: str, as_json: bool, heatmaps: Path | None) -> None:
+    """Screen images."""
+    from toolkit.progress import say
+    from toolkit.runs.run import load_run
+    from toolkit.workflows import predict as workflow
+
+    run = load_run(model)
+    if run.provenance.synthetic:
+        say("This model learnt from synthetic pictures. Its answers say nothing about real skin.")
+    if heatmaps:
+        heatmaps = workflow.heatmap_folder(heatmaps)
+        say(f"Writing heatmaps to {heatmaps}")
+    print_results(workflow.predict(images, run, heatmaps), as_json=as_json)

@@ -1,0 +1,46 @@
+"""Printing results, for every command that screens images."""
+
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from toolkit.screening.result import Result, Unreadable
+
+
+def print_results(results: Iterable["Result | Unreadable"], *, as_json: bool) -> None:
+    """Print one line for each result, and exit with 1 if any file was unreadable."""
+    from toolkit.screening.result import Unreadable
+
+    unreadable = False
+    for result in results:
+        unreadable |= isinstance(result, Unreadable)
+        if as_json:
+            click.echo(json.dumps(result.model_dump()))
+        else:
+            said = f"error: {result.error}" if isinstance(result, Unreadable) else _words(result)
+            click.echo(_printable(f"{result.image}: {said}"))
+    click.echo("Decision support for research, not a medical device.", err=True)
+    if unreadable:
+        raise click.exceptions.Exit(1)
+
+
+def _words(result: "Result") -> str:
+    why = "; ".join(reason.advice for reason in result.reasons)
+    if result.label is None:
+        return f"RETAKE: {why}"
+    likely = f"{result.label} ({result.risk}, {result.probabilities[result.label]:.0%})"
+    if result.cleared:
+        return f"NO CONCERN FOUND: {likely}"
+    if result.reasons:
+        return f"REFER, a specialist must look: {why}. Not ruled out: " + ", ".join(
+            result.prediction_set
+        )
+    return f"SEE A SPECIALIST: {likely}"
+
+
+def _printable(line: str) -> str:
+    """Keep a file's name from steering the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

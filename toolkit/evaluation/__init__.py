@@ -1,0 +1,1 @@
+"""Judging a run on lesions that nothing was fitted on."""

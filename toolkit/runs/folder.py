@@ -1,0 +1,119 @@
+"""The files of a run."""
+
+import csv
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import safetensors.torch
+import tomli_w
+from pydantic import ValidationError
+from torch import nn
+
+from toolkit.data.dataset import Split
+from toolkit.data.split import Partition
+from toolkit.errors import InputError
+from toolkit.recipe import Recipe, load_recipe
+from toolkit.runs.record import FORMAT_VERSION, Record
+from toolkit.spreadsheet import as_text
+from toolkit.storage import write_bytes
+
+PRETRAINED = "pretrained"
+RUNS = Path("runs")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """Reads and writes a run's files, finished or not. Each is written whole or not at all."""
+
+    path: Path
+
+    @classmethod
+    def named(cls, run: str | Path) -> "RunFolder":
+        """Return the folder at `run`, or the shipped model's for the word `pretrained`."""
+        return cls(Path(__file__).parents[1] / PRETRAINED if run == PRETRAINED else Path(run))
+
+    @property
+    def record(self) -> Path:
+        return self.path / "run.json"
+
+    @property
+    def recipe(self) -> Path:
+        return self.path / "recipe.toml"
+
+    @property
+    def split(self) -> Path:
+        return self.path / "split.csv"
+
+    @property
+    def memory(self) -> Path:
+        return self.path / "fitted.txt"
+
+    @property
+    def weights(self) -> Path:
+        return self.path / "weights.safetensors"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoint.safetensors"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report"
+
+    def read_record(self) -> Record:
+        if not self.record.is_file():
+            raise InputError(
+                f"{self.path} is not a run: it has no run.json. "
+                "Name a folder that `toolkit train` made, or `pretrained`."
+            )
+        try:
+            stored = json.loads(self.record.read_bytes())
+            if (version := stored["format_version"]) > FORMAT_VERSION:
+                raise InputError(
+                    f"{self.path} has format version {version}, and this release reads "
+                    f"up to {FORMAT_VERSION}. Upgrade dermscreen."
+                )
+            return Record.model_validate(stored)
+        except (ValidationError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{self.record} is damaged. Copy the run again.") from error
+
+    def write_record(self, record: Record) -> None:
+        write_bytes(self.record, record.model_dump_json(indent=2).encode() + b"\n")
+
+    def read_recipe(self) -> Recipe:
+        return load_recipe(self.recipe)
+
+    def write_recipe(self, recipe: Recipe) -> None:
+        write_bytes(self.recipe, tomli_w.dumps(recipe.model_dump(mode="json")).encode())
+
+    def read_split(self) -> dict[str, Split]:
+        """Return the split of each group, named as a spreadsheet cell."""
+        with self.split.open(encoding="utf-8", newline="") as file:
+            return {row["group"]: Split(row["split"]) for row in csv.DictReader(file)}
+
+    def write_split(self, partition: Partition) -> None:
+        table = io.StringIO()
+        writer = csv.writer(table, lineterminator="\n")
+        writer.writerow(["image", "group", "label", "split"])
+        for split, cases in partition.parts().items():
+            writer.writerows(map(as_text, (c.sample.image, c.group, c.label, split)) for c in cases)
+        write_bytes(self.split, table.getvalue().encode())
+
+    def read_memory(self) -> frozenset[str]:
+        return frozenset(self.memory.read_text(encoding="ascii").split())
+
+    def write_memory(self, identities: frozenset[str]) -> None:
+        write_bytes(self.memory, "".join(f"{line}\n" for line in sorted(identities)).encode())
+
+    def write_weights(self, module: nn.Module) -> None:
+        tensors = {name: tensor.contiguous() for name, tensor in module.state_dict().items()}
+        write_bytes(self.weights, safetensors.torch.save(tensors))
+
+
+def newest_run(*, finished: bool) -> Path | None:
+    """Return the newest finished, or unfinished, run under `runs/`, if there is one."""
+    records = sorted(RUNS.glob("*/run.json"), key=lambda file: file.stat().st_mtime, reverse=True)
+    folders = (RunFolder(record.parent) for record in records)
+    return next((f.path for f in folders if bool(f.read_record().outcome) is finished), None)

@@ -1,0 +1,1 @@
+"""The screening graph, which every platform runs, and the result it gives."""

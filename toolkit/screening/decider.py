@@ -1,0 +1,91 @@
+"""The second half of the screening graph: calibration, thresholds and the decision."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from toolkit.labels import Label
+from toolkit.screening.observer import Observation
+from toolkit.screening.settings import Scaling, Thresholds
+from toolkit.screening.signature import Outputs
+from toolkit.screening.uncertainty import believe, safe_log, suspicion
+
+# Far above any real sum of outputs. No comparison with NaN is true, so that fails it too.
+_LARGEST = 1e30
+
+
+class Decider(nn.Module):
+    """Turns an observation into the whole answer. Flags are floats, as Android needs them."""
+
+    serious: Tensor
+    classes: Tensor
+    bias: Tensor
+    thresholds: Tensor
+
+    def __init__(self, labels: Sequence[Label], scaling: Scaling, thresholds: Thresholds) -> None:
+        super().__init__()
+        self.temperature = scaling.temperature
+        self.register_buffer("serious", torch.tensor([x.risk.serious for x in labels]).float())
+        self.register_buffer("classes", torch.arange(len(labels)).float())
+        self.register_buffer("bias", torch.tensor(scaling.bias))
+        self.register_buffer("thresholds", torch.tensor([list(thresholds.named().values())]))
+
+    def forward(self, observation: Observation) -> Outputs[Tensor]:
+        finite = _is_finite(observation)
+        logits, class_maps, novelty, quality = (_zeroed_unless(finite, x) for x in observation)
+        belief = believe(logits, self.temperature, self.bias)
+        label = belief.probabilities.argmax(1, keepdim=True).float()
+        top = (label == self.classes).float()
+
+        parts = (
+            belief.entropy[:, None],
+            novelty[:, None],
+            torch.cat([novelty[:, None], quality], dim=1),
+            torch.cat(suspicion(logits, self.serious), dim=1),
+            -safe_log(belief.probabilities),
+        )
+        scores = torch.cat(parts, dim=1)
+        passed = (scores > self.thresholds).float()
+        unsure, unfamiliar, unusable, suspected, left_out = passed.split(
+            [part.shape[1] for part in parts], dim=1
+        )
+
+        prediction_set = torch.maximum(1 - left_out, top)
+        looks_benign = 1 - _any(top * self.serious)
+        not_ruled_out = looks_benign * _any(suspected, prediction_set * self.serious)
+        broken = 1 - finite.float()
+        reasons = torch.cat([unsure, not_ruled_out, unfamiliar, unusable], dim=1) * (1 - broken)
+        # Accept is 0, refer 1 and retake 2. A reason to retake is a reason too, so it counts twice.
+        decision = _any(reasons, broken) + _any(unusable) * (1 - broken)
+        return Outputs(
+            *belief,
+            label=label[:, 0],
+            decision=decision[:, 0],
+            reasons=torch.cat([reasons, broken], dim=1),
+            prediction_set=torch.maximum(prediction_set, broken),
+            heatmap=_heatmap(class_maps, top),
+            scores=scores,
+            thresholds=self.thresholds.clone(),
+        )
+
+
+def _is_finite(observation: Observation) -> Tensor:
+    """Return booleans [N, 1]."""
+    values = torch.cat([part.reshape(len(part), -1) for part in observation], dim=1)
+    return values.abs().sum(1, keepdim=True) < _LARGEST
+
+
+def _zeroed_unless(keep: Tensor, values: Tensor) -> Tensor:
+    return torch.where(keep.reshape(-1, *[1] * (values.dim() - 1)), values, 0.0)
+
+
+def _any(*flags: Tensor) -> Tensor:
+    return torch.cat(flags, dim=1).amax(1, keepdim=True)
+
+
+def _heatmap(class_maps: Tensor, top: Tensor) -> Tensor:
+    """Return the top class's Grad-CAM, [N, h, w], stretched to run from 0 to 1."""
+    chosen = torch.relu(top.unsqueeze(1) @ class_maps.flatten(2))
+    lifted = chosen - chosen.amin(2, keepdim=True)
+    return (lifted / (lifted.amax(2, keepdim=True) + 1e-7)).reshape(-1, *class_maps.shape[2:])

@@ -1,0 +1,80 @@
+"""The answer for one image. Python, Kotlin and JSON use the same names."""
+
+from enum import StrEnum
+
+from toolkit.frozen import Frozen
+from toolkit.labels import Risk
+
+
+class Decision(StrEnum):
+    ACCEPT = "accept"
+    """The label can be relied on."""
+    REFER = "refer"
+    """A specialist must look."""
+    RETAKE = "retake"
+    """Not a usable dermoscopic picture."""
+
+
+class Reason(StrEnum):
+    """Why a decision is not `accept`."""
+
+    HIGH_ENTROPY = "high_entropy"
+    SERIOUS_NOT_RULED_OUT = "serious_not_ruled_out"
+    UNFAMILIAR_PICTURE = "unfamiliar_picture"
+    NOT_DERMOSCOPY = "not_dermoscopy"
+    BLUR = "blur"
+    UNDER_EXPOSURE = "under_exposure"
+    OVER_EXPOSURE = "over_exposure"
+    BLANK = "blank"
+    NON_FINITE = "non_finite"
+    TOO_SMALL = "too_small"
+
+    @property
+    def advice(self) -> str:
+        """The reason in words for a health worker."""
+        return _ADVICE[self]
+
+
+_ADVICE = {
+    Reason.HIGH_ENTROPY: "the model is unsure",
+    Reason.SERIOUS_NOT_RULED_OUT: "a serious diagnosis can't be ruled out",
+    Reason.UNFAMILIAR_PICTURE: "the picture is unlike those the model learnt from",
+    Reason.NOT_DERMOSCOPY: "photograph the lesion through a dermatoscope",
+    Reason.BLUR: "focus and hold still",
+    Reason.UNDER_EXPOSURE: "too dark, so turn the light up",
+    Reason.OVER_EXPOSURE: "too bright, so turn the light down",
+    Reason.BLANK: "nothing is in view, so centre the lesion",
+    Reason.NON_FINITE: "the model gave no valid answer",
+    Reason.TOO_SMALL: "too few pixels, so use the full-size photo",
+}
+
+GRAPH_REASONS = tuple(reason for reason in Reason if reason is not Reason.TOO_SMALL)
+"""The order of the graph's flags. It never sees the original size."""
+
+
+class Result(Frozen):
+    """What screening says of one image. Entropies are in nats."""
+
+    image: str
+    decision: Decision
+    model: str
+    reasons: tuple[Reason, ...]
+    label: str | None
+    risk: Risk | None
+    probabilities: dict[str, float]
+    entropy: float
+    aleatoric: float
+    epistemic: float
+    prediction_set: tuple[str, ...]
+
+    @property
+    def cleared(self) -> bool:
+        """Whether the patient is told that nothing needs doing."""
+        return self.decision is Decision.ACCEPT and self.risk is Risk.BENIGN
+
+
+class Unreadable(Frozen):
+    """A file that could not be screened."""
+
+    image: str
+    error: str

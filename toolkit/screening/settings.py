@@ -1,0 +1,50 @@
+"""The numbers that calibration fits, and the graph decides by."""
+
+from pydantic import Field
+
+from toolkit.frozen import Frozen
+
+# Every score lies between these two, so as thresholds they are passed always and never.
+ALWAYS = -100.0
+NEVER = 100.0
+
+
+class Scaling(Frozen):
+    """Calibrated logits are `logits / temperature + bias`."""
+
+    temperature: float = Field(gt=0)
+    bias: tuple[float, ...]
+
+
+class Gates(Frozen):
+    """Thresholds on the picture itself. Each gives the reason of the same name."""
+
+    unfamiliar_picture: float
+    not_dermoscopy: float
+    blur: float
+    under_exposure: float
+    over_exposure: float
+    blank: float
+
+
+class Thresholds(Frozen):
+    """Each takes effect when its score lies above it."""
+
+    entropy: float
+    gates: Gates
+    any_serious: float
+    """On the log of the serious classes' summed, uncalibrated probability."""
+    serious: dict[str, float]
+    """For each label, on the log of its uncalibrated probability."""
+    left_out: dict[str, float]
+    """For each label, on minus the log of its probability: it leaves the prediction set."""
+
+    def named(self) -> dict[str, float]:
+        """Return every threshold, in the order of the graph's `scores`."""
+        return {
+            "entropy": self.entropy,
+            **self.gates.model_dump(),
+            "any_serious": self.any_serious,
+            **{f"serious:{label}": value for label, value in self.serious.items()},
+            **{f"left_out:{label}": value for label, value in self.left_out.items()},
+        }

@@ -1,0 +1,62 @@
+"""The graph's outputs, and all that is needed beside them to read a result."""
+
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toolkit.frozen import Frozen
+from toolkit.labels import Label
+from toolkit.screening.result import GRAPH_REASONS, Decision, Reason, Result
+
+Array = TypeVar("Array")
+Floats = NDArray[np.float32]
+
+
+class Outputs(NamedTuple, Generic[Array]):
+    """All float32, for N pictures and C labels. docs/bundle-format.md describes each."""
+
+    probabilities: Array  # [N, C]
+    entropy: Array  # [N]
+    aleatoric: Array  # [N]
+    epistemic: Array  # [N]
+    label: Array  # [N]: an index into the labels
+    decision: Array  # [N]: an index into Decision
+    reasons: Array  # [N, R]: a flag for each of GRAPH_REASONS
+    prediction_set: Array  # [N, C]: flags
+    heatmap: Array  # [N, h, w]
+    scores: Array  # [N, S]: in the order of Thresholds.named
+    thresholds: Array  # [1, S]
+
+
+class Signature(Frozen):
+    """What a graph takes, and what its indices mean."""
+
+    model: str
+    """A short hash of the weights and the calibration."""
+    labels: tuple[Label, ...]
+    canvas: int
+    min_side: int
+    """A photo with a shorter side than this, in pixels, must be retaken."""
+
+    def result(self, outputs: Outputs[Floats], row: int, image: str, short_side: int) -> Result:
+        """Read one `row` of `outputs`, for a photo whose shorter side was `short_side`."""
+        decision = list(Decision)[int(outputs.decision[row])]
+        reasons = [r for r, flag in zip(GRAPH_REASONS, outputs.reasons[row], strict=True) if flag]
+        if short_side < self.min_side:
+            decision, reasons = Decision.RETAKE, [*reasons, Reason.TOO_SMALL]
+        top = None if decision is Decision.RETAKE else self.labels[int(outputs.label[row])]
+        names = [label.label for label in self.labels]
+        return Result(
+            image=image,
+            decision=decision,
+            model=self.model,
+            reasons=tuple(reasons),
+            label=top.label if top else None,
+            risk=top.risk if top else None,
+            probabilities=dict(zip(names, outputs.probabilities[row].tolist(), strict=True)),
+            entropy=float(outputs.entropy[row]),
+            aleatoric=float(outputs.aleatoric[row]),
+            epistemic=float(outputs.epistemic[row]),
+            prediction_set=tuple(names[i] for i in np.flatnonzero(outputs.prediction_set[row])),
+        )

@@ -1,0 +1,51 @@
+"""Screen image files on the desktop."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from toolkit.hardware import keep_freed_memory
+from toolkit.pictures.decode import decode
+from toolkit.runs.folder import PRETRAINED
+from toolkit.runs.run import Run, load_run
+from toolkit.screening.overlay import overlay
+from toolkit.screening.photos import Screened, image_files, screen_files
+from toolkit.screening.result import Decision, Result, Unreadable
+from toolkit.storage import is_private, private_folder, replacing
+
+_OVERLAY_SIDE = 1024
+
+
+def predict(
+    paths: Iterable[str | Path], model: Run | str | Path = PRETRAINED, heatmaps: Path | None = None
+) -> Iterator[Result | Unreadable]:
+    """Yield a result for each image file, and for each picture in each folder.
+
+    With `heatmaps`, write an overlay there for every picture that needs no retake.
+    """
+    images = image_files(paths)
+    run = model if isinstance(model, Run) else load_run(model)
+    folder = heatmap_folder(heatmaps) if heatmaps else None
+    keep_freed_memory()
+    for answer in screen_files(images, run.signature, run.graph.screen):
+        if isinstance(answer, Unreadable):
+            yield answer
+            continue
+        if folder and answer.result.decision is not Decision.RETAKE:
+            _write_overlay(answer, folder)
+        yield answer.result
+
+
+def heatmap_folder(wanted: Path) -> Path:
+    """Return a private folder for overlays: `wanted`, or one inside it if it holds other files."""
+    while wanted.is_dir() and any(wanted.iterdir()) and not is_private(wanted):
+        wanted /= "heatmaps"
+    return private_folder(wanted)
+
+
+def _write_overlay(screened: Screened, folder: Path) -> None:
+    image = Path(screened.result.image)
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    paths = (folder / f"{image.stem}.heatmap{ending}.png" for ending in endings)
+    with replacing(next(path for path in paths if not path.exists())) as draft:
+        overlay(decode(image), screened.heatmap, _OVERLAY_SIDE).save(draft, "PNG")
