@@ -28,50 +28,90 @@ class Label(Frozen):
     risk: Risk
 
 
-# Label, name, risk, and the other ways it is written.
-_KNOWN: tuple[tuple[str, str, Risk, tuple[str, ...]], ...] = (
-    (
-        "akiec",
-        "Actinic keratosis or intraepithelial carcinoma",
-        Risk.PRECANCEROUS,
-        ("ak", "ack", "actinic keratosis", "actinic keratoses", "solar or actinic keratosis"),
+_USUAL = (
+    Label(
+        label="akiec", name="Actinic keratosis or intraepithelial carcinoma", risk=Risk.PRECANCEROUS
     ),
-    ("bcc", "Basal cell carcinoma", Risk.MALIGNANT, ()),
-    (
-        "bkl",
-        "Benign keratosis",
-        Risk.BENIGN,
-        ("sek", "benign keratosis-like lesions", "seborrheic keratosis", "seborrhoeic keratosis"),
-    ),
-    ("df", "Dermatofibroma", Risk.BENIGN, ()),
-    ("mel", "Melanoma", Risk.MALIGNANT, ("malignant melanoma",)),
-    ("nv", "Melanocytic nevus", Risk.BENIGN, ("nev", "nevus", "nevi", "naevus", "melanocytic nevi")),
-    ("scc", "Squamous cell carcinoma", Risk.MALIGNANT, ()),
-    ("vasc", "Vascular lesion", Risk.BENIGN, ("vascular lesions",)),
-    ("benign", "Benign lesion", Risk.BENIGN, ()),
-    ("malignant", "Malignant lesion", Risk.MALIGNANT, ()),
+    Label(label="bcc", name="Basal cell carcinoma", risk=Risk.MALIGNANT),
+    Label(label="bkl", name="Benign keratosis", risk=Risk.BENIGN),
+    Label(label="df", name="Dermatofibroma", risk=Risk.BENIGN),
+    Label(label="mel", name="Melanoma", risk=Risk.MALIGNANT),
+    Label(label="nv", name="Melanocytic nevus", risk=Risk.BENIGN),
+    Label(label="scc", name="Squamous cell carcinoma", risk=Risk.MALIGNANT),
+    Label(label="vasc", name="Vascular lesion", risk=Risk.BENIGN),
+    Label(label="benign", name="Benign lesion", risk=Risk.BENIGN),
+    Label(label="malignant", name="Malignant lesion", risk=Risk.MALIGNANT),
 )
+
+# Only a whole spelling counts, never a part of one: "lentigo maligna" is a melanoma, and "nevus,
+# rule out melanoma" is no nevus. What may hide a cancer (Spitz, atypical or dysplastic nevus,
+# "keratosis", "lentigo", "non-melanoma", "other") is left out, so that its risk stays unknown.
+_SPELLINGS = {
+    "akiec": (
+        "ak; ack; actinic keratosis; actinic keratoses; solar keratosis; "
+        "solar or actinic keratosis; intraepithelial carcinoma; bowen's disease; bowens disease; "
+        "bowen disease; actinic keratosis / bowen's disease; "
+        "actinic keratoses and intraepithelial carcinoma; "
+        "actinic keratosis and intraepithelial carcinoma; "
+        "actinic keratoses and intraepithelial carcinomae; "
+        "actinic keratoses and intraepithelial carcinoma / bowen's disease"
+    ),
+    "bcc": "basal cell carcinomas; basal cell cancer; basalioma; nodular bcc; superficial bcc",
+    "bkl": (
+        "sek; sk; benign keratoses; benign keratosis-like lesion; benign keratosis-like lesions; "
+        "pigmented benign keratosis; seborrheic keratosis; seborrheic keratoses; "
+        "seborrhoeic keratosis; seborrhoeic keratoses; solar lentigo; lichenoid keratosis; "
+        "lichen planus-like keratosis; lplk"
+    ),
+    "df": "dermatofibromas",
+    "mel": (
+        "melanomas; malignant melanoma; melanoma, nos; melanoma in situ; melanoma invasive; "
+        "invasive melanoma; melanoma metastasis; lentigo maligna; lentigo maligna melanoma; "
+        "nodular melanoma; superficial spreading melanoma; acral lentiginous melanoma; "
+        "amelanotic melanoma"
+    ),
+    "nv": (
+        "nev; nevus; nevi; naevus; naevi; melanocytic nevi; melanocytic naevus; melanocytic naevi; "
+        "common nevus; benign nevus; compound nevus; junctional nevus; dermal nevus; "
+        "intradermal nevus"
+    ),
+    "scc": (
+        "squamous cell carcinomas; squamous cell carcinoma, nos; "
+        "squamous cell carcinoma, invasive; "
+        "invasive squamous cell carcinoma; squamous cell carcinoma in situ; squamous cell cancer"
+    ),
+    "vasc": "vascular lesions; angioma; cherry angioma; hemangioma; haemangioma; angiokeratoma",
+    "benign": "benign lesions",
+    "malignant": "malignant lesions; cancer; skin cancer",
+}
 
 
 def fold(text: str) -> str:
     """Return `text` without the differences of case, spacing and separators that typing brings."""
-    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", text).casefold()).strip()
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'").strip()
+    # Only between words, for -1 is not 1.
+    return re.sub(r"(?<=[^\s_/-])[\s_/-]+(?=[^\s_/-])", " ", plain)
 
 
 _BY_SPELLING = {
-    fold(spelling): Label(label=label, name=name, risk=risk)
-    for label, name, risk, others in _KNOWN
-    for spelling in (label, name, *others)
+    fold(spelling): usual
+    for usual in _USUAL
+    for spelling in (usual.label, usual.name, *_SPELLINGS[usual.label].split(";"))
 }
 
 
 def recognise(text: str) -> Label | None:
     """Return the usual dermoscopy class that `text` spells, if there is one."""
-    return _BY_SPELLING.get(fold(text))
+    # As in "Melanoma (MEL)", where both parts must agree.
+    both = re.fullmatch(r"(.+)\((.+)\)", text.strip())
+    meanings = {_BY_SPELLING.get(fold(part)) for part in (both.groups() if both else (text,))}
+    return meanings.pop() if len(meanings) == 1 else None
 
 
 def describe(label: str, risks: Mapping[str, Risk]) -> Label:
     """Return `label` with its name and risk. `risks` overrides what is known."""
     known = recognise(label) or Label(label=label, name=label, risk=Risk.UNKNOWN)
     given = {fold(key): risk for key, risk in risks.items()}
-    return Label(label=label, name=known.name, risk=given.get(fold(label), known.risk))
+    # Two classes, such as "melanoma in situ" and "nodular melanoma", must not share one name.
+    name = known.name if fold(label) in (known.label, fold(known.name)) else label
+    return Label(label=label, name=name, risk=given.get(fold(label), known.risk))

@@ -80,15 +80,11 @@ def data_hash(cases: Iterable[Case]) -> str:
 
 
 def _identities(sample: Sample, picture: CachedPicture) -> frozenset[str]:
-    names = [f"picture {picture.digest}"]
+    names = [f"picture {picture.digest}", *sample.ties]
     # An ISIC id names one image the world over, however it was encoded. `IMG_0001` does not.
     if match := _ISIC_ID.search(sample.path.name):
         isic_id = match.group().upper()
         names.append(f"image {_FIRST_OF_PAIR.get(isic_id, isic_id)}")
-    if sample.lesion:
-        names.append(f"lesion {sample.lesion}")
-    if sample.patient:
-        names.append(f"patient {sample.patient}")
     return frozenset(hashlib.sha256(name.encode()).hexdigest()[:16] for name in names)
 
 

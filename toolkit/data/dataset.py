@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from pydantic import Field
+
 from toolkit.frozen import Frozen
 
 
@@ -25,10 +27,28 @@ class Trait(StrEnum):
     SKIN_TYPE = "skin_type"
 
 
+class Columns(Frozen):
+    """The headers of a table's columns, where the user names them."""
+
+    image: str | None = None
+    label: str | None = None
+    lesion: str | None = None
+    patient: str | None = None
+    split: str | None = None
+
+
 class DataSource(Frozen):
     """Where labelled images are and how to read them. A run keeps this to find them again."""
 
     paths: tuple[Path, ...]
+    """Each a data set's folder, or its table."""
+    columns: Columns = Columns()
+    label_map: dict[str, str] = Field(default_factory=dict)
+    """From a label in the data to the class it counts as."""
+    image_folder: Path | None = None
+    """Where the images are, if not with their table."""
+    only_listed: bool = False
+    """Whether an image without a row is left out, rather than a problem."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +64,16 @@ class Sample:
     split: Split | None = None
     """Set where the data set comes with its own split."""
     traits: Mapping[Trait, str] = field(default_factory=dict)
+    links: frozenset[str] = frozenset()
+    """Further ties, from a second row for this image or a list of duplicates."""
+    origin: str = field(default="", compare=False)
+    """The row or file that gave the label, for messages."""
+
+    @property
+    def ties(self) -> frozenset[str]:
+        """Names that it shares with any other image of its lesion or patient."""
+        ids = {"lesion": self.lesion, "patient": self.patient}
+        return self.links | {f"{kind} {text.upper()}" for kind, text in ids.items() if text}
 
 
 @dataclass(frozen=True)
@@ -56,3 +86,5 @@ class Dataset:
     licence: str | None = None
     credit: str | None = None
     synthetic: bool = False
+    notes: tuple[str, ...] = ()
+    """Facts that the user may want to know, and that stop nothing."""

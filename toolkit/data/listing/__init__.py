@@ -1,0 +1,1 @@
+"""What all layouts share: reading tables, matching rows to files, and merging the result."""

@@ -1,0 +1,137 @@
+"""Making one data set of several, in which each image appears once and has its own id."""
+
+import hashlib
+import os
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from toolkit.data.dataset import Dataset, Sample
+from toolkit.data.isic_ids import in_ham10000, isic_id
+
+
+def combine(sets: Sequence[Dataset]) -> Dataset:
+    """Return the images of all `sets`. Two labels for one image or lesion are a problem."""
+    problems = [line for part in sets for line in (*part.problems, *_lesion_conflicts(part))]
+    notes = [line for part in sets for line in part.notes]
+    samples = []
+    for mentions in _same_images(sets):
+        samples.append(_merged(mentions))
+        if len(mentions) == 1:
+            continue
+        if len(_labels(mentions)) > 1:
+            problems.append(f"{mentions[0].path} has different labels: {_cited(mentions)}.")
+        if len({sample.split for sample in mentions if sample.split}) > 1:
+            places = ", ".join(f"{sample.origin} ({sample.split})" for sample in mentions)
+            problems.append(f"The data's own split leaks: one image is in {places}.")
+    if repeats := sum(len(part.samples) for part in sets) - len(samples):
+        notes.append(f"{repeats} rows or files repeat an image, which is counted once.")
+    return Dataset(
+        layout=" + ".join(part.layout for part in sets),
+        samples=tuple(_with_ids(samples)),
+        problems=tuple(problems),
+        licence=_joined(part.licence for part in sets),
+        credit=_joined(part.credit for part in sets),
+        synthetic=any(part.synthetic for part in sets),
+        notes=tuple(notes),
+    )
+
+
+def _lesion_conflicts(dataset: Dataset) -> list[str]:
+    views: dict[str, list[Sample]] = defaultdict(list)
+    for sample in dataset.samples:
+        if sample.lesion:
+            views[sample.lesion.upper()].append(sample)
+    return [
+        f"Lesion {same[0].lesion} has different labels: {_cited(same)}."
+        for same in views.values()
+        if len(_labels(same)) > 1
+    ]
+
+
+def _labels(samples: Sequence[Sample]) -> set[str]:
+    labels = {sample.label for sample in samples}
+    # ISIC 2019 calls some of HAM10000's akiec images scc.
+    if labels == {"akiec", "scc"} and all(in_ham10000(sample.path.name) for sample in samples):
+        return {"akiec"}
+    return labels
+
+
+def _cited(samples: Iterable[Sample]) -> str:
+    return ", ".join(f"{sample.label} in {sample.origin}" for sample in samples)
+
+
+def _same_images(sets: Sequence[Dataset]) -> list[list[Sample]]:
+    """Gather the samples that have one path, one ISIC id or, across sets, one file content."""
+    contents = _shared_contents(sets)
+    images: list[list[Sample]] = []
+    seen: dict[Hashable, list[Sample]] = {}
+    for sample in (sample for part in sets for sample in part.samples):
+        keys = [k for k in (sample.path, isic_id(sample.path.name), contents.get(sample.path)) if k]
+        mentions = next((seen[key] for key in keys if key in seen), [])
+        if not mentions:
+            images.append(mentions)
+        mentions.append(sample)
+        seen.update(dict.fromkeys(keys, mentions))
+    return images
+
+
+def _shared_contents(sets: Sequence[Dataset]) -> dict[Path, bytes]:
+    """Return the hash of each file that another set holds too. Only equal sizes are read."""
+    if len(sets) == 1:
+        return {}
+    sizes = [
+        {s.path: s.path.stat().st_size for s in part.samples if s.path.exists()} for part in sets
+    ]
+    sets_with_size = Counter(size for part in sizes for size in set(part.values()))
+    hashes = [
+        {path: _hash(path) for path, size in part.items() if sets_with_size[size] > 1}
+        for part in sizes
+    ]
+    sets_with_hash = Counter(digest for part in hashes for digest in set(part.values()))
+    return {path: h for part in hashes for path, h in part.items() if sets_with_hash[h] > 1}
+
+
+def _hash(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def _merged(mentions: Sequence[Sample]) -> Sample:
+    """Return the first mention with what the others add. It keeps all their ids as links."""
+    sample, *others = mentions
+    for other in others:
+        sample = replace(
+            sample,
+            label=min(_labels([sample, other])),
+            lesion=sample.lesion or other.lesion,
+            patient=sample.patient or other.patient,
+            mask=sample.mask or other.mask,
+            split=sample.split or other.split,
+            traits={**other.traits, **sample.traits},
+            links=sample.links | other.ties,
+        )
+    return sample
+
+
+def _with_ids(samples: Sequence[Sample]) -> list[Sample]:
+    """Name each image by its file's stem, or by its path in the set where stems repeat."""
+    stems = Counter(sample.path.stem for sample in samples)
+    taken: set[str] = set()
+    named = []
+    for sample in samples:
+        name = sample.path.stem if stems[sample.path.stem] == 1 else sample.image
+        # An id is written to text files, and a file's name need not be valid text.
+        name = image = os.fsencode(name).decode(errors="backslashreplace")
+        count = 1
+        while image in taken:
+            count += 1
+            image = f"{name} ({count})"
+        taken.add(image)
+        named.append(replace(sample, image=image))
+    return named
+
+
+def _joined(texts: Iterable[str | None]) -> str | None:
+    return "; ".join(dict.fromkeys(filter(None, texts))) or None

@@ -1,0 +1,68 @@
+"""From labels as typed to the classes of a data set."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from toolkit.data.dataset import Dataset
+from toolkit.errors import InputError
+from toolkit.labels import fold, recognise
+
+
+def usual_labels(dataset: Dataset, *, merge: bool) -> dict[str, str]:
+    """Return the usual label for each label of `dataset` that spells a usual class.
+
+    Without `merge`, labels that would fall into one class are left as they are.
+    """
+    labels = {fold(label) for label in {sample.label for sample in dataset.samples}}
+    usual = {label: known.label for label in labels if (known := recognise(label))}
+    spellings = Counter(usual.values())
+    return {label: known for label, known in usual.items() if merge or spellings[known] == 1}
+
+
+def relabel(
+    sets: Sequence[tuple[Dataset, Mapping[str, str]]], label_map: Mapping[str, str]
+) -> list[Dataset]:
+    """Return each data set under its usual labels and then `label_map`.
+
+    Labels that differ only in case or spacing become their most common spelling.
+    """
+    typed = Counter(sample.label for dataset, _ in sets for sample in dataset.samples)
+    commonest: dict[str, str] = {}
+    for label in sorted(typed, key=lambda label: (-typed[label], label)):
+        commonest.setdefault(fold(label), " ".join(unicodedata.normalize("NFC", label).split()))
+    mapped = {fold(old): new for old, new in label_map.items()}
+    present = {*commonest, *(label for _, usual in sets for label in usual.values())}
+    if absent := [old for old in label_map if fold(old) not in present]:
+        raise InputError(
+            f"The label map names {', '.join(absent)}, which the data lacks. "
+            f"Its labels are: {', '.join(sorted(commonest.values()))}."
+        )
+
+    def final(key: str, usual: Mapping[str, str]) -> str:
+        label = usual.get(key, commonest[key])
+        return mapped.get(key) or mapped.get(fold(label)) or label
+
+    return [
+        _renamed(dataset, {label: final(fold(label), usual) for label in typed})
+        for dataset, usual in sets
+    ]
+
+
+def _renamed(dataset: Dataset, names: Mapping[str, str]) -> Dataset:
+    merged: dict[str, list[str]] = defaultdict(list)
+    for label in sorted({sample.label for sample in dataset.samples}):
+        merged[names[label]].append(label)
+    notes = [
+        f"The class {name} holds {', '.join(map(repr, labels))}."
+        for name, labels in merged.items()
+        if len(labels) > 1
+    ]
+    samples = tuple(
+        sample
+        if names[sample.label] == sample.label
+        else replace(sample, label=names[sample.label])
+        for sample in dataset.samples
+    )
+    return replace(dataset, samples=samples, notes=(*dataset.notes, *notes))
