@@ -1,0 +1,20 @@
+package org.dermscreen.app
+
+import android.app.Application
+import kotlinx.coroutines.Dispatchers
+import org.dermscreen.app.history.HistoryStore
+import org.dermscreen.app.history.Referrals
+import org.dermscreen.app.model.ModelStore
+import org.dermscreen.app.photo.BackCamera
+import org.dermscreen.app.photo.Camera
+
+/** The parts that live as long as the process. */
+open class DermscreenApplication : Application() {
+    /** Runs all disk and model work, one piece at a time, so that the stores need no locks. */
+    val worker = Dispatchers.IO.limitedParallelism(1)
+
+    val history by lazy { HistoryStore(noBackupFilesDir.resolve("history")) }
+    val models by lazy { ModelStore(this) }
+    val referrals by lazy { Referrals(this) }
+    open val camera: Camera by lazy { BackCamera(this) }
+}

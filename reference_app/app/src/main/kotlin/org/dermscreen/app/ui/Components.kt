@@ -1,0 +1,130 @@
+package org.dermscreen.app.ui
+
+import androidx.annotation.StringRes
+import androidx.compose.foundation.layout.Arrangement
+import androidx.compose.foundation.layout.Column
+import androidx.compose.foundation.layout.ColumnScope
+import androidx.compose.foundation.layout.Row
+import androidx.compose.foundation.layout.fillMaxWidth
+import androidx.compose.foundation.layout.heightIn
+import androidx.compose.foundation.layout.padding
+import androidx.compose.foundation.rememberScrollState
+import androidx.compose.foundation.verticalScroll
+import androidx.compose.material3.AlertDialog
+import androidx.compose.material3.Button
+import androidx.compose.material3.ButtonDefaults
+import androidx.compose.material3.Icon
+import androidx.compose.material3.IconButton
+import androidx.compose.material3.MaterialTheme
+import androidx.compose.material3.Surface
+import androidx.compose.material3.Text
+import androidx.compose.material3.TextButton
+import androidx.compose.runtime.Composable
+import androidx.compose.runtime.getValue
+import androidx.compose.runtime.mutableStateOf
+import androidx.compose.runtime.saveable.rememberSaveable
+import androidx.compose.runtime.setValue
+import androidx.compose.ui.Modifier
+import androidx.compose.ui.graphics.Color
+import androidx.compose.ui.graphics.vector.ImageVector
+import androidx.compose.ui.res.stringResource
+import androidx.compose.ui.semantics.clearAndSetSemantics
+import androidx.compose.ui.semantics.heading
+import androidx.compose.ui.semantics.semantics
+import androidx.compose.ui.text.style.TextAlign
+import androidx.compose.ui.unit.dp
+import org.dermscreen.app.R
+
+/** A full-width button, tall enough for a gloved thumb. */
+@Composable
+fun WideButton(
+    @StringRes text: Int,
+    icon: ImageVector,
+    onClick: () -> Unit,
+    primary: Boolean = true,
+    enabled: Boolean = true,
+) {
+    Button(
+        onClick = onClick,
+        modifier = Modifier.fillMaxWidth().heightIn(min = 56.dp),
+        enabled = enabled,
+        shape = MaterialTheme.shapes.large,
+        colors = if (primary) ButtonDefaults.buttonColors() else ButtonDefaults.filledTonalButtonColors(),
+    ) {
+        Icon(icon, contentDescription = null, Modifier.padding(end = 12.dp))
+        Text(stringResource(text), style = MaterialTheme.typography.titleMedium, textAlign = TextAlign.Center)
+    }
+}
+
+@Composable
+fun Heading(text: String) {
+    Text(text, Modifier.semantics { heading() }, style = MaterialTheme.typography.titleMedium)
+}
+
+@Composable
+fun Caption(text: String) {
+    Text(text, style = MaterialTheme.typography.bodyMedium, color = MaterialTheme.colorScheme.onSurfaceVariant)
+}
+
+@Composable
+fun Bullet(text: String) {
+    Row(horizontalArrangement = Arrangement.spacedBy(10.dp)) {
+        Text("•", Modifier.clearAndSetSemantics {})
+        Text(text)
+    }
+}
+
+/** A titled card. */
+@Composable
+fun Panel(
+    title: String,
+    icon: ImageVector? = null,
+    color: Color = MaterialTheme.colorScheme.surfaceContainer,
+    content: @Composable ColumnScope.() -> Unit,
+) {
+    Surface(Modifier.fillMaxWidth(), shape = MaterialTheme.shapes.large, color = color) {
+        Column(Modifier.padding(16.dp), verticalArrangement = Arrangement.spacedBy(8.dp)) {
+            Row(horizontalArrangement = Arrangement.spacedBy(10.dp)) {
+                if (icon != null) Icon(icon, contentDescription = null)
+                Heading(title)
+            }
+            content()
+        }
+    }
+}
+
+@Composable
+fun SyntheticWarning() {
+    Panel(stringResource(R.string.synthetic_title), Icons.Flask, MaterialTheme.colorScheme.tertiaryContainer) {
+        Text(stringResource(R.string.synthetic_body))
+    }
+}
+
+/** Scrolls, because a dialog cuts off what large type makes too long. */
+@Composable
+fun DialogText(@StringRes text: Int) {
+    Text(stringResource(text), Modifier.verticalScroll(rememberScrollState()))
+}
+
+/** A bin that asks [question] before it deletes. */
+@Composable
+fun DeleteButton(@StringRes description: Int, @StringRes question: Int, onDelete: () -> Unit) {
+    var asking by rememberSaveable { mutableStateOf(false) }
+    IconButton(onClick = { asking = true }) { Icon(Icons.Delete, stringResource(description)) }
+    if (asking) {
+        AlertDialog(
+            onDismissRequest = { asking = false },
+            title = { Text(stringResource(question)) },
+            text = { DialogText(R.string.delete_warning) },
+            dismissButton = { TextButton(onClick = { asking = false }) { Text(stringResource(R.string.cancel)) } },
+            confirmButton = {
+                TextButton(
+                    onClick = {
+                        asking = false
+                        onDelete()
+                    },
+                ) { Text(stringResource(R.string.delete), color = MaterialTheme.colorScheme.error) }
+            },
+        )
+    }
+}

@@ -1,0 +1,106 @@
+package org.dermscreen.app.ui
+
+import android.graphics.Bitmap
+import androidx.compose.foundation.Image
+import androidx.compose.foundation.gestures.detectTransformGestures
+import androidx.compose.foundation.layout.Column
+import androidx.compose.foundation.layout.aspectRatio
+import androidx.compose.material3.Slider
+import androidx.compose.material3.Text
+import androidx.compose.runtime.Composable
+import androidx.compose.runtime.getValue
+import androidx.compose.runtime.rememberUpdatedState
+import androidx.compose.ui.Modifier
+import androidx.compose.ui.draw.drawWithContent
+import androidx.compose.ui.geometry.Offset
+import androidx.compose.ui.geometry.Rect
+import androidx.compose.ui.graphics.ClipOp
+import androidx.compose.ui.graphics.Color
+import androidx.compose.ui.graphics.asImageBitmap
+import androidx.compose.ui.graphics.drawscope.DrawScope
+import androidx.compose.ui.graphics.drawscope.Stroke
+import androidx.compose.ui.graphics.drawscope.clipRect
+import androidx.compose.ui.input.pointer.pointerInput
+import androidx.compose.ui.res.stringResource
+import androidx.compose.ui.semantics.CustomAccessibilityAction
+import androidx.compose.ui.semantics.contentDescription
+import androidx.compose.ui.semantics.customActions
+import androidx.compose.ui.semantics.semantics
+import androidx.compose.ui.unit.dp
+import org.dermscreen.app.R
+import org.dermscreen.app.photo.Frame
+
+private const val STEP = 0.05f
+
+/** What a screen reader or a switch offers in place of dragging. */
+private val Nudges =
+    mapOf(
+        R.string.frame_left to Offset(-STEP, 0f),
+        R.string.frame_right to Offset(STEP, 0f),
+        R.string.frame_up to Offset(0f, -STEP),
+        R.string.frame_down to Offset(0f, STEP),
+    )
+
+/** [onAdjust] gets a change and not a new frame, because several touches can arrive between two drawings. */
+@Composable
+fun FramingScreen(
+    preview: Bitmap,
+    frame: Frame,
+    onAdjust: ((Frame) -> Frame) -> Unit,
+    onScreen: () -> Unit,
+    onBack: () -> Unit,
+) {
+    val sizeLabel = stringResource(R.string.frame_size)
+    Page(R.string.framing_title, onBack) {
+        PictureWithControls(picture = { FramedPhoto(preview, frame, onAdjust) }) {
+            Text(stringResource(R.string.framing_hint))
+            Column {
+                Caption(sizeLabel)
+                Slider(
+                    value = frame.size,
+                    onValueChange = { size -> onAdjust { it.resizedTo(size) } },
+                    modifier = Modifier.semantics { contentDescription = sizeLabel },
+                    valueRange = Frame.MIN_SIZE..1f,
+                )
+            }
+            WideButton(R.string.screen_lesion, Icons.Lens, onScreen)
+        }
+    }
+}
+
+@Composable
+private fun FramedPhoto(preview: Bitmap, frame: Frame, onAdjust: ((Frame) -> Frame) -> Unit) {
+    val adjust by rememberUpdatedState(onAdjust)
+    val nudges =
+        Nudges.map { (label, step) ->
+            CustomAccessibilityAction(stringResource(label)) {
+                adjust { it.movedBy(step.x, step.y) }
+                true
+            }
+        }
+    Image(
+        bitmap = preview.asImageBitmap(),
+        contentDescription = stringResource(R.string.framing_picture),
+        modifier =
+        Modifier
+            .aspectRatio(preview.width.toFloat() / preview.height)
+            .semantics { customActions = nudges }
+            .pointerInput(Unit) {
+                detectTransformGestures { _, pan, zoom, _ ->
+                    adjust { it.resizedTo(it.size * zoom).movedBy(pan.x / size.width, pan.y / size.height) }
+                }
+            }.drawWithContent {
+                drawContent()
+                drawFrame(frame)
+            },
+    )
+}
+
+private fun DrawScope.drawFrame(frame: Frame) {
+    val box = Rect(Offset(frame.left * size.width, frame.top * size.height), size * frame.size)
+    clipRect(box.left, box.top, box.right, box.bottom, ClipOp.Difference) { drawRect(Color.Black.copy(alpha = 0.5f)) }
+    // White inside black shows on skin of any tone.
+    val line = box.deflate(2.dp.toPx())
+    drawRect(Color.Black, line.topLeft, line.size, style = Stroke(4.dp.toPx()))
+    drawRect(Color.White, line.topLeft, line.size, style = Stroke(2.dp.toPx()))
+}

@@ -1,0 +1,74 @@
+package org.dermscreen.app.ui
+
+import androidx.compose.foundation.layout.Arrangement
+import androidx.compose.foundation.layout.Column
+import androidx.compose.foundation.layout.fillMaxWidth
+import androidx.compose.foundation.layout.padding
+import androidx.compose.material3.LinearProgressIndicator
+import androidx.compose.material3.MaterialTheme
+import androidx.compose.material3.Text
+import androidx.compose.material3.TextButton
+import androidx.compose.runtime.Composable
+import androidx.compose.ui.Alignment
+import androidx.compose.ui.Modifier
+import androidx.compose.ui.res.stringResource
+import androidx.compose.ui.unit.dp
+import org.dermscreen.app.CameraAccess
+import org.dermscreen.app.ModelState
+import org.dermscreen.app.R
+
+@Composable
+fun StartScreen(
+    model: ModelState,
+    camera: CameraAccess,
+    onTakePhoto: () -> Unit,
+    onPickPhoto: () -> Unit,
+    onOpenSettings: () -> Unit,
+) {
+    val isReady = model is ModelState.Ready
+    Page(R.string.app_name) {
+        ScrollingColumn {
+            Column(Modifier.padding(vertical = 8.dp), verticalArrangement = Arrangement.spacedBy(8.dp)) {
+                Text(stringResource(R.string.start_title), style = MaterialTheme.typography.headlineMedium)
+                Text(stringResource(R.string.research_only))
+            }
+            ModelWarning(model)
+            if (camera == CameraAccess.REFUSED) CameraRefused(onOpenSettings)
+            if (camera != CameraAccess.ABSENT) {
+                WideButton(R.string.take_photo, Icons.Camera, onTakePhoto, camera == CameraAccess.OFFERED, isReady)
+            }
+            WideButton(R.string.pick_photo, Icons.Picture, onPickPhoto, camera != CameraAccess.OFFERED, isReady)
+            Panel(stringResource(R.string.tips_title)) {
+                Bullet(stringResource(R.string.tip_dermatoscope))
+                Bullet(stringResource(R.string.tip_centre))
+                Bullet(stringResource(R.string.tip_focus))
+            }
+            Caption(stringResource(R.string.start_privacy))
+        }
+    }
+}
+
+/** Why this model's answers can't be had or trusted. Draws nothing if they can. */
+@Composable
+fun ModelWarning(state: ModelState) {
+    when (state) {
+        ModelState.Opening -> Panel(stringResource(R.string.busy_model)) {
+            LinearProgressIndicator(Modifier.fillMaxWidth())
+        }
+
+        is ModelState.Unusable ->
+            Panel(stringResource(R.string.model_unusable), Icons.Warning, MaterialTheme.colorScheme.errorContainer) {
+                Text(stringResource(state.problem.message))
+            }
+
+        is ModelState.Ready -> if (state.model.bundle.isSynthetic) SyntheticWarning()
+    }
+}
+
+@Composable
+private fun CameraRefused(onOpenSettings: () -> Unit) {
+    Panel(stringResource(R.string.camera_refused_title), Icons.Info) {
+        Text(stringResource(R.string.camera_refused_body))
+        TextButton(onOpenSettings, Modifier.align(Alignment.End)) { Text(stringResource(R.string.open_settings)) }
+    }
+}

@@ -1,0 +1,69 @@
+package org.dermscreen.app
+
+import org.dermscreen.app.history.Screening
+import org.dermscreen.app.history.toScreening
+import org.dermscreen.sdk.BundleInfo
+import org.dermscreen.sdk.Decision
+import org.dermscreen.sdk.Heatmap
+import org.dermscreen.sdk.Label
+import org.dermscreen.sdk.Risk
+import org.dermscreen.sdk.ScreeningResult
+import kotlin.math.exp
+
+// Made-up answers, for the decisions that a real model does not give to drawn pictures.
+
+val NEVUS = Label("nv", "Melanocytic nevus", Risk.BENIGN)
+val MELANOMA = Label("mel", "Melanoma", Risk.MALIGNANT)
+val KERATOSIS = Label("bkl", "Benign keratosis", Risk.BENIGN)
+val ACTINIC = Label("akiec", "Actinic keratosis or intraepithelial carcinoma", Risk.PRECANCEROUS)
+val OTHER = Label("other", "Other lesion", Risk.UNKNOWN)
+
+val BUNDLE = BundleInfo(
+    model = "3f9a1c07be42",
+    labels = listOf(NEVUS, MELANOMA, KERATOSIS, ACTINIC, OTHER),
+    canvasWidth = 224,
+    canvasHeight = 224,
+    minSide = 112,
+    precision = "fp32",
+    runtimeVersion = "1.5.1",
+    metrics = emptyMap(),
+    isSynthetic = false,
+    licence = "CC BY-NC 4.0",
+    modelCard = """
+        # Model card
+
+        Made up for **tests**, with a [link](https://example.org)
+        and `code`.
+
+        | Figure | Value | Interval |
+        | --- | --- | --- |
+        | Macro AUROC | 0.50 | 0.40 to 0.60 |
+
+        - One limit
+    """.trimIndent(),
+)
+
+/** The decision's label has the probability [top], and the others share the rest in the bundle's order. */
+fun screening(
+    decision: Decision,
+    top: Float = 0.94f,
+    predictionSet: List<Label> = emptyList(),
+    isSynthetic: Boolean = false,
+    epochMillis: Long = 1_790_000_000_000,
+): Screening {
+    val label = (decision as? Decision.Accept)?.label ?: (decision as? Decision.Refer)?.label ?: NEVUS
+    val others = (BUNDLE.labels - label).zip(listOf(0.7f, 0.2f, 0.07f, 0.03f)) { other, share ->
+        other.label to share * (1 - top)
+    }
+    val heat = List(49) { cell -> exp(-((cell % 7 - 3) * (cell % 7 - 3) + (cell / 7 - 3) * (cell / 7 - 3)) / 3f) }
+    return ScreeningResult(
+        model = BUNDLE.model,
+        decision = decision,
+        probabilities = others.toMap() + (label.label to top),
+        entropy = 0.3f,
+        aleatoric = 0.2f,
+        epistemic = 0.1f,
+        predictionSet = (predictionSet + label).map { it.label },
+        heatmap = Heatmap(7, 7, heat),
+    ).toScreening(BUNDLE.copy(isSynthetic = isSynthetic), epochMillis)
+}

@@ -1,0 +1,156 @@
+package org.dermscreen.app
+
+import android.graphics.Bitmap
+import androidx.activity.ComponentActivity
+import androidx.compose.runtime.getValue
+import androidx.compose.runtime.key
+import androidx.compose.runtime.mutableStateOf
+import androidx.compose.runtime.setValue
+import androidx.compose.ui.semantics.SemanticsActions
+import androidx.compose.ui.semantics.SemanticsProperties
+import androidx.compose.ui.test.SemanticsMatcher
+import androidx.compose.ui.test.hasClickAction
+import androidx.compose.ui.test.hasScrollAction
+import androidx.compose.ui.test.hasText
+import androidx.compose.ui.test.junit4.v2.createAndroidComposeRule
+import androidx.compose.ui.test.performSemanticsAction
+import androidx.compose.ui.text.TextLayoutResult
+import androidx.compose.ui.unit.dp
+import androidx.core.view.drawToBitmap
+import androidx.test.ext.junit.runners.AndroidJUnit4
+import org.dermscreen.app.model.Model
+import org.dermscreen.app.photo.suggestFrame
+import org.dermscreen.app.ui.Actions
+import org.dermscreen.app.ui.DermscreenApp
+import org.dermscreen.sdk.Decision
+import org.dermscreen.sdk.Photo
+import org.dermscreen.sdk.Reason
+import org.junit.Assert.assertEquals
+import org.junit.Assert.assertFalse
+import org.junit.Assert.assertTrue
+import org.junit.Rule
+import org.junit.Test
+import org.junit.runner.RunWith
+import org.robolectric.annotation.Config
+import org.robolectric.shadows.ShadowDialog
+import java.io.File
+
+/** Draws every screen and decision, checks what a program can, and leaves pictures in build/screenshots. */
+@RunWith(AndroidJUnit4::class)
+@Config(sdk = [36])
+class ScreensTest {
+    @get:Rule
+    val compose = createAndroidComposeRule<ComponentActivity>()
+
+    private class Case(val name: String, val state: AppState, val says: String)
+
+    private val scene = lesion(800, 600).inDisc()
+    private val framed = suggestFrame(scene).cutFrom(scene)
+
+    @Test
+    fun light() = drawAll("light")
+
+    @Test
+    @Config(qualifiers = "+night")
+    fun dark() = drawAll("dark")
+
+    @Test
+    @Config(fontScale = 2f)
+    fun `large type`() = drawAll("large")
+
+    @Test
+    @Config(qualifiers = "+land")
+    fun landscape() = drawAll("landscape")
+
+    private fun cases(): List<Case> {
+        val ready = AppState(model = ModelState.Ready(Model(BUNDLE), isImported = false))
+        val synthetic = AppState(model = ModelState.Ready(Model(BUNDLE.copy(isSynthetic = true)), isImported = true))
+        val unusable = AppState(model = ModelState.Unusable(Problem.SELF_TEST, isImported = true))
+        val framing = Photo.of(scene).let { Screen.Framing(it, it.preview(800), suggestFrame(scene)) }
+        val doubts = listOf(Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT)
+        val results = listOf(
+            Triple("malignant", screening(Decision.Accept(MELANOMA)), "See a specialist"),
+            Triple("benign", screening(Decision.Accept(NEVUS), 0.98f), "No concern found"),
+            Triple("uncertain", screening(Decision.Refer(NEVUS, doubts), 0.55f, listOf(MELANOMA)), "Uncertain"),
+            Triple("retake", screening(Decision.Retake(listOf(Reason.BLUR, Reason.TOO_SMALL))), "Retake the photo"),
+            Triple("synthetic", screening(Decision.Accept(NEVUS), isSynthetic = true), "Synthetic model"),
+            Triple("precancerous", screening(Decision.Accept(ACTINIC)), "See a specialist"),
+            Triple("unknown-risk", screening(Decision.Accept(OTHER)), "See a specialist"),
+            Triple("uncertain-malignant", screening(Decision.Refer(MELANOMA, doubts.take(1)), 0.6f), "urgently"),
+        )
+        return listOf(
+            Case("start", ready, "Not a medical device"),
+            Case("start-opening", AppState(), "Checking the model"),
+            Case("start-synthetic", synthetic, "Synthetic model"),
+            Case("start-refused", ready.copy(camera = CameraAccess.REFUSED), "The camera is not allowed"),
+            Case("camera", ready.copy(screen = Screen.Camera), "Capture"),
+            Case("framing", ready.copy(screen = framing), "Screen this lesion"),
+            Case("screening", ready.copy(screen = framing, task = Task.SCREENING), "Screening on this phone"),
+            Case("history", ready.copy(screen = Tab.HISTORY, history = results.map { it.second }), "See a specialist"),
+            Case("history-empty", ready.copy(screen = Tab.HISTORY), "No screenings yet"),
+            Case("model", ready.copy(screen = Tab.MODEL), "Built-in model"),
+            Case("model-synthetic", synthetic.copy(screen = Tab.MODEL), "Synthetic model"),
+            Case("model-unusable", unusable.copy(screen = Tab.MODEL), "Go back to the built-in model"),
+            Case("problem", ready.copy(problem = Problem.BUNDLE_UNSUPPORTED), "another kind of phone"),
+        ) + results.map { (name, screening, says) ->
+            Case("result-$name", ready.copy(screen = Screen.Result(screening, framed, Tab.START)), says)
+        }
+    }
+
+    private fun drawAll(variant: String) {
+        val folder = File(System.getProperty("dermscreen.screenshots"), variant)
+        folder.deleteRecursively()
+        folder.mkdirs()
+        val cases = cases()
+        var shown by mutableStateOf(cases.first())
+        val actions = Actions(thumbnail = { framed })
+        compose.setContent { key(shown) { DermscreenApp(shown.state, actions) { FakeCamera(scene).Viewfinder(it) } } }
+
+        for (case in cases) {
+            shown = case
+            assertTrue("${case.name} should say: ${case.says}", count(hasText(case.says, substring = true)) > 0)
+            if (case.state.screen is Screen.Result) {
+                val isCleared = case.name == "result-benign" || case.name == "result-synthetic"
+                assertEquals(case.name, isCleared, count(hasText("No concern", substring = true)) > 0)
+            }
+            var page = 1
+            do {
+                checkAccessible(case.name)
+                photograph(folder.resolve("${case.name}-${page++}.png"))
+            } while (case.state.problem == null && scrollDown())
+        }
+    }
+
+    private fun count(matcher: SemanticsMatcher) = compose.onAllNodes(matcher).fetchSemanticsNodes().size
+
+    private fun checkAccessible(name: String) {
+        for (control in compose.onAllNodes(hasClickAction()).fetchSemanticsNodes()) {
+            val config = control.config
+            val side = with(compose.density) { minOf(control.layoutInfo.width, control.layoutInfo.height).toDp() }
+            val isNamed = SemanticsProperties.Text in config || SemanticsProperties.ContentDescription in config
+            assertTrue("$name: unnamed control $config", isNamed)
+            assertTrue("$name: $side is too small for $config", side >= 48.dp)
+        }
+        val isText = SemanticsMatcher.keyIsDefined(SemanticsActions.GetTextLayoutResult)
+        for (text in compose.onAllNodes(isText, useUnmergedTree = true).fetchSemanticsNodes()) {
+            val layout = mutableListOf<TextLayoutResult>()
+            text.config[SemanticsActions.GetTextLayoutResult].action?.invoke(layout)
+            assertFalse("$name: cut off: ${text.config}", layout.single().didOverflowHeight)
+        }
+    }
+
+    /** Moves on by a page, and says whether there was one. */
+    private fun scrollDown(): Boolean {
+        val scrollers = compose.onAllNodes(hasScrollAction())
+        val scroller = scrollers.fetchSemanticsNodes().firstOrNull() ?: return false
+        val range = scroller.config[SemanticsProperties.VerticalScrollAxisRange]
+        if (range.value() >= range.maxValue()) return false
+        scrollers[0].performSemanticsAction(SemanticsActions.ScrollBy) { it(0f, scroller.size.height * 0.95f) }
+        return true
+    }
+
+    private fun photograph(file: File) {
+        val window = ShadowDialog.getLatestDialog()?.takeIf { it.isShowing }?.window ?: compose.activity.window
+        file.outputStream().use { window.decorView.drawToBitmap().compress(Bitmap.CompressFormat.PNG, 100, it) }
+    }
+}

@@ -1,0 +1,65 @@
+package org.dermscreen.app
+
+import androidx.test.ext.junit.runners.AndroidJUnit4
+import org.dermscreen.app.history.Screening
+import org.dermscreen.app.ui.summary
+import org.dermscreen.sdk.Decision
+import org.dermscreen.sdk.Reason
+import org.junit.Assert.assertEquals
+import org.junit.Assert.assertFalse
+import org.junit.Assert.assertTrue
+import org.junit.Test
+import org.junit.runner.RunWith
+import org.robolectric.RuntimeEnvironment
+
+@RunWith(AndroidJUnit4::class)
+class SummaryTest {
+    private val Screening.text get() = summary(RuntimeEnvironment.getApplication().resources)
+
+    @Test
+    fun `only an accepted benign label reads as good news, and all else asks for a referral`() {
+        val doubt = listOf(Reason.HIGH_ENTROPY)
+        val decisions = BUNDLE.labels.flatMap { listOf(Decision.Accept(it), Decision.Refer(it, doubt)) }
+        val (good, others) = (decisions + Decision.Retake(listOf(Reason.BLUR)))
+            .partition { "No concern" in screening(it).text }
+
+        assertEquals(listOf(Decision.Accept(NEVUS), Decision.Accept(KERATOSIS)), good)
+        others.forEach { assertTrue("$it", screening(it).text.contains("refer the patient", ignoreCase = true)) }
+    }
+
+    @Test
+    fun `a likely cancer is urgent whether or not the model is sure`() {
+        assertTrue("urgently" in screening(Decision.Accept(MELANOMA)).text)
+        assertTrue("urgently" in screening(Decision.Refer(MELANOMA, listOf(Reason.HIGH_ENTROPY))).text)
+    }
+
+    @Test
+    fun `a retake gives its reason and names no class`() {
+        val text = screening(Decision.Retake(listOf(Reason.BLUR))).text
+
+        assertTrue("blurred" in text)
+        assertFalse(BUNDLE.labels.any { it.name in text })
+    }
+
+    @Test
+    fun `a class that is not ruled out is listed however unlikely`() {
+        val refer = Decision.Refer(NEVUS, listOf(Reason.SERIOUS_NOT_RULED_OUT))
+
+        assertFalse(OTHER.name in screening(refer).text)
+        assertTrue("Other lesion: <1% (Risk unknown · not ruled out)" in screening(refer, 0.9f, listOf(OTHER)).text)
+    }
+
+    @Test
+    fun `no probability is rounded to certainty`() {
+        assertTrue("Melanocytic nevus: >99% (Benign)" in screening(Decision.Accept(NEVUS), top = 1f).text)
+    }
+
+    @Test
+    fun `a summary says when its model is synthetic, and always that it is no medical device`() {
+        val real = screening(Decision.Accept(NEVUS)).text
+
+        assertTrue("SYNTHETIC" in screening(Decision.Accept(NEVUS), isSynthetic = true).text)
+        assertFalse("SYNTHETIC" in real)
+        assertTrue("Not a medical device" in real)
+    }
+}
