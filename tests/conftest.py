@@ -49,3 +49,11 @@ def tiny_run(sample, tiny_recipe, tmp_path_factory):
 
     out = tmp_path_factory.mktemp("runs") / "tiny"
     return train(DataSource(paths=(sample,)), load_recipe(tiny_recipe), out)
+
+
+@pytest.fixture(scope="session")
+def tiny_bundle(tiny_run, tmp_path_factory):
+    """The `Bundle` of `tiny_run`, for ExecuTorch in fp32. Tests must not change its file."""
+    from mobile_export.export import export
+
+    return export(tiny_run, "executorch", tmp_path_factory.mktemp("bundles") / "tiny.dermscreen")

@@ -1,0 +1,51 @@
+"""Screening in this process, with the desktop's decoder and resize around any graph."""
+
+import platform
+import re
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+
+from conformance.runtimes.protocol import Job, Session, Timing, Trace
+from mobile_export.self_test import digest
+from mobile_export.targets import Graph
+from toolkit.pictures.decode import UnreadablePictureError, decode
+from toolkit.pictures.resize import area_resize
+from toolkit.progress import track
+from toolkit.screening.result import Unreadable
+
+
+def run_locally(
+    job: Job, load: Callable[[], Graph], description: str, *, emulated: bool = False
+) -> Session:
+    """Do `job` with the graph that `load` returns."""
+    start = perf_counter()
+    graph = load()
+    load_seconds = perf_counter() - start
+    side = job.bundle.manifest.signature.canvas
+    answers = [trace(x, side, graph, job.repeats) for x in track(job.images, description)]
+    return Session(description, processor(), load_seconds, answers, emulated=emulated)
+
+
+def trace(image: str, side: int, graph: Graph, repeats: int = 1) -> Trace | Unreadable:
+    """Screen one file `repeats` times, on a canvas of `side` by `side`."""
+    timings = []
+    for _ in range(repeats):
+        start = perf_counter()
+        try:
+            photo = decode(Path(image))
+        except UnreadablePictureError as error:
+            return Unreadable(image=image, error=str(error))
+        decoded = perf_counter()
+        canvas = area_resize(photo, side, side)
+        resized = perf_counter()
+        outputs = graph(canvas)
+        timings.append(Timing(decoded - start, resized - decoded, perf_counter() - resized))
+    return Trace(min(photo.shape[:2]), digest(photo), digest(canvas), outputs, timings)
+
+
+def processor() -> str:
+    """Return this machine's processor and architecture."""
+    facts = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", facts.read_text()) if facts.exists() else None
+    return f"{named[1] if named else platform.system()} ({platform.machine()})"

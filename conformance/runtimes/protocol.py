@@ -1,0 +1,91 @@
+"""What every runtime is asked, and what it answers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from mobile_export.bundle import Bundle
+from toolkit.errors import CheckError
+from toolkit.pictures.decode import Pixels
+from toolkit.screening.result import Result, Unreadable
+from toolkit.screening.signature import Floats, Outputs
+
+
+class RuntimeFailedError(CheckError):
+    """A runtime can't run here, or broke down. The message says why, and what to do."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The user's choices about where and how runtimes run."""
+
+    threads: int = 1
+    reference_app: Path | None = None
+    """A checkout, its `reference_app` folder, or a built instrumentation APK."""
+    device: str | None = None
+    """The serial number that adb gives the phone."""
+
+
+@dataclass(frozen=True)
+class Job:
+    bundle: Bundle
+    images: Sequence[str]
+    """Paths of files, some of which may be missing or no pictures."""
+    setup: Setup = Setup()
+    repeats: int = 1
+    """How often to screen each image. Each time gives one `Timing`."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The seconds that each stage of one screening took."""
+
+    decode: float
+    resize: float
+    graph: float
+
+    @property
+    def total(self) -> float:
+        return self.decode + self.resize + self.graph
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One image's way through a runtime. Digests are `mobile_export.self_test.digest`'s."""
+
+    short_side: int
+    """Of the upright photo, in pixels."""
+    photo_sha256: str
+    """Of the decoded, upright photo."""
+    canvas_sha256: str
+    outputs: Outputs[Floats]
+    """As the graph gave them for a batch of one. They may be flattened."""
+    timings: Sequence[Timing]
+    canvas: Pixels | None = None
+    """[H, W, 3], from a runtime with its own decoder, so that the graph can be checked on it."""
+    result: Result | None = None
+    """From a runtime that reads the outputs itself, as the Android SDK does."""
+
+
+@dataclass(frozen=True)
+class Session:
+    """A job, done."""
+
+    description: str
+    """What really ran, such as "the Android SDK's code on a JVM under Robolectric"."""
+    device: str
+    """The processor's or the phone's model."""
+    load_seconds: float
+    answers: Sequence[Trace | Unreadable]
+    """One for each image of the job, in order."""
+    peak_bytes: int | None = None
+    """The peak resident memory of the runtime's process, if it has one to itself."""
+    emulated: bool = False
+    """If so its times say nothing about a real device, and get no verdict."""
+    phone: bool = False
+    """Whether it ran on a phone, whose decoder may rightly differ on any lossy file."""
+
+
+Runtime: TypeAlias = Callable[[Job], Session]
+"""Does a job, or raises `RuntimeFailedError`. An unreadable file is an answer, not a failure."""

@@ -1,0 +1,74 @@
+"""The page in a bundle that says what its model learnt from, how well it does, and its limits."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import tomli_w
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from mobile_export.manifest import Estimate, Manifest
+from toolkit.calibration.promise import promise
+from toolkit.recipe import Recipe
+from toolkit.runs.record import Provenance
+from toolkit.runs.run import Run
+
+_FIGURES = {
+    "macro_auroc": "Macro AUROC",
+    "macro_f1": "Macro-F1",
+    "balanced_accuracy": "Balanced accuracy",
+    "accuracy": "Accuracy",
+    "ece": "Expected calibration error",
+}
+
+
+def estimates(metrics: Mapping[str, Any]) -> dict[str, Estimate]:
+    """Return the top-level figures of a `metrics.json` that have a value and an interval."""
+    return {
+        name: Estimate.model_validate(figure)
+        for name, figure in metrics.items()
+        if isinstance(figure, dict) and None not in map(figure.get, Estimate.model_fields)
+    }
+
+
+def licence(provenance: Provenance) -> str:
+    """Return the licences of all the data that a model learnt from, which bind the model too."""
+    return "; ".join(provenance.licences) or "Not stated: ask the owner of the training data"
+
+
+def model_card(run: Run, manifest: Manifest, images: int) -> str:
+    """Return Markdown, with the manifest's figures, measured on so many `images`.
+
+    It names no path, image, lesion or patient.
+    """
+    environment = Environment(
+        loader=PackageLoader("mobile_export"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["text"] = _text
+    figures = {name: manifest.metrics[k] for k, name in _FIGURES.items() if k in manifest.metrics}
+    return environment.get_template("model_card.md").render(
+        manifest=manifest,
+        provenance=run.provenance,
+        recipe=run.recipe,
+        settings=_settings(run.recipe),
+        figures=figures,
+        images=images,
+        calibration_images=run.calibration.images,
+        promises=promise(run),
+    )
+
+
+def _settings(recipe: Recipe) -> str:
+    """Return the recipe as TOML, without the path of a weights file."""
+    values = recipe.model_dump(mode="json")
+    if recipe.weights not in ("imagenet", "random"):
+        values["weights"] = "WEIGHTS.safetensors"
+    return tomli_w.dumps(values)
+
+
+def _text(value: object) -> str:
+    """Keep a user's words from being read as Markdown or HTML."""
+    return re.sub(r"[\\`*\[\]<>|]", r"\\\g<0>", " ".join(str(value).split()))

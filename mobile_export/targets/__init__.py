@@ -1,0 +1,40 @@
+"""The formats that the graph is lowered to. Each is a module of this package, and a `Target`."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Protocol, TypeAlias, cast
+
+from toolkit.errors import InputError
+
+if TYPE_CHECKING:
+    from mobile_export.bundle import Bundle
+    from mobile_export.manifest import Manifest
+    from toolkit.pictures.decode import Pixels
+    from toolkit.screening.graph import ScreeningGraph
+    from toolkit.screening.signature import Floats, Outputs
+
+TARGETS: Mapping[str, tuple[str, ...]] = {"executorch": ("fp32",)}
+"""Each target's precisions. Its module is imported only when needed, which takes seconds."""
+
+Graph: TypeAlias = Callable[["Pixels"], "Outputs[Floats]"]
+"""Runs one canvas [H, W, 3], and returns outputs for a batch of one."""
+
+
+class Target(Protocol):
+    MODEL_FILE: str
+    """The model's name in a bundle: a member, or a folder of members."""
+    RUNTIME_VERSION: str
+    TOLERANCE: float
+    """How far an fp32 output may lie from the desktop's."""
+
+    def lower(self, graph: "ScreeningGraph", manifest: "Manifest") -> dict[str, bytes]:
+        """Return the model's members by name, at the manifest's canvas and precision."""
+
+    def load(self, bundle: "Bundle") -> Graph:
+        """Return the bundle's own model, ready to run on this machine."""
+
+
+def find_target(name: str) -> Target:
+    if name not in TARGETS:
+        raise InputError(f"There is no target {name!r}. This release has: {', '.join(TARGETS)}.")
+    return cast("Target", import_module(f"{__name__}.{name}"))
