@@ -10,10 +10,17 @@ android {
         consumerProguardFiles("consumer-rules.pro")
         testInstrumentationRunner = "androidx.test.runner.AndroidJUnitRunner"
     }
+    // One conformance runner, for Robolectric and for a phone.
+    listOf("test", "androidTest").forEach { sourceSets[it].kotlin.directories += "src/conformance/kotlin" }
+    testOptions.targetSdk = 36
     publishing { singleVariant("release") { withSourcesJar() } }
 }
 
 kotlin { explicitApi() }
+
+// This names the instrumentation APK. The published AAR is the same either way.
+val hostRuntime = providers.gradleProperty("dermscreen.hostRuntime").orNull.toBoolean()
+base.archivesName = if (hostRuntime) "build-check-cannot-screen" else "dermscreen"
 
 dependencies {
     implementation(libs.androidx.exifinterface)
@@ -26,6 +33,8 @@ dependencies {
     androidTestImplementation(libs.androidx.test.junit)
     androidTestImplementation(libs.androidx.test.runner)
 }
+
+tasks.withType<Test>().configureEach { include("**/*Test.class") }
 
 publishing {
     publications.register<MavenPublication>("release") {

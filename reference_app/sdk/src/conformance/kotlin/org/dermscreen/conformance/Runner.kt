@@ -1,0 +1,56 @@
+package org.dermscreen.conformance
+
+import android.os.Build
+import kotlinx.serialization.ExperimentalSerializationApi
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.JsonNamingStrategy
+import org.dermscreen.sdk.Photo
+import org.dermscreen.sdk.PhotoException
+import org.dermscreen.sdk.Screener
+import org.dermscreen.sdk.ScreenerException
+import java.io.File
+import kotlin.time.measureTimedValue
+
+@OptIn(ExperimentalSerializationApi::class)
+private val json = Json {
+    namingStrategy = JsonNamingStrategy.SnakeCase
+    allowSpecialFloatingPointValues = true
+}
+
+/**
+ * Does a job for the `conformance` command, through the SDK's public API.
+ *
+ * The [folder] holds `job.json`, `bundle.dermscreen` and the pictures `0.image`, `1.image` and so on. The answer
+ * is `answers.jsonl`: a [Session] on the first line, then a [Screened] or a [Failure] for each picture, then a
+ * [Memory]. A bundle that does not open gives one line, a [Failure].
+ */
+fun runJob(folder: File) {
+    val job = json.decodeFromString<Job>(File(folder, "job.json").readText())
+    File(folder, "answers.jsonl").bufferedWriter().use { answers ->
+        try {
+            val (screener, coldStart) = measureTimedValue { Screener.open(File(folder, "bundle.dermscreen"), job.threads) }
+            screener.use {
+                val device = "${Build.MANUFACTURER} ${Build.MODEL}"
+                val session = Session(device, Build.HARDWARE, Build.VERSION.SDK_INT, coldStart.inWholeNanoseconds)
+                answers.appendLine(json.encodeToString(session))
+                repeat(job.images) { answers.appendLine(answer(screener, File(folder, "$it.image"), job.repeats)) }
+                answers.appendLine(json.encodeToString(Memory(processMemory("VmHWM"))))
+            }
+        } catch (error: ScreenerException) {
+            answers.appendLine(json.encodeToString(Failure(error.message.orEmpty())))
+        }
+    }
+}
+
+private fun answer(screener: Screener, image: File, repeats: Int): String = try {
+    val photo = Photo.of(image)
+    val first = screener.trace(photo)
+    val timings = listOf(Timing(first)) + List(repeats - 1) { Timing(screener.trace(photo)) }
+    json.encodeToString(Screened(first, timings))
+} catch (error: PhotoException) {
+    json.encodeToString(Failure(error.message.orEmpty().removePrefix("${image.path} ")))
+}
+
+/** Returns a size from the kernel's account of this process, in bytes, native memory included. */
+fun processMemory(field: String): Long =
+    File("/proc/self/status").readLines().first { it.startsWith("$field:") }.filter(Char::isDigit).toLong() * 1024
