@@ -3,6 +3,10 @@
 import click
 
 from toolkit.cli.calibrate import calibrate
+from toolkit.cli.clear_cache import clear_cache
+from toolkit.cli.download import download
+from toolkit.cli.evaluate import evaluate
+from toolkit.cli.inspect import inspect
 from toolkit.cli.predict import predict
 from toolkit.cli.shell import Program
 from toolkit.cli.train import train
@@ -17,6 +21,10 @@ def main() -> None:
     """
 
 
+main.add_command(download)
+main.add_command(inspect)
+main.add_command(clear_cache)
 main.add_command(train)
 main.add_command(calibrate)
+main.add_command(evaluate)
 main.add_command(predict)

@@ -62,7 +62,7 @@ _OPTIONS = (
     click.option(
         "--image-folder",
         metavar="DIR",
-        type=click.Path(path_type=Path),
+        type=click.Path(path_type=Path, resolve_path=True),
         help="Where the images are, if not with their table.",
     ),
     click.option("--only-listed", is_flag=True, help="Leave out images that have no row."),

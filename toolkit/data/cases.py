@@ -70,7 +70,7 @@ def check_cases(dataset: Dataset, canvas: int) -> tuple[list[Case], tuple[str, .
     finally:
         pool.shutdown(cancel_futures=True)
     cases = _grouped(readable)
-    return cases, (*problems, *_contradictions(cases))
+    return cases, (*problems, *_contradictions(cases), *_leaks(cases))
 
 
 def data_hash(cases: Iterable[Case]) -> str:
@@ -111,4 +111,15 @@ def _contradictions(cases: Iterable[Case]) -> list[str]:
         + ", ".join(f"{case.sample.path} is {case.label}" for case in same)
         for same in copies.values()
         if len({case.label for case in same}) > 1
+    ]
+
+
+def _leaks(cases: Iterable[Case]) -> list[str]:
+    first: dict[str, Sample] = {}
+    return [
+        f"The data's own split leaks: {other.path} ({other.split}) and {case.sample.path} "
+        f"({case.sample.split}) show one patient, lesion or picture. Put them into one split."
+        for case in cases
+        if case.sample.split
+        and (other := first.setdefault(case.group, case.sample)).split is not case.sample.split
     ]

@@ -35,7 +35,8 @@ def split_for_training(cases: Sequence[Case], seed: int, fitted: frozenset[str])
 
     `fitted` are the groups that the starting weights have seen. They can only be trained on.
     """
-    given = _ready_made(cases) | dict.fromkeys(fitted, Split.TRAIN)
+    given = {case.group: case.sample.split for case in cases if case.sample.split}
+    given |= dict.fromkeys(fitted, Split.TRAIN)
     shares = dict(TRAINING_SHARES)
     # A ready-made split often lacks a part, which is then drawn from its training images.
     if any(case.sample.split for case in cases):
@@ -70,24 +71,6 @@ def assign(cases: Sequence[Case], shares: Mapping[Split, float], seed: int) -> d
         splits[group] = min(filled, key=filled.__getitem__)
         dealt[splits[group]] += members[group]
     return splits
-
-
-def _ready_made(cases: Sequence[Case]) -> dict[str, Split]:
-    first: dict[str, Case] = {}
-    leaks = []
-    for case in cases:
-        if case.sample.split:
-            other = first.setdefault(case.group, case).sample
-            if other.split is not case.sample.split:
-                leaks.append(
-                    f"{other.path} ({other.split}) and {case.sample.path} ({case.sample.split})"
-                )
-    if leaks:
-        raise InputError(
-            "The data's own split leaks: these show one patient, lesion or picture.\n"
-            f"{bullets(leaks)}\nMove each pair into one split, or remove the split."
-        )
-    return {group: case.sample.split for group, case in first.items() if case.sample.split}
 
 
 def _require_every_class(cases: Sequence[Case], partition: Partition) -> None:

@@ -1,8 +1,13 @@
 """The area resize, in integer arithmetic, so that every platform gets the same bits."""
 
+from math import gcd
+
 import numpy as np
 
 from toolkit.pictures.decode import Pixels
+
+# Values in one band of rows, which is small enough to stay in the processor's cache.
+_BAND = 1 << 18
 
 
 def area_resize(pixels: Pixels, width: int, height: int) -> Pixels:
@@ -10,24 +15,57 @@ def area_resize(pixels: Pixels, width: int, height: int) -> Pixels:
 
     Each value is the mean of the source area it covers, rounded half up.
     """
+    # The result is the same whether a photo is turned before or after, and after is far cheaper.
+    if abs(pixels.strides[0]) < abs(pixels.strides[1]):
+        return area_resize(pixels.swapaxes(0, 1), height, width).swapaxes(0, 1).copy()
+    if pixels.strides[1] < 0:
+        return area_resize(pixels[:, ::-1], width, height)[:, ::-1].copy()
+
     source_height, source_width, channels = pixels.shape
-    rows = _weighted_sums(pixels.reshape(source_height, -1), height, np.uint32)
-    columns = rows.reshape(height, source_width, channels).transpose(1, 0, 2)
-    sums = _weighted_sums(columns.reshape(source_width, -1), width, np.uint64)
-    area = source_width * source_height
-    means = ((sums + area // 2) // area).astype(np.uint8)
-    return np.ascontiguousarray(means.reshape(width, height, channels).transpose(1, 0, 2))
+    lines = pixels.reshape(source_height, -1)
+    down = _Merge(source_height, height, terms=1)
+    across = _Merge(source_width, width, terms=down.weight)
+    area = down.weight * across.weight
+    resized = np.empty((height, width * channels), np.uint8)
+    band_height = max(1, _BAND // lines.shape[1])
+    for top in range(0, height, band_height):
+        bottom = min(top + band_height, height)
+        columns = np.ascontiguousarray(down.sums(lines, top, bottom).T)
+        sums = across.sums(columns.reshape(source_width, -1), 0, width)
+        sums += area // 2
+        sums //= area
+        resized[top:bottom] = sums.reshape(width * channels, -1).T
+    return resized.reshape(height, width, channels)
 
 
-def _weighted_sums(lines: np.ndarray, count: int, dtype: type[np.unsignedinteger]) -> np.ndarray:
-    """Merge n lines into `count`, each weighted by its overlap. The weights of one sum to n."""
-    # On a scale where a source line is `count` long, output line i spans [i * n, (i + 1) * n).
-    whole, part = np.divmod(np.arange(count + 1) * len(lines), count)
-    sums = np.empty((count, lines.shape[1]), dtype)
-    for index in range(count):
-        np.add.reduce(lines[whole[index] : whole[index + 1]], axis=0, out=sums[index])
-    edges = lines[np.minimum(whole, len(lines) - 1)] * part.astype(dtype)[:, None]
-    sums *= count
-    sums += edges[1:]
-    sums -= edges[:-1]
-    return sums
+class _Merge:
+    """Merges `source` lines into `count`, each weighted by its overlap.
+
+    A value in a line is a sum of `terms` bytes. That sets the narrowest types that can't overflow.
+    """
+
+    def __init__(self, source: int, count: int, terms: int) -> None:
+        # If a source line is `step` long, output line i spans [i * weight, (i + 1) * weight).
+        common = gcd(source, count)
+        self.weight, self._step = source // common, count // common
+        self._fewest = source // count
+        self._narrow = np.min_scalar_type(255 * terms * (self._fewest + 1))
+        # With room to round, and for `step` itself.
+        self._wide = np.min_scalar_type(256 * terms * max(self.weight, self._step))
+        whole, part = np.divmod(np.arange(count + 1) * self.weight, self._step)
+        self._between_cuts = whole + np.arange(self._fewest)[:, None]
+        self._has_one_more = np.diff(whole) > self._fewest
+        self._cut = np.minimum(whole, source - 1)
+        self._share = part.astype(self._wide)[:, None]
+
+    def sums(self, lines: np.ndarray, first: int, last: int) -> np.ndarray:
+        """Return the output lines `first` up to `last`. The weights of each sum to `weight`."""
+        plain = np.add.reduce(lines[self._between_cuts[:, first:last]], axis=0, dtype=self._narrow)
+        more = self._has_one_more[first:last]
+        plain[more] += lines[self._cut[first:last][more] + self._fewest]
+        sums: np.ndarray = np.multiply(plain, self._step, dtype=self._wide)
+        # Each cut passes through a line, whose share before the cut goes to the earlier output.
+        shares = lines[self._cut[first : last + 1]] * self._share[first : last + 1]
+        sums += shares[1:]
+        sums -= shares[:-1]
+        return sums

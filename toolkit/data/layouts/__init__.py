@@ -105,7 +105,7 @@ def _read(path: Path, folder: Folder, tables: Sequence[Table], source: DataSourc
         return read_tables(public, [t for t in tables if not _public(t)], folder, source)
     own = [table for table in tables if own_table.fits(table, named)]
     if not folder.images and not own and path.is_dir():
-        raise InputError(f"{folder.root} holds no images. Name the unpacked data set's folder.")
+        raise InputError(f"{folder.root} holds no images. Name a data set's unpacked folder.")
     if not own:
         # No header says "label", so the labels are in the folders' names or in an unusual column.
         own = [t for t in tables if t.path == path or _names_images(t, folder)]

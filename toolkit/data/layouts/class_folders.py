@@ -45,7 +45,8 @@ def read(folder: Folder) -> Dataset:
     if not any(names) or any(map(_ARCHIVE_FOLDER.fullmatch, names)):
         raise InputError(
             f"{folder.root} holds {len(labels)} images, but no table of labels and no folder for "
-            "each class. Put the table (CSV or Excel) into it, or sort the images into folders."
+            "each class. Add the table (CSV or Excel), sort the images into folders, "
+            "or run `toolkit download` again if it was cut short."
         )
     samples = tuple(
         Sample(

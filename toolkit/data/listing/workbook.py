@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from toolkit.errors import InputError
 
-SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
+SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls"})
 
 # A sheet is held as a full rectangle, so one stray cell in a far corner can exhaust the memory.
 _MOST_CELLS = 10_000_000
@@ -27,7 +27,7 @@ def read_sheets(path: Path, most_bytes: int, most_rows: int) -> dict[str, list[l
             )
         with CalamineWorkbook.from_path(path) as book:
             sheets = [
-                book.get_sheet_by_name(sheet.name)
+                book.get_sheet_by_name(sheet.name, load_merged_cells=True)
                 for sheet in book.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             ]
@@ -57,7 +57,7 @@ def _extent(path: Path) -> tuple[int, int]:
 def _rows(sheet: CalamineSheet) -> list[list[str]]:
     rows = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
     # A patient's id is often merged down over that patient's rows, and stored in the first.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows

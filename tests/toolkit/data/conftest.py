@@ -1,0 +1,33 @@
+import hashlib
+
+import pytest
+from PIL import Image
+
+from toolkit.data.dataset import DataSource
+from toolkit.data.layouts import read_dataset
+
+
+@pytest.fixture
+def put(tmp_path):
+    """Write pictures and text files under `tmp_path`. Pictures differ unless `like` is the same."""
+
+    def write(*pictures, like=None, texts=None):
+        for name in [*pictures, *(texts or {})]:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        for name in pictures:
+            pixels = hashlib.shake_128((like or name).encode()).digest(48)
+            Image.frombytes("RGB", (4, 4), pixels).save(tmp_path / name, "PNG")
+        for name, text in (texts or {}).items():
+            (tmp_path / name).write_bytes(text.encode())
+
+    return write
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read the data sets at these paths under `tmp_path`, or else `tmp_path` itself."""
+
+    def dataset(*paths, **options):
+        return read_dataset(DataSource(paths=[tmp_path / p for p in paths or ["."]], **options))
+
+    return dataset

@@ -1,0 +1,49 @@
+import json
+
+from click.testing import CliRunner
+
+from toolkit.cli import main
+
+
+def inspect(*arguments):
+    return CliRunner().invoke(main, ["inspect", *map(str, arguments)])
+
+
+def test_json_gives_images_groups_classes_and_duplicates(put, tmp_path):
+    put("mel/a.jpg", "other/b.jpg")
+    put("nv/c.jpg", "nv/d.jpg", like="one picture")
+    result = inspect(tmp_path, "--json")
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["images"], found["groups"]) == (0, 4, 3)
+    assert found["classes"] == {"mel": 1, "nv": 2, "other": 1}
+    assert found["duplicates"] == [["c", "d"]]
+    for words in ("leakage", "risk of other is unknown", "too small to split"):
+        assert any(words in note for note in found["notes"])
+
+
+def test_every_problem_is_listed_and_the_status_is_1(put, tmp_path):
+    table = "image,dx\nempty,nv\n" + "".join(f"gone{n},nv\n" for n in range(30))
+    put("unlisted.jpg", texts={"t.csv": table, "empty.jpg": ""})
+    result = inspect(tmp_path)
+    assert result.exit_code == 1
+    for words in ("empty.jpg is empty", "unlisted.jpg", *(f"row {n}:" for n in range(3, 33))):
+        assert words in result.stdout
+
+
+def test_the_reading_options_reach_the_reader(put, tmp_path):
+    table = "Bild;Befund;Akte\na;Muttermal;1\nb;mel;1\n"
+    put("photos/a.jpg", "photos/b.jpg", "photos/c.jpg", texts={"sheets/t.csv": table})
+    result = inspect(
+        *(tmp_path / "sheets/t.csv", "--json", "--image-folder", tmp_path / "photos"),
+        *("--image-column", "Bild", "--label-column", "Befund", "--patient-column", "Akte"),
+        *("--map-label", "muttermal=nv", "--only-listed"),
+    )
+    found = json.loads(result.stdout)
+    assert (found["classes"], found["groups"], found["problems"]) == ({"mel": 1, "nv": 1}, 1, [])
+
+
+def test_wrong_input_exits_with_2(tmp_path):
+    missing, malformed = inspect(tmp_path / "absent"), inspect(tmp_path, "--map-label", "nv")
+    assert (missing.exit_code, malformed.exit_code) == (2, 2)
+    assert "absent does not exist" in missing.stderr
+    assert "OLD=NEW" in malformed.stderr

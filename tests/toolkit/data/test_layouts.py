@@ -1,0 +1,292 @@
+from collections import Counter
+
+import pytest
+
+from toolkit.data.cases import load_cases
+from toolkit.data.dataset import DataSource, Split, Trait
+from toolkit.data.layouts import read_dataset
+from toolkit.errors import InputError
+from toolkit.storage import private_folder
+
+HAM = (
+    "lesion_id,image_id,dx,dx_type,age,sex,localization\n"
+    "HAM_1,ISIC_0024306,nv,histo,45.0,male,back\n"
+    "HAM_2,ISIC_0024307,akiec,histo,,unknown,unknown\n"
+)
+HAM_IMAGES = ("ISIC_0024306.jpg", "ISIC_0024307.jpg")
+HAM_COUNTS = {
+    "akiec": 327,
+    "bcc": 514,
+    "bkl": 1099,
+    "df": 115,
+    "mel": 1113,
+    "nv": 6705,
+    "vasc": 142,
+}
+ISIC_2018 = "image,MEL,NV,BCC,AKIEC,BKL,DF,VASC\n"
+ISIC_2019 = "image,MEL,NV,BCC,AK,BKL,DF,VASC,SCC,UNK\n"
+
+
+def labels(dataset):
+    assert dataset.problems == ()
+    return {sample.image: sample.label for sample in dataset.samples}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("HAM10000_metadata.csv", HAM),
+        ("HAM10000_metadata", HAM),
+        ("HAM10000_metadata.tab", HAM.replace(",", "\t").replace("HAM_1", '"HAM_1"')),
+    ],
+)
+def test_ham10000_from_dataverse(put, read, name, text):
+    put(*HAM_IMAGES, "m/ISIC_0024306_segmentation.png", "__MACOSX/m/._a.png", texts={name: text})
+    dataset = read()
+    first, second = dataset.samples
+    assert labels(dataset) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec"}
+    assert (dataset.layout, dataset.licence) == ("HAM10000", "CC BY-NC 4.0")
+    assert (first.lesion, first.mask.name, second.mask) == (
+        "HAM_1",
+        "ISIC_0024306_segmentation.png",
+        None,
+    )
+    assert first.traits == {"sex": "male", "age": "45", "site": "back", "confirmation": "histo"}
+    assert second.traits == {"confirmation": "histo"}
+
+
+def test_ham10000_from_kaggle_counts_its_second_copy_once(put, read):
+    for name in HAM_IMAGES:
+        put(f"HAM10000_images_part_1/{name}", f"ham10000_images_part_1/{name}", like=name)
+    put(texts={"HAM10000_metadata.csv": HAM, "hmnist_8_8_L.csv": "pixel0000,label\n172,2\n"})
+    assert labels(read()) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec"}
+
+
+def test_a_clinics_table_with_ham10000s_columns_is_its_own(put, read):
+    put("a.jpg", texts={"t.csv": "lesion_id,image_id,dx,patient_id\nL1,a,nv,P1\n"})
+    dataset = read()
+    assert (dataset.layout, dataset.licence, dataset.samples[0].patient) == ("table", None, "P1")
+
+
+def test_isic_2017(put, read):
+    table = "image_id,melanoma,seborrheic_keratosis\n"
+    table += "ISIC_0000001,0.0,0.0\nISIC_0000002,1.0,0.0\nISIC_0000003,0.0,1.0\n"
+    extra = "image_id,age_approximate,sex\nISIC_0000001,55,female\n"
+    put(*(f"Data/ISIC_000000{n}{end}" for n in "123" for end in (".jpg", "_superpixels.png")))
+    put(texts={"ISIC-2017_Training_Part3_GroundTruth.csv": table, "Data/metadata.csv": extra})
+    dataset = read()
+    assert list(labels(dataset).values()) == ["nv", "mel", "bkl"]
+    assert (dataset.samples[0].traits[Trait.AGE], dataset.samples[0].split) == ("55", None)
+
+
+def test_isic_2018_takes_lesions_and_splits_from_its_other_tables(put, read):
+    texts = {
+        "ISIC2018_Training_GroundTruth.csv": ISIC_2018 + "ISIC_0024306,0.0,1.0,0,0,0,0,0\n",
+        "ISIC2018_Training_LesionGroupings.csv": "image,lesion_id\nISIC_0024306,HAM_1\n",
+        "ISIC2018_Test_GroundTruth.csv": ISIC_2018 + "ISIC_0024307,0,0,0,1.0,0,0,0\n",
+    }
+    put(*HAM_IMAGES, texts=texts)
+    assert {(s.label, s.lesion, s.split) for s in read().samples} == {
+        ("nv", "HAM_1", Split.TRAIN),
+        ("akiec", None, Split.TEST),
+    }
+    (alone,) = read("ISIC2018_Training_GroundTruth.csv", only_listed=True).samples
+    assert (alone.lesion, alone.split) == ("HAM_1", None)
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [("1,1,0", "different labels: MEL and NV"), ("0,0,0", "no label"), ("0.7,0.3,0", "not 0 or 1")],
+)
+def test_a_row_that_is_not_one_hot_is_a_problem(put, read, cells, cause):
+    put("a.jpg", texts={"t.csv": f"{ISIC_2018}a,{cells},0,0,0,0\n"})
+    (problem,) = read().problems
+    assert "t.csv row 2" in problem
+    assert cause in problem
+
+
+def test_isic_2019(put, read):
+    table = (
+        ISIC_2019 + "ISIC_0000001_downsampled,0,0,0,1,0,0,0,0,0\nISIC_0000002,0,0,0,0,0,0,0,1,0\n"
+    )
+    extra = "image,lesion_id\nISIC_0000001_downsampled,\nISIC_0000002,BCN_1\n"
+    put("ISIC_0000001_downsampled.jpg", "ISIC_0000002.jpg", texts={"a.csv": extra, "b.csv": table})
+    assert [(s.label, s.lesion) for s in read().samples] == [("akiec", None), ("scc", "BCN_1")]
+
+
+def test_isic_2020_is_grouped_by_patient_and_by_its_list_of_duplicates(put, read):
+    table = (
+        "image_name,patient_id,diagnosis,benign_malignant,target\n"
+        "ISIC_0000001,IP_1,unknown,benign,0\nISIC_0000002,IP_1,melanoma,malignant,1\n"
+        "ISIC_0000003,IP_2,nevus,benign,0\nISIC_0000004,IP_3,unknown,benign,0\n"
+    )
+    pairs = "image_name_1,image_name_2\nISIC_0000001,ISIC_0000003\n"
+    put(*(f"ISIC_000000{n}.jpg" for n in "1234"), texts={"t.csv": table, "Duplicates.csv": pairs})
+    cases = load_cases(read(), 4)
+    assert [case.label for case in cases] == ["benign", "mel", "benign", "benign"]
+    assert [case.group[-1] for case in cases] == ["1", "1", "1", "4"]
+
+
+@pytest.mark.parametrize(
+    ("image", "diagnoses", "label"),
+    [
+        ("ISIC_0024306", 'Malignant,,"Squamous cell carcinoma, NOS"', "akiec"),
+        ("ISIC_0100000", 'Malignant,,"Squamous cell carcinoma, NOS"', "scc"),
+        ("ISIC_0100000", "Benign,Benign soft tissue proliferations - Vascular,", "vasc"),
+        ("ISIC_0100000", "Malignant,Malignant soft tissue proliferations - Vascular,", "malignant"),
+        ("ISIC_0100000", "Indeterminate,,Nevus", "Indeterminate"),
+    ],
+)
+def test_isic_archive(put, read, image, diagnoses, label):
+    table = f"isic_id,diagnosis_1,diagnosis_2,diagnosis_3\n{image},{diagnoses}\n"
+    put(f"{image}.jpg", texts={"metadata.csv": table, "attribution.txt": "A clinic\n"})
+    assert labels(read()) == {image: label}
+
+
+def test_ph2(put, read):
+    table = (
+        "||   Name || Histological Diagnosis || Clinical Diagnosis || Asymmetry | Streaks ||\r\n"
+        "|| IMD003 ||                        ||                  0 ||         0 |       A ||\r\n"
+        "|| IMD004 ||       Dysplastic Nevus ||                  1 ||         0 |       A ||\r\n"
+        "|| IMD005 ||                        ||                  2 ||         2 |       P ||\r\n"
+        "\r\nLegend for Clinical Diagnosis:\r\n\t0 - Common Nevus;\r\n\t2 - Melanoma.\r\n"
+    )
+    for name in ("IMD003", "IMD004", "IMD005"):
+        parts = (f"Dermoscopic_Image/{name}", f"lesion/{name}_lesion", f"roi/{name}_R1_Label4")
+        put(*(f"PH2 Dataset images/{name}/{name}_{part}.bmp" for part in parts))
+    put(texts={"PH2_dataset.txt": table})
+    dataset = read()
+    assert labels(dataset) == {"IMD003": "nv", "IMD004": "nv", "IMD005": "mel"}
+    assert (dataset.layout, dataset.samples[0].mask.name) == ("PH2", "IMD003_lesion.bmp")
+
+
+def test_pad_ufes_20_tells_one_lesion_id_under_two_patients_apart(put, read):
+    table = (
+        "patient_id,lesion_id,fitspatrick,diagnostic,img_id\n"
+        "PAT_1,7,2.0,SEK,PAT_1_7_1.png\nPAT_2,7,,SCC,PAT_2_7_1.png\n"
+    )
+    put("images/PAT_1_7_1.png", "images/PAT_2_7_1.png", texts={"metadata.csv": table})
+    first, second = load_cases(read(), 4)
+    assert (first.label, second.label, first.sample.traits) == ("bkl", "scc", {"skin_type": "II"})
+    assert first.group != second.group
+
+
+@pytest.mark.parametrize("wrapper", ["", "images/"])
+def test_class_folders_keep_their_names(put, read, wrapper):
+    put(*(wrapper + name for name in ("Melanoma/1.jpg", "Melanoma in situ/1.jpg", "NA/x/2.jpg")))
+    assert labels(read()) == {
+        f"{wrapper}Melanoma/1.jpg": "Melanoma",
+        f"{wrapper}Melanoma in situ/1.jpg": "Melanoma in situ",
+        "2": "NA",
+    }
+
+
+def test_class_folders_under_splits(put, read):
+    put("Train/mel/a.jpg", "Train/mel/b.jpg", "valid/MEL/c.jpg", "test/nv/d.jpg")
+    assert {s.image: (s.label, s.split) for s in read().samples} == {
+        "a": ("mel", "train"),
+        "b": ("mel", "train"),
+        "c": ("mel", "val"),
+        "d": ("nv", "test"),
+    }
+
+
+def test_class_folders_take_ids_from_a_table_without_labels(put, read):
+    put("mel/a.jpg", "nv/b.jpg", texts={"ids.csv": "file,patient\na.jpg,P1\nb.jpg,P1\n"})
+    assert [(s.label, s.patient) for s in read().samples] == [("mel", "P1"), ("nv", "P1")]
+
+
+def test_an_image_beside_the_class_folders_is_a_problem(put, read):
+    put("mel/a.jpg", "nv/b.jpg", "loose.jpg")
+    (problem,) = read().problems
+    assert "loose.jpg: it lies in no class folder" in problem
+
+
+def test_a_run_inside_the_data_folder_is_not_data(put, read, tmp_path):
+    put("mel/a.jpg", "runs/1/a.png", texts={"runs/1/split.csv": "image,label\na,nv\n"})
+    private_folder(tmp_path / "runs/1")
+    assert labels(read()) == {"a": "mel"}
+
+
+def test_a_marker_file_makes_data_synthetic(put, read):
+    put("mel/a.jpg")
+    assert not read().synthetic
+    put(texts={"SYNTHETIC.txt": "Generated."})
+    assert read().synthetic
+
+
+@pytest.mark.parametrize(
+    ("pictures", "path", "cause"),
+    [
+        ((), "absent", "absent does not exist"),
+        ((), ".", "holds no images"),
+        (("a.jpg",), ".", "no table of labels"),
+        (("a.jpg",), "a.jpg", "is no table"),
+        (("HAM10000_images_part_1/a.jpg", "HAM10000_images_part_2/b.jpg"), ".", "no table of"),
+    ],
+)
+def test_what_is_no_data_set_is_refused(put, read, pictures, path, cause):
+    put(*pictures)
+    with pytest.raises(InputError, match=cause):
+        read(path)
+
+
+def test_combined_sets_count_a_shared_image_once_and_keep_both_its_lesions(put, read):
+    table = ISIC_2019 + "ISIC_0024307,0,0,0,0,0,0,0,1,0\nISIC_0000001,0,0,0,0,0,0,0,1,0\n"
+    lesions = "image,lesion_id\nISIC_0024307,BCN_1\nISIC_0000001,BCN_1\n"
+    put(*(f"ham/{name}" for name in HAM_IMAGES), "isic/ISIC_0024307.jpg", "isic/ISIC_0000001.jpg")
+    put(texts={"ham/t.csv": HAM, "isic/t.csv": table, "isic/lesions.csv": lesions})
+    dataset = read("ham", "isic")
+    assert labels(dataset) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec", "ISIC_0000001": "scc"}
+    assert len({case.group for case in load_cases(dataset, 4)}) == 2
+
+
+def test_combined_sets_share_one_label_map(put, read):
+    put("a/Melanoma/1.jpg", "a/mole/2.jpg", "b/mel/3.jpg", "b/nv/4.jpg")
+    put("a/mole/5.jpg", "b/nv/copy.jpg", like="one picture")
+    dataset = read("a", "b", label_map={"Mole": "nv"})
+    assert labels(dataset) == {"1": "mel", "2": "nv", "3": "mel", "4": "nv", "5": "nv"}
+    assert "different labels" in read("a", "b").problems[0]
+    with pytest.raises(InputError, match="names moles, which the data lacks"):
+        read("a", "b", label_map={"moles": "nv"})
+
+
+def test_different_pictures_of_one_name_stay_two(put, read):
+    put("a/mel/1.jpg", "b/mel/1.jpg")
+    assert len(labels(read("a", "b"))) == 2
+
+
+@pytest.mark.realdata
+@pytest.mark.parametrize(
+    ("path", "counts"),
+    [
+        ("ham10000", HAM_COUNTS),
+        ("tables/HAM10000_metadata_kaggle.csv", HAM_COUNTS),
+        ("tables/ISIC2018_Task3_Training_GroundTruth.csv", HAM_COUNTS),
+        ("tables/isic_archive_ham10000_metadata.csv", HAM_COUNTS),
+        ("other-dermoscopy", {"mel": 50, "nv": 100}),
+        ("phone-photos", dict.fromkeys(("akiec", "bcc", "bkl", "mel", "nv", "scc"), 4)),
+    ],
+)
+def test_real_sets_give_their_published_counts(real_data, path, counts):
+    images = real_data / "ham10000" if path.endswith(".csv") else None
+    dataset = read_dataset(DataSource(paths=[real_data / path], image_folder=images))
+    assert Counter(labels(dataset).values()) == counts
+
+
+@pytest.mark.realdata
+@pytest.mark.parametrize(
+    ("table", "layout"),
+    [
+        ("ISIC-2017_Training_Part3_GroundTruth.csv", "ISIC 2017"),
+        ("ISIC_2019_Training_GroundTruth.csv", "ISIC 2019"),
+        ("ISIC_2020_Training_GroundTruth.csv", "ISIC 2020"),
+    ],
+)
+def test_real_challenge_tables_are_read_whole(real_data, tmp_path, table, layout):
+    path = real_data / "tables" / table
+    names = {line.split(",")[0] for line in path.read_text().splitlines()[1:]}
+    for name in names:
+        (tmp_path / f"{name}.jpg").touch()
+    dataset = read_dataset(DataSource(paths=[path], image_folder=tmp_path))
+    assert (dataset.layout, set(labels(dataset))) == (layout, names)

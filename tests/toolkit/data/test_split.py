@@ -1,0 +1,116 @@
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from toolkit.data.cache import CachedPicture
+from toolkit.data.cases import Case, load_cases
+from toolkit.data.dataset import Sample, Split
+from toolkit.data.known_pairs import SAME_LESION_PAIRS
+from toolkit.data.split import TRAINING_SHARES, split_for_training
+from toolkit.errors import InputError
+
+LARGEST_GROUP = 4
+# For each class, the number of images in each of its groups.
+shapes = st.lists(
+    st.lists(st.integers(1, LARGEST_GROUP), min_size=3, max_size=60), min_size=2, max_size=5
+)
+seeds = st.integers(0, 2**32)
+
+
+def cases_of(shape, split=lambda group: None):
+    return [
+        Case(
+            Sample(f"{label}-{group}-{view}", Path(), f"class {label}", split=split(group)),
+            CachedPicture(Path(), 0, "", 0),
+            f"{label}-{group}",
+        )
+        for label, sizes in enumerate(shape)
+        for group, size in enumerate(sizes)
+        for view in range(size)
+    ]
+
+
+def places(cases, seed=0, fitted=frozenset()):
+    parts = split_for_training(cases, seed, fitted).parts()
+    assert sum(map(len, parts.values())) == len(cases)
+    return {case.sample.image: split for split, part in parts.items() for case in part}
+
+
+@given(shapes, seeds)
+def test_every_image_is_placed_and_no_group_is_divided(shape, seed):
+    cases = cases_of(shape)
+    splits = places(cases, seed)
+    assert len({(c.group, splits[c.sample.image]) for c in cases}) == sum(map(len, shape))
+
+
+@given(shapes, seeds)
+def test_each_class_is_in_each_split_and_near_its_share(shape, seed):
+    cases = cases_of(shape)
+    splits = places(cases, seed)
+    counts = Counter((case.label, splits[case.sample.image]) for case in cases)
+    for label, total in Counter(case.label for case in cases).items():
+        for split, share in TRAINING_SHARES.items():
+            assert 0 < counts[label, split] <= share * total + LARGEST_GROUP
+
+
+@given(shapes, seeds)
+def test_the_order_of_rows_does_not_matter(shape, seed):
+    cases = cases_of(shape)
+    assert places(random.Random(seed).sample(cases, len(cases)), seed) == places(cases, seed)
+
+
+def test_the_seed_matters():
+    cases = cases_of([[1] * 30] * 2)
+    assert places(cases, 1) != places(cases, 2)
+
+
+def test_groups_that_the_weights_have_seen_are_only_trained_on():
+    cases = cases_of([[1] * 30] * 2)
+    splits = places(cases, fitted=frozenset(case.group for case in cases[:20]))
+    assert {splits[case.sample.image] for case in cases[:20]} == {Split.TRAIN}
+
+
+def test_a_ready_made_split_is_kept_and_its_missing_part_drawn_from_training():
+    cases = cases_of([[1] * 30] * 2, lambda group: Split.TEST if group < 5 else Split.TRAIN)
+    splits = places(cases)
+    assert {(case.sample.split, splits[case.sample.image]) for case in cases} == {
+        ("test", "test"),
+        ("train", "train"),
+        ("train", "val"),
+    }
+
+
+def test_a_class_too_small_to_split_is_named():
+    with pytest.raises(InputError, match="class 1: 2 separate lesion"):
+        places(cases_of([[1] * 9, [4, 4]]))
+
+
+def test_groups_connect_through_patient_lesion_picture_and_known_pair(put, read):
+    first, second = SAME_LESION_PAIRS[0]
+    table = f"image,dx,lesion,patient\na,nv,1,p\nb,nv,2,P\nc,nv,2,\n{first},nv,,\n{second},nv,,\n"
+    put("a.jpg", "b.jpg", f"{second}.jpg", "z.jpg", texts={"t.csv": table + "z,nv,,\n"})
+    put("c.jpg", f"{first}.jpg", like="one picture")
+    assert sorted(Counter(case.group for case in load_cases(read(), 4)).values()) == [1, 5]
+
+
+def test_a_ready_made_split_that_leaks_a_lesion_is_refused(put, read):
+    put("a.jpg", "b.jpg", texts={"t.csv": "image,dx,lesion,split\na,nv,1,train\nb,nv,1,Test\n"})
+    with pytest.raises(InputError, match=r"leaks: .*a\.jpg \(train\) and .*b\.jpg \(test\)"):
+        load_cases(read(), 4)
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "ISIC_0000001.jpg"])
+def test_split_folders_that_share_a_picture_are_refused(put, read, name):
+    put(f"train/nv/{name}", f"test/nv/{name}", like="one picture")
+    with pytest.raises(InputError, match="leaks"):
+        load_cases(read(), 4)
+
+
+def test_one_picture_in_two_classes_is_refused(put, read):
+    put("mel/a.jpg", "nv/b.jpg", like="one picture")
+    with pytest.raises(InputError, match="different labels"):
+        load_cases(read(), 4)

@@ -1,0 +1,61 @@
+"""`toolkit inspect`"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toolkit.cli.data_options import Reading, reading_options
+from toolkit.errors import CheckError
+
+if TYPE_CHECKING:
+    from toolkit.workflows.inspect import Inspection
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@reading_options
+def inspect(data: tuple[Path, ...], as_json: bool, reading: Reading) -> None:
+    """Show what a data set holds, and list every problem.
+
+    DATA is a folder or a table. Several are combined.
+    """
+    from toolkit.workflows import inspect as workflow
+
+    found = workflow.inspect(reading.source(data))
+    text = json.dumps(asdict(found)) if as_json else "\n".join(_lines(found))
+    click.echo(click.format_filename(text))
+    if found.problems:
+        raise CheckError(f"The data has {len(found.problems)} problem(s). Mend them before use.")
+
+
+def _lines(found: "Inspection") -> Iterator[str]:
+    facts = {
+        "Layout": found.layout + (" (synthetic)" if found.synthetic else ""),
+        "Licence": found.licence,
+        "Credit": found.credit,
+        "Images": f"{found.images}, in {found.groups} groups that no split may divide",
+        "Lesions": found.lesions,
+        "Patients": found.patients,
+        "Masks": found.masks,
+        "Split": ", ".join(f"{split} {count}" for split, count in found.splits.items()),
+    }
+    yield from (f"{name:<10}{value}" for name, value in facts.items() if value)
+    width = max(map(len, found.classes), default=0)
+    sections = {
+        "Classes": [
+            f"{label:<{width}} {count:>7}  {found.risks[label]}"
+            for label, count in found.classes.items()
+        ],
+        "Identical pictures": [", ".join(images) for images in found.duplicates],
+        "Notes": found.notes,
+        "Problems": found.problems,
+    }
+    for title, lines in sections.items():
+        if lines:
+            yield f"\n{title}"
+            yield from ("  " + line.replace("\n", "\n  ") for line in lines)
