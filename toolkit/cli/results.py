@@ -21,7 +21,7 @@ def print_results(results: Iterable["Result | Unreadable"], *, as_json: bool) ->
             click.echo(json.dumps(result.model_dump()))
         else:
             said = f"error: {result.error}" if isinstance(result, Unreadable) else _words(result)
-            click.echo(_printable(f"{result.image}: {said}"))
+            click.echo(printable(f"{result.image}: {said}"))
     click.echo("Decision support for research, not a medical device.", err=True)
     if unreadable:
         raise click.exceptions.Exit(1)
@@ -41,6 +41,6 @@ def _words(result: "Result") -> str:
     return f"SEE A SPECIALIST: {likely}"
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     """Keep a file's name from steering the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

@@ -1,25 +1,53 @@
 """Printing the headline figures of a run or an evaluation."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from toolkit.runs.run import Run
+from toolkit.cli.results import printable
 
-_HEADLINES = {"macro_auroc": "Macro AUROC", "macro_f1": "Macro-F1", "ece": "ECE"}
+if TYPE_CHECKING:
+    from toolkit.evaluation.metrics import Metrics
+    from toolkit.runs.run import Run
 
 
 def print_run(run: "Run") -> None:
+    from toolkit.evaluation.metrics import Metrics
+
     click.echo(f"Run {run.folder.path}, model {run.signature.model}")
-    print_figures(run.metrics(), run.folder.report)
+    print_figures(Metrics.model_validate(run.metrics()), run.folder.report)
 
 
-def print_figures(metrics: Mapping[str, Any], report: Path) -> None:
-    """Print the headlines of a `metrics.json`, and where its report is."""
-    click.echo(f"On {metrics['images']} images:")
-    for key, name in _HEADLINES.items():
-        click.echo(f"  {name} {metrics[key]}")
+def print_figures(metrics: "Metrics", report: Path) -> None:
+    """Print the headlines, and where the report with the rest is."""
+    from toolkit.evaluation import words
+
+    shares = {
+        "Cancers cleared": metrics.outcomes["cancer"].cleared,
+        **{
+            f"  {printable(figures.name)}": figures.cleared
+            for figures in metrics.classes.values()
+            if figures.risk == "malignant" and figures.images
+        },
+        "Serious cases cleared": metrics.outcomes["serious"].cleared,
+        "Benign cases cleared": metrics.outcomes["benign"].cleared,
+        "Sent on": metrics.outcomes["all"].sent_on,
+        "Referred": metrics.outcomes["all"].referred,
+        "Retaken": metrics.outcomes["all"].retaken,
+    }
+    scores = {"Macro AUROC": metrics.macro_auroc, "Macro-F1": metrics.macro_f1, "ECE": metrics.ece}
+    lines = {
+        name: f"{words.with_interval(x, words.percent)}, {x.count} of {x.total}"
+        for name, x in shares.items()
+    }
+    lines |= {name: words.with_interval(x, words.decimal) for name, x in scores.items()}
+
+    kind = "Synthetic figures" if metrics.synthetic else "Figures"
+    click.echo(f"{kind} on {words.scope(metrics)}, with 95% intervals:")
+    width = max(map(len, lines))
+    for name, line in lines.items():
+        click.echo(f"  {name:<{width}}  {line}")
+    for caveat in words.caveats(metrics):
+        click.echo(printable(caveat))
     click.echo(f"Report: {report / 'report.html'}")

@@ -1,11 +1,64 @@
-import json
-from pathlib import Path
+"""Judging a run, and writing the folder that says how it did."""
 
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from toolkit.evaluation import tables
+from toolkit.evaluation.metrics import Metrics, measure
+from toolkit.evaluation.page.render import render
+from toolkit.evaluation.what_if import Observed
 from toolkit.runs.held_out import HeldOut
 from toolkit.runs.run import Run
-from toolkit.storage import private_folder
+from toolkit.storage import private_folder, require_vacant, write_bytes
+
+# Each costs thirteen more passes, and training must not wait long for its report.
+_FEW_STRESSED = 32
 
 
-def write_report(run: Run, data: HeldOut, folder: Path) -> None:
-    figures = dict.fromkeys(("macro_auroc", "macro_f1", "ece"))
-    (private_folder(folder) / "metrics.json").write_text(json.dumps({"images": len(data.unseen), **figures}))
+def write_report(
+    run: Run,
+    data: HeldOut,
+    folder: Path,
+    *,
+    stress: int = _FEW_STRESSED,
+    pictures: bool = True,
+    isic: bool = False,
+) -> Metrics:
+    """Judge `run` on `data.unseen`, and write the report into `folder`, which must be vacant.
+
+    `stress` caps the images that are screened again, varied and spoiled. Without `pictures`,
+    the page shows no patient's image or id. `isic` adds a submission file.
+    """
+    columns = tables.isic_columns(run.labels, data.dataset.layout) if isic else None
+    observed = Observed.of(run, data.unseen)
+    metrics, answers = measure(observed, data, stress), observed.answers()
+    files = {
+        "report.html": render(metrics, observed, data.dataset, pictures=pictures),
+        "predictions.csv": tables.predictions(answers),
+        "metrics.json": metrics.model_dump_json(indent=1) + "\n",
+    }
+    if columns:
+        priors = run.calibration.priors
+        files["isic_submission.csv"] = tables.isic_submission(answers, priors, columns)
+    _publish(files, folder)
+    return metrics
+
+
+def _publish(files: Mapping[str, str], folder: Path) -> None:
+    """Make `folder` appear in one step, with all its files."""
+    require_vacant(folder)
+    # An empty folder may be a mount point or the working directory, and can't be swapped.
+    if folder.exists():
+        _fill(folder, files)
+        return
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".report-", dir=folder.parent) as scratch:
+        _fill(Path(scratch, "draft"), files).rename(folder)
+
+
+def _fill(folder: Path, files: Mapping[str, str]) -> Path:
+    private_folder(folder)
+    for name, text in files.items():
+        write_bytes(folder / name, text.encode())
+    return folder

@@ -1,0 +1,50 @@
+"""`toolkit evaluate`"""
+
+from pathlib import Path
+
+import click
+
+from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.summary import print_figures
+
+
+@click.command()
+@click.argument("run")
+@click.option(
+    "--data",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Other labelled images. Default: the run's test split.",
+)
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Default: a new folder in reports/.",
+)
+@click.option("--no-images", is_flag=True, help="Keep patient images and ids out of the page.")
+@click.option("--isic", is_flag=True, help="Also write a submission to the ISIC challenge.")
+@click.option(
+    "--stress",
+    metavar="N",
+    type=click.IntRange(min=0),
+    default=200,
+    show_default=True,
+    help="Screen up to N images again varied, and N serious ones spoiled.",
+)
+@reading_options
+def evaluate(
+    run: str,
+    data: tuple[Path, ...],
+    out: Path | None,
+    no_images: bool,
+    isic: bool,
+    stress: int,
+    reading: Reading,
+) -> None:
+    """Write report.html, metrics.json and predictions.csv for RUN."""
+    from toolkit.workflows import evaluate as workflow
+
+    source = reading.source(data) if data else None
+    done = workflow.evaluate(run, source, out, stress=stress, pictures=not no_images, isic=isic)
+    print_figures(done.metrics, done.folder)

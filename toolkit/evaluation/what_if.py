@@ -1,0 +1,109 @@
+"""The same observation, decided under other settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from toolkit.data.cases import Case
+from toolkit.evaluation.answers import Answers, Outcome, decide
+from toolkit.evaluation.classification import accuracy, ece, macro_auroc, macro_f1
+from toolkit.evaluation.intervals import Estimate, Share, share
+from toolkit.frozen import Frozen
+from toolkit.models.network import dropout_masks
+from toolkit.runs.record import Referral
+from toolkit.runs.run import Run
+from toolkit.screening.observe import observe
+from toolkit.screening.observer import Observation, Observer
+from toolkit.screening.result import Reason
+from toolkit.screening.settings import Scaling
+
+SAMPLE_COUNTS = (1, 10, 20, 50, 100)
+
+
+class TradeOff(Frozen):
+    """The figures under the entropy threshold that refers `rate` of the validation images."""
+
+    rate: float
+    unsure: Share
+    """Above that threshold."""
+    accuracy: Estimate
+    macro_f1: Estimate
+    macro_auroc: Estimate
+    """These three are of the images below it."""
+    serious_cleared_by_entropy: Share
+    """If entropy alone decided."""
+    serious_cleared: Share
+    benign_cleared: Share
+    """These two are under the whole decision rule."""
+
+
+class Sampling(Frozen):
+    """The figures with this many dropout samples, under the run's own thresholds."""
+
+    samples: int
+    ece: Estimate
+    unsure: Share
+    referred: Share
+    serious_cleared: Share
+
+
+@dataclass(frozen=True)
+class Observed:
+    """One backbone pass over some cases, with enough dropout samples for every question here."""
+
+    run: Run
+    cases: Sequence[Case]
+    observation: Observation
+
+    @classmethod
+    def of(cls, run: Run, cases: Sequence[Case]) -> "Observed":
+        own = run.observer
+        further = dropout_masks(max(SAMPLE_COUNTS), run.recipe)[len(own.masks) :]
+        observer = Observer(own.network, torch.cat([own.masks, further]), own.novelty)
+        return cls(run, cases, observe(observer, cases, "Screening"))
+
+    def answers(self) -> Answers:
+        """Return what the run really says."""
+        return self._decided(self.run)
+
+    def uncalibrated(self) -> Answers:
+        unit = Scaling(temperature=1, bias=(0,) * len(self.run.labels))
+        return self._decided(self._changed(scaling=unit))
+
+    def trade_off(self, referral: Referral) -> TradeOff:
+        own = self.run.calibration.thresholds
+        thresholds = own.model_copy(update={"entropy": referral.threshold})
+        answers = self._decided(self._changed(thresholds=thresholds))
+        unsure = answers.gave(Reason.HIGH_ENTROPY)
+        kept, serious = answers.among(~unsure), answers.serious
+        benign = np.array([not label.risk.serious for label in answers.labels])
+        passed = benign[answers.probabilities.argmax(1)] & ~unsure
+        return TradeOff(
+            rate=referral.rate,
+            unsure=share(unsure, answers.groups),
+            accuracy=accuracy(kept),
+            macro_f1=macro_f1(kept),
+            macro_auroc=macro_auroc(kept),
+            serious_cleared_by_entropy=share(passed[serious], answers.groups[serious]),
+            serious_cleared=answers.serious_cleared(),
+            benign_cleared=answers.benign_cleared(),
+        )
+
+    def sampling(self, samples: int) -> Sampling:
+        answers = self._decided(self.run, samples)
+        return Sampling(
+            samples=samples,
+            ece=ece(answers),
+            unsure=share(answers.gave(Reason.HIGH_ENTROPY), answers.groups),
+            referred=answers.share(Outcome.REFERRED),
+            serious_cleared=answers.serious_cleared(),
+        )
+
+    def _changed(self, **settings: Frozen) -> Run:
+        return replace(self.run, calibration=self.run.calibration.model_copy(update=settings))
+
+    def _decided(self, run: Run, samples: int | None = None) -> Answers:
+        logits = self.observation.logits[:, : samples or len(run.observer.masks)]
+        return decide(run, self.cases, self.observation._replace(logits=logits))
