@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from mobile_export.targets import TARGETS
+from toolkit.cli.data_options import Reading, reading_options
 from toolkit.cli.shell import Command
 
 _PRECISIONS = list(dict.fromkeys(p for precisions in TARGETS.values() for p in precisions))
@@ -14,7 +15,19 @@ _PRECISIONS = list(dict.fromkeys(p for precisions in TARGETS.values() for p in p
 @click.version_option(package_name="dermscreen")
 @click.argument("run", required=False)
 @click.option("--target", type=click.Choice(TARGETS), required=True, help="The model's format.")
-@click.option("--precision", type=click.Choice(_PRECISIONS), default="fp32", show_default=True)
+@click.option(
+    "--precision",
+    type=click.Choice(_PRECISIONS),
+    default="fp32",
+    show_default=True,
+    help="int8 (executorch) and fp16 (coreml) are calibrated anew, and must pass a gate.",
+)
+@click.option(
+    "--data",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="For int8 and fp16: the run's own data, if it is not where the run found it.",
+)
 @click.option(
     "--out",
     metavar="FILE",
@@ -22,7 +35,16 @@ _PRECISIONS = list(dict.fromkeys(p for precisions in TARGETS.values() for p in p
     help="Default: RUN-TARGET-PRECISION.dermscreen, in this folder.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
-def main(run: str | None, target: str, precision: str, out: Path | None, overwrite: bool) -> None:
+@reading_options
+def main(
+    run: str | None,
+    target: str,
+    precision: str,
+    data: tuple[Path, ...],
+    out: Path | None,
+    overwrite: bool,
+    reading: Reading,
+) -> None:
     """Write a bundle for a phone, and check it with its own self-test.
 
     RUN defaults to the newest finished run under runs/, or else the shipped model.
@@ -34,7 +56,8 @@ def main(run: str | None, target: str, precision: str, out: Path | None, overwri
 
     chosen = run or default_run()
     say("Exporting the shipped model" if chosen == PRETRAINED else f"Exporting the run {chosen}")
-    bundle = export(chosen, target, out, precision=precision, overwrite=overwrite)
+    source = reading.source(data) if data else None
+    bundle = export(chosen, target, out, precision=precision, data=source, overwrite=overwrite)
     if bundle.manifest.synthetic:
         say("This model learnt from synthetic pictures. Its answers say nothing about real skin.")
     click.echo(

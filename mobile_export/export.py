@@ -4,15 +4,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from mobile_export.bundle import MODEL_CARD, SUFFIX, Bundle, open_bundle, write_bundle
+from mobile_export.lossy import Refitted, Verdict, refit
 from mobile_export.manifest import Canvas, Manifest
 from mobile_export.model_card import estimates, licence, model_card
 from mobile_export.self_test import make_self_test, self_test_departures, steady_pictures
-from mobile_export.targets import TARGETS, find_target
+from mobile_export.targets import TARGETS, Graph, find_target
+from toolkit.data.dataset import DataSource
 from toolkit.errors import CheckError, InputError, bullets
 from toolkit.progress import say
 from toolkit.runs.folder import PRETRAINED, newest_run
 from toolkit.runs.run import Run, load_run
 from toolkit.storage import replacing
+
+# Processors round fp16 at different points, and a backbone's depth multiplies that.
+_FP16_TOLERANCE = 0.05
 
 
 def default_run() -> str | Path:
@@ -26,9 +31,13 @@ def export(
     out: Path | None = None,
     *,
     precision: str = "fp32",
+    data: DataSource | None = None,
     overwrite: bool = False,
 ) -> Bundle:
-    """Write the bundle of a run to `out`. Nothing appears there unless it passes its self-test."""
+    """Write the bundle of a run to `out`. Nothing appears there unless it passes its self-test.
+
+    A lossy precision must pass the gate too. It needs the run's data: `data`, if that has moved.
+    """
     run = model if isinstance(model, Run) else load_run(model)
     lowering = find_target(target)
     if precision not in TARGETS[target]:
@@ -36,17 +45,27 @@ def export(
     out = out or Path(f"{run.folder.path.resolve().name}-{target}-{precision}{SUFFIX}")
     _require_writable(out, overwrite=overwrite)
 
+    lossy = None if precision == "fp32" else refit(run, lowering, precision, data)
+    run, graph = (lossy.run, lossy.graph) if lossy else (run, run.graph)
     canvas = run.recipe.canvas
     manifest = describe(run, target, precision)
-    card = model_card(run, manifest, run.metrics()["images"])
+    tolerance = _FP16_TOLERANCE if precision == "fp16" else lowering.TOLERANCE
     self_test = make_self_test(
-        steady_pictures(run.graph, canvas),
-        lambda pixels: run.graph.screen([pixels]),
+        steady_pictures(graph, canvas, tolerance),
+        lambda pixels: graph.screen([pixels]),
         canvas,
-        lowering.TOLERANCE,
+        tolerance,
     )
     say(f"Lowering model {manifest.model} to {target} in {precision}, which may take a minute")
-    members = {**lowering.lower(run.graph, manifest), MODEL_CARD: card.encode(), **self_test}
+    model_files = lowering.lower(run.graph, manifest)
+    if lossy:
+        verdict = _passed_gate(lossy, lowering.load(Bundle(out, manifest, model_files)), out)
+        own = {"source_model": lossy.source.signature.model, "metrics": estimates(verdict.metrics)}
+        manifest = manifest.model_copy(update=own)
+        card = model_card(run, manifest, verdict.metrics["images"], verdict.checks)
+    else:
+        card = model_card(run, manifest, run.metrics()["images"])
+    members = {**model_files, MODEL_CARD: card.encode(), **self_test}
 
     with replacing(out) as draft:
         write_bundle(draft, manifest, members)
@@ -78,6 +97,18 @@ def describe(run: Run, target: str, precision: str) -> Manifest:
         synthetic=run.provenance.synthetic,
         licence=licence(run.provenance),
     )
+
+
+def _passed_gate(lossy: Refitted, file: Graph, out: Path) -> Verdict:
+    verdict = lossy.judge(file)
+    figures = bullets([str(check) for check in verdict.checks], most=len(verdict.checks))
+    if not verdict.passed:
+        raise CheckError(
+            f"The exported model fails the gate on {len(lossy.test)} test images, so {out} was "
+            f"not written:\n{figures}\nExport it with --precision fp32."
+        )
+    say(f"It passes the gate:\n{figures}")
+    return verdict
 
 
 def _require_writable(out: Path, *, overwrite: bool) -> None:

@@ -38,6 +38,8 @@ class Manifest(Lenient):
 
     format_version: int = FORMAT_VERSION
     model: str
+    source_model: str | None = None
+    """In a lossy bundle, whose calibration is its own: the run's model."""
     target: str
     precision: str
     runtime_version: str

@@ -1,12 +1,13 @@
 """The page in a bundle that says what its model learnt from, how well it does, and its limits."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from mobile_export.gate import Check
 from mobile_export.manifest import Estimate, Manifest
 from toolkit.calibration.promise import promise
 from toolkit.recipe import Recipe
@@ -36,7 +37,7 @@ def licence(provenance: Provenance) -> str:
     return "; ".join(provenance.licences) or "Not stated: ask the owner of the training data"
 
 
-def model_card(run: Run, manifest: Manifest, images: int) -> str:
+def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] = ()) -> str:
     """Return Markdown, with the manifest's figures, measured on so many `images`.
 
     It names no path, image, lesion or patient.
@@ -56,6 +57,7 @@ def model_card(run: Run, manifest: Manifest, images: int) -> str:
         settings=_settings(run.recipe),
         figures=figures,
         images=images,
+        gate=gate,
         calibration_images=run.calibration.images,
         promises=promise(run),
     )

@@ -52,15 +52,16 @@ class SelfTest(Lenient):
         return None
 
 
-def difference(actual: ArrayLike, expected: ArrayLike) -> float:
-    """Return the largest difference, relative where an expected value is beyond 1.
+def difference(actual: ArrayLike, expected: ArrayLike, *, relative: bool = True) -> float:
+    """Return the largest difference. If `relative`, it is scaled by expected values beyond 1.
 
     It is infinite if the sizes differ or a value is not finite.
     """
     got, wanted = np.ravel(actual).astype(float), np.ravel(expected).astype(float)
     if len(got) != len(wanted) or not np.isfinite([got, wanted]).all():
         return float("inf")
-    return float((np.abs(got - wanted) / np.maximum(1, np.abs(wanted))).max(initial=0))
+    scale = np.maximum(1, np.abs(wanted)) if relative else 1
+    return float((np.abs(got - wanted) / scale).max(initial=0))
 
 
 def digest(pixels: Pixels) -> str:
@@ -98,14 +99,14 @@ def self_test_departures(bundle: Bundle, graph: Graph) -> list[str]:
     return list(filter(None, departures))
 
 
-def steady_pictures(graph: ScreeningGraph, canvas: int) -> list[Pixels]:
+def steady_pictures(graph: ScreeningGraph, canvas: int, tolerance: float = 0) -> list[Pixels]:
     """Return a generated picture of each kind, whose answer no rounding error can change."""
     pictures = []
     for kind in _KINDS:
         margins = []
         for picture in itertools.islice(_drawings(kind, canvas), _TRIES):
             margins.append((_margin(graph, area_resize(picture, canvas, canvas)), picture))
-            if margins[-1][0] > _MARGIN:
+            if margins[-1][0] > max(_MARGIN, tolerance):
                 break
         pictures.append(max(margins, key=lambda pair: pair[0])[1])
     return pictures

@@ -1,5 +1,6 @@
 """The places a bundle can run. Each is a module here whose `run` is a `protocol.Runtime`."""
 
+import sys
 from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
@@ -9,11 +10,13 @@ from toolkit.errors import InputError
 if TYPE_CHECKING:
     from conformance.runtimes.protocol import Runtime
 
+_COREML = ("coreml", "coreml-interpreted")
 RUNTIMES: Mapping[str, str] = {
     "executorch": "executorch",
     "jvm": "executorch",
     "arm64": "executorch",
     "android": "executorch",
+    **dict.fromkeys(_COREML if sys.platform == "darwin" else reversed(_COREML), "coreml"),
 }
 """The target that each runtime takes. The first for a target is its default."""
 

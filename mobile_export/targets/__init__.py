@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias, cast
 from toolkit.errors import InputError
 
 if TYPE_CHECKING:
+    from torch import nn
+
     from mobile_export.bundle import Bundle
     from mobile_export.manifest import Manifest
     from toolkit.pictures.decode import Pixels
     from toolkit.screening.graph import ScreeningGraph
+    from toolkit.screening.observer import Observer
     from toolkit.screening.signature import Floats, Outputs
 
-TARGETS: Mapping[str, tuple[str, ...]] = {"executorch": ("fp32",)}
+TARGETS: Mapping[str, tuple[str, ...]] = {
+    "executorch": ("fp32", "int8"),
+    "coreml": ("fp32", "fp16"),
+}
 """Each target's precisions. Its module is imported only when needed, which takes seconds."""
 
 Graph: TypeAlias = Callable[["Pixels"], "Outputs[Floats]"]
@@ -29,6 +35,9 @@ class Target(Protocol):
 
     def lower(self, graph: "ScreeningGraph", manifest: "Manifest") -> dict[str, bytes]:
         """Return the model's members by name, at the manifest's canvas and precision."""
+
+    def simulate(self, observer: "Observer", canvas: int, precision: str) -> "nn.Module":
+        """Return a module that observes what `observer` will once it is lowered."""
 
     def load(self, bundle: "Bundle") -> Graph:
         """Return the bundle's own model, ready to run on this machine."""

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.decider import Decider
-from toolkit.screening.observer import Observer
 from toolkit.screening.signature import Floats, Outputs
 
 
@@ -17,9 +16,10 @@ class ScreeningGraph(nn.Module):
     """Takes uint8 RGB canvases [N, H, W, 3] and returns the whole answer.
 
     Its two halves are apart so that calibration can observe once and try many decisions.
+    `observer` is an `Observer`, or a stand-in for one at a lower precision.
     """
 
-    def __init__(self, observer: Observer, decider: Decider) -> None:
+    def __init__(self, observer: nn.Module, decider: Decider) -> None:
         super().__init__()
         self.observer = observer
         self.decider = decider

@@ -9,7 +9,7 @@ from torch import Tensor
 from toolkit.data.cases import Case
 from toolkit.hardware import keep_freed_memory
 from toolkit.progress import track
-from toolkit.screening.observer import Observation, Observer
+from toolkit.screening.observer import Observation
 from toolkit.screening.photos import BATCH_SIZE
 
 
@@ -23,7 +23,7 @@ def canvas_batches(cases: Sequence[Case], description: str) -> Iterator[Tensor]:
 
 @torch.no_grad()
 def observe(
-    observer: Observer,
+    observer: Callable[[Tensor], Observation],
     cases: Sequence[Case],
     description: str,
     change: Callable[[Tensor], Tensor] = lambda canvases: canvases,

@@ -1,0 +1,112 @@
+"""The gate that a lossy file must pass, beside the desktop model, on held-out images."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from scipy.stats import betabinom, binom
+
+from toolkit.evaluation.answers import Answers, Outcome
+from toolkit.evaluation.classification import macro_auroc
+from toolkit.runs.record import Basis, Guarantee
+
+LEAST_LABELS_UNCHANGED = 0.96
+MOST_AUROC_LOST = 0.005
+# How often chance alone may fail the promise's bounds together, and the comparison of misses.
+_FALSE_ALARMS = 0.01
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of the verdict."""
+
+    subject: str
+    found: str
+    limit: str
+    passed: bool
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.found} ({self.limit}{'' if self.passed else '; FAILED'})"
+
+
+def judge(
+    exported: Answers,
+    desktop: Answers,
+    validation: Answers,
+    guarantees: Sequence[Guarantee],
+    miss_rate: float,
+) -> list[Check]:
+    """Compare two models' answers for the same test images.
+
+    `guarantees` are the exported model's, fitted on the cases of `validation`.
+    """
+    own = {guarantee.label for guarantee in guarantees if guarantee.basis is Basis.OWN}
+    promises = {label: {label} for label in sorted(own)}
+    if not own or len(own) < len(guarantees):
+        classes = {*exported.classes, *validation.classes}
+        promises["serious"] = {label.label for label in classes if label.risk.serious}
+
+    checks = [_labels(exported, desktop), _auroc(exported, desktop)]
+    for name, labels in promises.items():
+        file, reference, fitted = (_among(x, labels) for x in (exported, desktop, validation))
+        most = most_cleared(file.lesions, fitted.lesions, miss_rate, _FALSE_ALARMS / len(promises))
+        cleared = len(_cleared(file))
+        found = f"{cleared} of {file.lesions}, desktop {len(_cleared(reference))}"
+        checks.append(Check(f"Lesions cleared, {name}", found, f"at most {most}", cleared <= most))
+    return [*checks, _new_misses(exported, desktop)]
+
+
+def most_cleared(lesions: int, calibration_lesions: int, miss_rate: float, chance: float) -> int:
+    """Return the count of cleared `lesions` that a kept promise exceeds with at most `chance`.
+
+    The threshold is the k-th lowest of n calibration scores, so the share of new lesions below it
+    follows Beta(k, n + 1 - k), and their number the beta-binomial distribution. Comparing the
+    cleared share with `miss_rate` itself would fail a sound model nearly half the time.
+    """
+    rank = math.floor(Fraction(str(miss_rate)) * (calibration_lesions + 1))
+    if rank == 0 or lesions == 0:
+        return 0
+    return int(betabinom.ppf(1 - chance, lesions, rank, calibration_lesions + 1 - rank))
+
+
+def _labels(exported: Answers, desktop: Answers) -> Check:
+    same = exported.probabilities.argmax(1) == desktop.probabilities.argmax(1)
+    return Check(
+        "Labels unchanged",
+        f"{same.sum()} of {len(same)}, {same.mean():.1%}",
+        f"at least {LEAST_LABELS_UNCHANGED:.0%}",
+        bool(same.mean() >= LEAST_LABELS_UNCHANGED),
+    )
+
+
+def _auroc(exported: Answers, desktop: Answers) -> Check:
+    after, before = macro_auroc(exported).value, macro_auroc(desktop).value
+    limit = f"at most {MOST_AUROC_LOST} lost"
+    if after is None or before is None:
+        return Check("Macro AUROC", "needs test images of two classes", limit, passed=False)
+    found = f"{after:.4f}, desktop {before:.4f}"
+    return Check("Macro AUROC", found, limit, before - after <= MOST_AUROC_LOST)
+
+
+def _new_misses(exported: Answers, desktop: Answers) -> Check:
+    """A sign test. Pairing shows a harm that a hundred lesions are too few to show alone."""
+    file, reference = (_cleared(x.among(x.serious)) for x in (exported, desktop))
+    lost, gained = len(file - reference), len(reference - file)
+    most = int(binom.ppf(1 - _FALSE_ALARMS, lost + gained, 0.5))
+    return Check(
+        "Serious lesions that only one model clears",
+        f"{lost} by this file, {gained} by the desktop",
+        f"at most {most} by this file",
+        lost <= most,
+    )
+
+
+def _among(answers: Answers, labels: set[str]) -> Answers:
+    return answers.among(row.truth.label in labels for row in answers.rows)
+
+
+def _cleared(answers: Answers) -> set[str]:
+    """Return the lesions of which any image is cleared, as the promise counts them."""
+    return {answers.rows[row].case.group for row in np.flatnonzero(answers.ended(Outcome.CLEARED))}

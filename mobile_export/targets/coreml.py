@@ -1,0 +1,87 @@
+"""Core ML: the target for iOS. Writing and checking its packages needs no Mac."""
+
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+from torch import Tensor, nn
+
+from mobile_export.bundle import Bundle, BundleError
+from mobile_export.manifest import Manifest
+from mobile_export.targets.ml_program.convert import convert
+from mobile_export.targets.ml_program.interpreter import Interpreter
+from toolkit.models.backbone import Backbone
+from toolkit.pictures.decode import Pixels
+from toolkit.screening.graph import ScreeningGraph, as_arrays
+from toolkit.screening.observer import Observation, Observer
+from toolkit.screening.signature import Floats, Outputs
+
+MODEL_FILE = "model.mlpackage"
+RUNTIME_VERSION = version("coremltools")
+TOLERANCE = 1e-3
+
+
+def lower(graph: ScreeningGraph, manifest: Manifest) -> dict[str, bytes]:
+    # These let a bare .mlpackage explain itself.
+    facts = {
+        "model": manifest.model,
+        "labels": json.dumps([label.label for label in manifest.labels]),
+        "entropy_threshold": repr(manifest.thresholds["entropy"]),
+    }
+    with TemporaryDirectory() as folder:
+        package, halved = Path(folder, MODEL_FILE), _halved(graph, manifest.precision)
+        canvas = manifest.signature.canvas
+        convert(graph, canvas, manifest.outputs, package, halved=halved, metadata=facts)
+        files = sorted(path for path in package.rglob("*") if path.is_file())
+        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+def simulate(observer: Observer, canvas: int, precision: str) -> nn.Module:
+    with TemporaryDirectory() as folder:
+        package = Path(folder, MODEL_FILE)
+        convert(observer, canvas, Observation._fields, package, halved=_halved(observer, precision))
+        return _InterpretedObserver(Interpreter(package))
+
+
+def load(bundle: Bundle) -> "InterpretedGraph":
+    return InterpretedGraph(bundle)
+
+
+def _halved(module: nn.Module, precision: str) -> Sequence[nn.Module]:
+    """Return the parts that compute in fp16: never the head, whose small probabilities it loses."""
+    backbones = [part.body for part in module.modules() if isinstance(part, Backbone)]
+    return backbones if precision == "fp16" else []
+
+
+class _InterpretedObserver(nn.Module):
+    def __init__(self, interpreter: Interpreter) -> None:
+        super().__init__()
+        self._interpreter = interpreter
+
+    def forward(self, canvases: Tensor) -> Observation:
+        return Observation.joined(Observation(**self._interpreter(x)) for x in canvases.numpy())
+
+
+class InterpretedGraph:
+    """A bundle's screening graph, evaluated without Core ML."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        side = bundle.manifest.signature.canvas
+        try:
+            with TemporaryDirectory() as folder:
+                self._interpreter = Interpreter(bundle.unpack(Path(folder)))
+            # A model that belies its manifest is refused here, and not at the first photo.
+            self(torch.zeros(side, side, 3, dtype=torch.uint8).numpy())
+        except NotImplementedError as error:
+            raise BundleError(
+                f"The model in {bundle.path} uses {error}, which the interpreter doesn't know. "
+                "Choose another backbone or target."
+            ) from error
+        except Exception as error:  # coremltools passes on whatever its parsers raise
+            raise BundleError.damaged(bundle.path, f"its model does not run ({error})") from error
+
+    def __call__(self, canvas: Pixels) -> Outputs[Floats]:
+        return as_arrays(Outputs(**self._interpreter(canvas)))

@@ -1,0 +1,77 @@
+"""Weights in int8, under float arithmetic.
+
+Rounding the activations is what ruins EfficientNet, and it makes answers jump with the last bit
+of a sum, which differs between processors. Nearly all of a backbone's bytes are the weights of
+its large 1x1 convolutions and linear layers, so only those are rounded.
+"""
+
+import copy
+from typing import TypeVar
+
+import torch
+import torch.ao.quantization.fx._decomposed  # Registers `quantized_decomposed`.
+from torch import Tensor, nn
+from torch.nn import functional
+
+from toolkit.models.backbone import Backbone
+
+Module = TypeVar("Module", bound=nn.Module)
+
+# Smaller layers come early, where errors cost most and there are few bytes to save.
+_FEWEST_WEIGHTS = 8192
+_LARGEST = 127
+
+
+def quantised(module: Module) -> Module:
+    """Return a copy of `module` with int8 weights in the large layers of its backbones."""
+    module = copy.deepcopy(module)
+    for backbone in [part for part in module.modules() if isinstance(part, Backbone)]:
+        for path, layer in list(backbone.named_modules()):
+            if isinstance(layer, nn.Linear | nn.Conv2d) and _is_large_product(layer):
+                kind = Int8Linear if isinstance(layer, nn.Linear) else Int8Pointwise
+                backbone.set_submodule(path, kind(layer.weight.flatten(1), layer.bias).eval())
+    return module
+
+
+class Int8Linear(nn.Module):
+    """A linear layer whose weights [outputs, inputs] have one scale for each output."""
+
+    levels: Tensor
+    scales: Tensor
+    zeros: Tensor
+    bias: Tensor | None
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        # XNNPACK refuses a scale that is zero or subnormal, as a dead channel's would be.
+        scales = (weight.abs().amax(1) / _LARGEST).clamp(min=torch.finfo(torch.float32).tiny)
+        self.register_buffer("levels", (weight / scales[:, None]).round().to(torch.int8))
+        self.register_buffer("scales", scales)
+        self.register_buffer("zeros", torch.zeros(len(scales), dtype=torch.int64))
+        self.register_buffer("bias", bias)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        weight = torch.ops.quantized_decomposed.dequantize_per_channel(
+            self.levels, self.scales, self.zeros, 0, -_LARGEST, _LARGEST, torch.int8
+        )
+        # ExecuTorch can't fuse a bias with int8 weights unless the inputs are int8 too.
+        outputs = functional.linear(inputs, weight)
+        return outputs if self.bias is None else outputs + self.bias
+
+
+class Int8Pointwise(Int8Linear):
+    """A 1x1 convolution. XNNPACK multiplies floats by int8 only in a linear layer."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return super().forward(inputs.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+
+
+def _is_large_product(layer: nn.Linear | nn.Conv2d) -> bool:
+    # A subclass may pad or standardise on its own.
+    plain = type(layer) is nn.Linear or (
+        type(layer) is nn.Conv2d
+        and layer.kernel_size == layer.stride == (1, 1)
+        and layer.padding == (0, 0)
+        and layer.groups == 1
+    )
+    return plain and layer.weight.numel() >= _FEWEST_WEIGHTS

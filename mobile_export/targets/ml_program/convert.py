@@ -1,0 +1,88 @@
+"""From a module that takes a canvas to an `.mlpackage` that takes an image."""
+
+import io
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stderr
+from pathlib import Path
+
+import coremltools
+import numpy as np
+import torch
+from coremltools.converters.mil import Operation
+from coremltools.converters.mil.mil.scope import ScopeSource
+from torch import Tensor, nn
+from torch.export import ExportedProgram
+
+from toolkit.errors import InputError
+
+INPUT = "canvas"
+
+_HALF, _FULL = "fp16", "fp32"
+_DECOMPOSITIONS = {
+    # The converter knows only the form with two tensors.
+    torch.ops.aten.where.ScalarOther: lambda condition, x, other: torch.where(
+        condition, x, torch.tensor(other, dtype=x.dtype)
+    ),
+}
+
+
+def convert(
+    module: nn.Module,
+    canvas: int,
+    outputs: Sequence[str],
+    package: Path,
+    *,
+    halved: Sequence[nn.Module] = (),
+    metadata: Mapping[str, str] | None = None,
+) -> None:
+    """Save `module`, which takes canvases [1, canvas, canvas, 3], as `package`.
+
+    The parts of it in `halved` compute in fp16. All else, and every output, is fp32.
+    """
+    imaged, shape = _FromImage(module), (1, 3, canvas, canvas)
+    # The converter has no switch for its progress bars.
+    with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
+        program = torch.export.export(imaged, (torch.zeros(shape),))
+        program = program.run_decompositions(dict(_DECOMPOSITIONS))
+        parts = {inner for part in halved for inner in part.modules()}
+        _mark(program, {path for path, part in imaged.named_modules() if part in parts})
+        try:
+            model = coremltools.convert(
+                program,
+                inputs=[coremltools.ImageType(INPUT, shape, color_layout="RGB")],
+                outputs=[coremltools.TensorType(name, dtype=np.float32) for name in outputs],
+                compute_precision=coremltools.transform.FP16ComputePrecision(_is_halved)
+                if halved
+                else coremltools.precision.FLOAT32,
+                minimum_deployment_target=coremltools.target.iOS16,
+                skip_model_load=True,
+            )
+        except NotImplementedError as error:
+            raise InputError(
+                f"Core ML can't express this model ({error}). Choose another backbone or target."
+            ) from error
+    model.user_defined_metadata.update(metadata or {})
+    model.save(str(package))
+
+
+class _FromImage(nn.Module):
+    """Core ML hands an image over as floats [1, 3, H, W], from 0 to 255."""
+
+    def __init__(self, module: nn.Module) -> None:
+        super().__init__()
+        self.module = module
+
+    def forward(self, canvas: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.module(canvas.permute(0, 2, 3, 1)))
+
+
+def _mark(program: ExportedProgram, halved: set[str]) -> None:
+    """Put each node's precision in its stack trace, which the converter passes to operations."""
+    for node in program.graph.nodes:
+        paths = {path for path, _ in node.meta.get("nn_module_stack", {}).values()}
+        node.meta["stack_trace"] = _HALF if paths & halved else _FULL
+
+
+def _is_halved(operation: Operation) -> bool:
+    return _HALF in operation.scopes.get(ScopeSource.EXIR_STACK_TRACE, ())

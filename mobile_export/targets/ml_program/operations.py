@@ -1,0 +1,155 @@
+"""The ML Program operations that the interpreter knows, under their own names and parameters.
+
+Values come as tensors, and those in `SETTINGS` as plain Python values.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+SETTINGS = frozenset(
+    {"axes", "axis", "begin", "begin_mask", "ceil_mode", "dilations", "dtype", "end", "end_mask"}
+    | {"epsilon", "groups", "interleave", "keep_dims", "kernel_sizes", "mode", "num_splits", "pad"}
+    | {"pad_type", "perm", "shape", "split_sizes", "squeeze_mask", "stride", "strides"}
+    | {"reps", "transpose_x", "transpose_y"}
+)
+Ints = Sequence[int]
+
+
+def _padded(x: Tensor, pad_type: str, pad: Ints, value: float) -> Tensor:
+    if pad_type not in ("valid", "custom"):
+        raise NotImplementedError(f"padding of the type {pad_type}")
+    if pad_type == "valid" or not any(pad):
+        return x
+    top, bottom, left, right = pad
+    return functional.pad(x, (left, right, top, bottom), value=value)
+
+
+def _conv(
+    x: Tensor,
+    weight: Tensor,
+    strides: Ints,
+    pad_type: str,
+    pad: Ints,
+    dilations: Ints,
+    groups: int,
+    bias: Tensor | None = None,
+) -> Tensor:
+    return functional.conv2d(
+        _padded(x, pad_type, pad, 0), weight, bias, strides, 0, dilations, groups
+    )
+
+
+def _max_pool(
+    x: Tensor, kernel_sizes: Ints, strides: Ints, pad_type: str, pad: Ints, ceil_mode: bool
+) -> Tensor:
+    padded = _padded(x, pad_type, pad, -math.inf)
+    return functional.max_pool2d(padded, kernel_sizes, strides, ceil_mode=ceil_mode)
+
+
+def _layer_norm(x: Tensor, axes: Ints, gamma: Tensor, beta: Tensor, epsilon: float) -> Tensor:
+    last = tuple(range(-len(axes), 0))
+    normalised = functional.layer_norm(
+        x.movedim(tuple(axes), last), gamma.shape, gamma, beta, epsilon
+    )
+    return normalised.movedim(last, tuple(axes))
+
+
+def _gelu(x: Tensor, mode: str) -> Tensor:
+    if mode != "EXACT":
+        raise NotImplementedError(f"gelu in the mode {mode}")
+    return functional.gelu(x)
+
+
+def _concat(values: Sequence[Tensor], axis: int, interleave: bool) -> Tensor:
+    if interleave:
+        raise NotImplementedError("interleaved concat")
+    return torch.cat(list(values), axis)
+
+
+def _split(
+    x: Tensor, axis: int, num_splits: int = 1, split_sizes: Ints | None = None
+) -> Sequence[Tensor]:
+    return x.split(list(split_sizes or [x.shape[axis] // num_splits] * num_splits), axis)
+
+
+def _slice_by_index(
+    x: Tensor,
+    begin: Ints,
+    end: Ints,
+    stride: Ints = (),
+    begin_mask: Ints = (),
+    end_mask: Ints = (),
+    squeeze_mask: Ints = (),
+) -> Tensor:
+    def part(axis: int) -> int | slice:
+        start = 0 if begin_mask and begin_mask[axis] else begin[axis]
+        stop = None if end_mask and end_mask[axis] else end[axis]
+        if squeeze_mask and squeeze_mask[axis]:
+            return start
+        return slice(start, stop, stride[axis] if stride else 1)
+
+    return x[tuple(map(part, range(x.dim())))]
+
+
+def _expand_dims(x: Tensor, axes: Ints) -> Tensor:
+    rank = x.dim() + len(axes)
+    for axis in sorted(axis % rank for axis in axes):
+        x = x.unsqueeze(axis)
+    return x
+
+
+def _matmul(x: Tensor, y: Tensor, transpose_x: bool, transpose_y: bool) -> Tensor:
+    return (x.mT if transpose_x else x) @ (y.mT if transpose_y else y)
+
+
+OPERATIONS: Mapping[str, Callable[..., Tensor | Sequence[Tensor]]] = {
+    "abs": lambda x: x.abs(),
+    "add": lambda x, y: x + y,
+    "batch_norm": lambda x, mean, variance, gamma, beta, epsilon: functional.batch_norm(
+        x, mean, variance, gamma, beta, eps=epsilon
+    ),
+    # The interpreter gives every result its declared type.
+    "cast": lambda x, dtype: x,
+    "clip": lambda x, alpha, beta: x.clamp(alpha, beta),
+    "concat": _concat,
+    "conv": _conv,
+    "equal": lambda x, y: x == y,
+    "exp": lambda x: x.exp(),
+    "expand_dims": _expand_dims,
+    "gelu": _gelu,
+    "greater": lambda x, y: x > y,
+    "identity": lambda x: x,
+    "layer_norm": _layer_norm,
+    "less": lambda x, y: x < y,
+    "linear": lambda x, weight, bias: functional.linear(x, weight, bias),
+    "log": lambda x, epsilon: (x + epsilon).log(),
+    "matmul": _matmul,
+    "max_pool": _max_pool,
+    "maximum": lambda x, y: torch.maximum(x, y),
+    "minimum": lambda x, y: torch.minimum(x, y),
+    "mul": lambda x, y: x * y,
+    "real_div": lambda x, y: x / y,
+    "reduce_argmax": lambda x, axis, keep_dims: x.argmax(axis, keep_dims),
+    "reduce_max": lambda x, axes, keep_dims: x.amax(axes, keep_dims),
+    "reduce_mean": lambda x, axes, keep_dims: x.mean(axes, keep_dims),
+    "reduce_min": lambda x, axes, keep_dims: x.amin(axes, keep_dims),
+    "reduce_sum": lambda x, axes, keep_dims: x.sum(axes, keep_dims),
+    "relu": lambda x: x.relu(),
+    "relu6": lambda x: functional.relu6(x),
+    "reshape": lambda x, shape: x.reshape(shape),
+    "select": lambda cond, a, b: torch.where(cond, a, b),
+    "sigmoid": lambda x: x.sigmoid(),
+    "sigmoid_hard": lambda x, alpha, beta: (alpha * x + beta).clamp(0, 1),
+    "silu": lambda x: functional.silu(x),
+    "slice_by_index": _slice_by_index,
+    "softmax": lambda x, axis: x.softmax(axis),
+    "split": _split,
+    "squeeze": lambda x, axes: x.squeeze(axes),
+    "sub": lambda x, y: x - y,
+    "tile": lambda x, reps: x.repeat(reps),
+    "transpose": lambda x, perm: x.permute(perm),
+}
