@@ -1,0 +1,58 @@
+"""Choosing the parts of a graph that XNNPACK runs."""
+
+from collections import defaultdict
+from graphlib import TopologicalSorter
+
+from executorch.backends.xnnpack.partition.config import ALL_PARTITIONER_CONFIGS
+from executorch.backends.xnnpack.partition.config.gemm_configs import LinearConfig
+from executorch.backends.xnnpack.partition.config.xnnpack_config import ConfigPrecisionType
+from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+from torch.export import ExportedProgram
+from torch.fx import Node
+from torch.fx.passes.infra.partitioner import Partition
+
+
+class _FloatInputLinear(LinearConfig):  # type: ignore[misc]
+    """Takes int8 weights under float inputs too. XNNPACK can, but the stock rule refuses."""
+
+    def _get_act_deps(self, node: Node, ep: ExportedProgram, _: object) -> object:
+        return super()._get_act_deps(node, ep, ConfigPrecisionType.FP32)
+
+    def _get_output_deps(self, node: Node, ep: ExportedProgram, _: object) -> object:
+        return super()._get_output_deps(node, ep, ConfigPrecisionType.FP32)
+
+
+class StagedPartitioner(XnnpackPartitioner):  # type: ignore[misc]
+    """Gives XNNPACK the usual operations, in stages that can't depend on each other both ways.
+
+    The stock partitioner merges pairs without regard to the parts it has already formed. On a
+    graph with several branches it ends in "found dependency cycles".
+    """
+
+    def __init__(self) -> None:
+        super().__init__(
+            [_FloatInputLinear if x is LinearConfig else x for x in ALL_PARTITIONER_CONFIGS]
+        )
+
+    def generate_partitions(self, ep: ExportedProgram) -> list[Partition]:
+        # A step is the nodes that XNNPACK fuses into one operation, or one node that it leaves.
+        delegated = {tuple(nodes) for nodes in self.get_matched_nodes_from_configs(ep)}
+        step_of: dict[Node, tuple[Node, ...]] = {node: (node,) for node in ep.graph.nodes}
+        step_of |= {node: step for step in delegated for node in step}
+        needs = {
+            step: {step_of[source] for node in step for source in node.all_input_nodes} - {step}
+            for step in step_of.values()
+        }
+
+        # A step's stage counts the hand-overs to XNNPACK on the longest way to it.
+        stage: dict[tuple[Node, ...], int] = {}
+        for step in TopologicalSorter(needs).static_order():
+            stage[step] = max(
+                (stage[x] + (step in delegated and x not in delegated) for x in needs[step]),
+                default=0,
+            )
+        stages = defaultdict(list)
+        for node, step in step_of.items():
+            if step in delegated:
+                stages[stage[step]].append(node)
+        return [Partition(id=number, nodes=nodes) for number, nodes in stages.items()]
