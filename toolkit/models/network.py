@@ -38,7 +38,9 @@ class Head(nn.Module):
         so its gradient is a product of the two weight matrices and needs no backward pass.
         """
         active = (embedding > 0).to(embedding.dtype).unsqueeze(1)
-        gradients = nn.functional.linear(active * self.output.weight, self.hidden.weight.T)
+        # A plain product of two matrices, which XNNPACK takes without transposing the weights.
+        slopes = (active * self.output.weight).flatten(0, 1)
+        gradients = (slopes @ self.hidden.weight).unflatten(0, (len(maps), -1))
         height, width = maps.shape[2:]
         return (gradients @ maps.flatten(2)).unflatten(2, (height, width)) / (height * width)
 
