@@ -34,7 +34,7 @@ class Reading:
 def _label_map(
     _context: click.Context, _option: click.Parameter, pairs: Sequence[str]
 ) -> dict[str, str]:
-    label_map = {}
+    label_map: dict[str, str] = {}
     for pair in pairs:
         old, _, new = (part.strip() for part in pair.rpartition("="))
         if not old or not new:

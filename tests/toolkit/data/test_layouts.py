@@ -59,7 +59,9 @@ def test_ham10000_from_kaggle_counts_its_second_copy_once(put, read):
     for name in HAM_IMAGES:
         put(f"HAM10000_images_part_1/{name}", f"ham10000_images_part_1/{name}", like=name)
     put(texts={"HAM10000_metadata.csv": HAM, "hmnist_8_8_L.csv": "pixel0000,label\n172,2\n"})
-    assert labels(read()) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec"}
+    dataset = read()
+    assert labels(dataset) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec"}
+    assert dataset.notes[1].endswith("hmnist_8_8_L.csv is not used.")
 
 
 def test_a_clinics_table_with_ham10000s_columns_is_its_own(put, read):
@@ -221,6 +223,7 @@ def test_a_marker_file_makes_data_synthetic(put, read):
         ((), "absent", "absent does not exist"),
         ((), ".", "holds no images"),
         (("a.jpg",), ".", "no table of labels"),
+        (("images/a.jpg",), ".", "no table of labels"),
         (("a.jpg",), "a.jpg", "is no table"),
         (("HAM10000_images_part_1/a.jpg", "HAM10000_images_part_2/b.jpg"), ".", "no table of"),
     ],

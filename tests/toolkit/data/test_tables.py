@@ -128,9 +128,9 @@ def test_a_misspelt_column_option_is_refused(put, read):
     ("name", "content", "cause"),
     [
         ("t.csv", CLEAN.encode("cp1252"), "not UTF-8"),
-        ("t.csv", CLEAN.encode("utf-16"), "not UTF-8"),
+        ("labels.txt", CLEAN.encode("utf-16"), "not UTF-8"),
         ("t.csv", CLEAN.replace("nv", '"nv').encode(), "row 3 .* stray quotation mark"),
-        ("t.csv", b"image,diagnosis\n", "no row names|no rows"),
+        ("t.csv", b"image,diagnosis\n", "has no rows"),
         ("t.csv", b"image,dx\n" + b"a,b\n" * 500_001, "past the limit"),
         ("t.xlsx", b"not a workbook", "can't be read as a workbook"),
     ],
@@ -156,3 +156,12 @@ def test_a_workbook_with_a_far_cell_is_refused_before_it_is_loaded(read, tmp_pat
     book.save(tmp_path / "labels.xlsx")
     with pytest.raises(InputError, match="past the limit"):
         read()
+
+
+def test_a_backup_deeper_in_the_folder_adds_nothing(put, read):
+    backup = "image,diagnosis,lesion\n007,nv,L1\n"
+    put(texts={"labels.csv": CLEAN, "old/labels.csv": backup})
+    dataset = read()
+    assert rows(dataset) == EXPECTED
+    assert dataset.samples[0].lesion is None
+    assert dataset.notes[0].endswith("labels.csv is not used.")

@@ -39,6 +39,7 @@ PUBLIC_LAYOUTS = (
     ph2.LAYOUT,
 )
 
+_LIKELY_TABLE = re.compile(r"label|metadata|diagnos|dataset", re.IGNORECASE)
 _SIDE_TABLE = re.compile(r"isic.*(metadata|groupings|duplicates)\.csv", re.IGNORECASE)
 
 
@@ -88,7 +89,7 @@ def _tables_among(files: Iterable[Path], named: Columns) -> list[Table]:
             try:
                 tables += open_tables(path, partial(is_header, named=named))
             except InputError:
-                if suffix in SUFFIXES:
+                if suffix in SUFFIXES or _LIKELY_TABLE.search(path.name):
                     raise
     return tables
 
@@ -98,28 +99,32 @@ def _public(table: Table) -> Layout | None:
 
 
 def _read(path: Path, folder: Folder, tables: Sequence[Table], source: DataSource) -> Dataset:
-    named = source.columns
-    if public := [
-        (table, _adjusted(found, table, named)) for table in tables if (found := _public(table))
-    ]:
-        return read_tables(public, [t for t in tables if not _public(t)], folder, source)
-    own = [table for table in tables if own_table.fits(table, named)]
-    if not folder.images and not own and path.is_dir():
+    if path.is_dir() and not folder.images and not tables:
         raise InputError(f"{folder.root} holds no images. Name a data set's unpacked folder.")
-    if not own:
-        # No header says "label", so the labels are in the folders' names or in an unusual column.
-        own = [t for t in tables if t.path == path or _names_images(t, folder)]
-        if not own:
-            return class_folders.read(folder)
-        image = column(Role.IMAGE, own[0].headers, named, own[0].name)
-        if image and any(map(recognise, set(class_folders.classes(folder).values()))):
-            listed = [(own[0], class_folders.layout(folder, image))]
-            return replace(read_tables(listed, own[1:], folder, source), layout=class_folders.NAME)
-    # A table deeper in the folder than another is more likely a backup or a run's output.
-    depth = min(len(table.path.parts) for table in own)
-    labelled = [(t, own_table.layout(t, named)) for t in own if len(t.path.parts) == depth]
-    sides = [t for t in tables if t not in own and len(t.path.parts) == depth]
-    return read_tables(labelled, sides, folder, source)
+    if labelled := _label_tables(path, folder, tables, source.columns):
+        others = [table for table in tables if all(table is not used for used, _ in labelled)]
+        return read_tables(labelled, others, folder, source)
+    return class_folders.read(folder)
+
+
+def _label_tables(
+    path: Path, folder: Folder, tables: Sequence[Table], named: Columns
+) -> list[tuple[Table, Layout]]:
+    """Return the tables that list the data set's images, each with its layout."""
+    if public := [(table, layout) for table in tables if (layout := _public(table))]:
+        return [(table, _adjusted(layout, table, named)) for table, layout in public]
+    if own := [table for table in tables if own_table.fits(table, named)]:
+        # A table deeper in the folder than another is more likely a backup.
+        depth = min(len(table.path.parts) for table in own)
+        return [(t, own_table.layout(t, named)) for t in own if len(t.path.parts) == depth]
+    # No header says "label", so the labels are in the folders' names or in an unusual column.
+    for table in tables:
+        if table.path == path or _names_images(table, folder):
+            image = column(Role.IMAGE, table.headers, named, table.name)
+            if image and any(map(recognise, set(class_folders.classes(folder).values()))):
+                return [(table, class_folders.layout(folder, image))]
+            raise own_table.unclear(table, named)
+    return []
 
 
 def _adjusted(layout: Layout, table: Table, named: Columns) -> Layout:

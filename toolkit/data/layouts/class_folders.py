@@ -12,8 +12,10 @@ from toolkit.labels import recognise
 
 NAME = "class folders"
 
-# The public sets unpack into folders like these, which must never pass for classes.
-_ARCHIVE_FOLDER = re.compile(r".*(images|imgs)_part_\d+|isic.*_(input|data)|imd\d+", re.IGNORECASE)
+# Folders like these go with a table. If it is missing, they must not pass for classes.
+_NO_CLASS = re.compile(
+    r"images|photos|pictures|.*(images|imgs)_part_\d+|isic.*_(input|data)|imd\d+", re.IGNORECASE
+)
 
 
 def classes(folder: Folder) -> dict[Path, str]:
@@ -42,7 +44,7 @@ def read(folder: Folder) -> Dataset:
     """List the images of `folder`, each labelled with its class folder's name."""
     labels = classes(folder)
     names = set(labels.values())
-    if not any(names) or any(map(_ARCHIVE_FOLDER.fullmatch, names)):
+    if not any(names) or any(map(_NO_CLASS.fullmatch, names)):
         raise InputError(
             f"{folder.root} holds {len(labels)} images, but no table of labels and no folder for "
             "each class. Add the table (CSV or Excel), sort the images into folders, "

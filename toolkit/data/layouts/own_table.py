@@ -14,12 +14,16 @@ def fits(table: Table, named: Columns) -> bool:
 
 
 def layout(table: Table, named: Columns) -> Layout:
-    """Return the layout of `table`, or say which column has to be named."""
+    """Return the layout of a table that fits."""
     image, label = (column(role, table.headers, named, table.name) for role in _NEEDED)
-    if lacking := [role for role, found in zip(_NEEDED, (image, label), strict=True) if not found]:
-        raise InputError(
-            f"{table.name} has no column that is plainly the {' or the '.join(lacking)}. "
-            f"Its header reads: {', '.join(table.headers[:30])}. Add a header row if it has none, "
-            f"and pass {' and '.join(f'--{role}-column' for role in lacking)}."
-        )
     return Layout("table", (image, label), lambda row: row[label])
+
+
+def unclear(table: Table, named: Columns) -> InputError:
+    """Return the refusal of a table that doesn't fit, which says what to name."""
+    lacking = [role for role in _NEEDED if not candidates(role, table.headers, named)]
+    return InputError(
+        f"{table.name} has no column that is plainly the {' or the '.join(lacking)}. "
+        f"Its header reads: {', '.join(table.headers[:30])}. Add a header row if it has none, "
+        f"and pass {' and '.join(f'--{role}-column' for role in lacking)}."
+    )

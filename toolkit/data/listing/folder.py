@@ -4,6 +4,7 @@ import filecmp
 import re
 import unicodedata
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 from toolkit.pictures.files import SUFFIXES, is_picture, visible_files
@@ -19,6 +20,7 @@ class RowError(Exception):
     """A row can't be used. The message completes a sentence that starts with the row."""
 
 
+@lru_cache(maxsize=64)  # Each row asks for the same few names several times.
 def name_key(name: str) -> str:
     """Return a file's name without its folders, its extension and its case."""
     last = _parts(name)[-1]

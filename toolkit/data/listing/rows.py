@@ -10,7 +10,7 @@ from toolkit.data.dataset import Dataset, DataSource, Sample, Split
 from toolkit.data.listing.columns import Role, column
 from toolkit.data.listing.folder import Folder, RowError, name_key
 from toolkit.data.listing.layout import Layout, Terms
-from toolkit.data.listing.table import Row, Table, column_key
+from toolkit.data.listing.table import SUFFIXES, Row, Table, column_key
 from toolkit.data.listing.values import known, split_named, traits_of
 from toolkit.labels import Risk, recognise
 
@@ -37,10 +37,16 @@ def read_tables(
                 samples.append(reader.sample(row, files[0]))
             except RowError as error:
                 problems.append(f"{row.origin}: {error}.")
-        terms = layout.terms(rows)
-        names[layout.name if terms else "table"] = terms
+        terms = layout.terms(rows) if layout.terms else None
+        names["table" if layout.terms and not terms else layout.name] = terms
     unlisted = [path for path in folder.images if path not in listed]
     notes = [f"{copies} files are identical copies of listed images."] if copies else []
+    notes += [
+        f"{table.name} is not used."
+        for table in side_tables
+        if table.path.suffix.lower() in SUFFIXES
+        and not any(layout.is_aided_by(table) for _, layout in tables)
+    ]
     if not source.only_listed:
         problems += [
             f"{path}: no row names this image. Add one, move it away, or pass --only-listed."
@@ -81,7 +87,7 @@ class _Reader:
     ) -> tuple["_Reader", list[Row]]:
         """Return a reader for `table`, and its rows with what `others` say of the same images."""
         image = layout.columns[0]
-        sides = [other for other in others if other.has(image)]
+        sides = [other for other in others if other.has(image) and layout.is_aided_by(other)]
         extra: dict[str, dict[str, str]] = defaultdict(dict)
         for row in (row for side in sides for row in side.rows()):
             extra[name_key(row[image])].update(row.cells)
