@@ -1,7 +1,11 @@
 """ExecuTorch with XNNPACK kernels: the target for Android."""
 
+import copy
 import json
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from weakref import WeakSet
 
@@ -10,8 +14,10 @@ from torch import Tensor, nn
 
 from mobile_export.bundle import Bundle, BundleError
 from mobile_export.manifest import Manifest
+from mobile_export.targets.int8 import quantised
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.graph import ScreeningGraph, as_arrays
+from toolkit.screening.observer import Observer
 from toolkit.screening.signature import Floats, Outputs
 
 with warnings.catch_warnings(action="ignore"):  # It calls itself experimental on every import.
@@ -27,6 +33,7 @@ class Program:
     """A loaded `.pte` file."""
 
     def __init__(self, content: bytes) -> None:
+        _thread_count()
         self._program = Runtime.get().load_program(content)
         self._forward = self._program.load_method("forward")
         _open_programs.add(self)
@@ -39,13 +46,44 @@ class Program:
 _open_programs: WeakSet[Program] = WeakSet()
 
 
+class _Unnamed(nn.Module):
+    """The graph with its outputs in a plain tuple: a `.pte` can't describe a named one."""
+
+    def __init__(self, graph: nn.Module) -> None:
+        super().__init__()
+        self.screening = graph
+
+    def forward(self, canvases: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.screening(canvases))
+
+
 def use_threads(count: int) -> None:
     """Size the one thread pool that all programs of this process share."""
-    if count == portable_lib._threadpool_get_thread_count():
+    if count == _thread_count():
         return
     if _open_programs:
         raise RuntimeError("An open ExecuTorch program would be left with a freed thread pool.")
-    portable_lib._unsafe_reset_threadpool(count)
+    with _hushed():
+        portable_lib._unsafe_reset_threadpool(count)
+
+
+def _thread_count() -> int:
+    """Start the thread pool if need be, without its log of "failed" probes for ARM cores."""
+    with _hushed():
+        return int(portable_lib._threadpool_get_thread_count())
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Discard what native code writes to stderr."""
+    stderr, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+        os.close(nowhere)
 
 
 def lower(graph: ScreeningGraph, manifest: Manifest) -> dict[str, bytes]:
@@ -56,19 +94,27 @@ def lower(graph: ScreeningGraph, manifest: Manifest) -> dict[str, bytes]:
         "outputs": json.dumps(manifest.outputs),
         "entropy_threshold": manifest.thresholds["entropy"],
     }
-    return {MODEL_FILE: lower_module(graph, manifest.signature.canvas, facts)}
+    graph = quantised(graph) if manifest.precision == "int8" else graph
+    return {MODEL_FILE: lower_module(_Unnamed(graph), manifest.signature.canvas, facts)}
+
+
+def simulate(observer: Observer, canvas: int, precision: str) -> nn.Module:
+    return quantised(observer) if precision == "int8" else observer
 
 
 def lower_module(module: nn.Module, canvas: int, facts: dict[str, object] | None = None) -> bytes:
     """Return the `.pte` of a module that takes one uint8 canvas [1, canvas, canvas, 3]."""
     with warnings.catch_warnings(action="ignore"):  # Deprecations between its own parts.
-        from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
         from executorch.exir import to_edge_transform_and_lower
 
+        from mobile_export.targets.xnnpack import StagedPartitioner
+
+        # XNNPACK lays weights out itself, and refuses those that the desktop has rearranged.
+        plain = copy.deepcopy(module).to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
         example = torch.zeros(1, canvas, canvas, 3, dtype=torch.uint8)
         edge = to_edge_transform_and_lower(
-            torch.export.export(module, (example,)),
-            partitioner=[XnnpackPartitioner()],
+            torch.export.export(plain, (example,)),
+            partitioner=[StagedPartitioner()],
             constant_methods=facts,
         )
         return bytes(edge.to_executorch().buffer)

@@ -1,0 +1,1 @@
+"""Latency and memory of a bundle, stage by stage and beside the alternatives."""

@@ -1,0 +1,138 @@
+"""`conformance bench`: where a screening's time goes, and how the alternatives compare."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from conformance.bench.contenders import bundle_contender, has_onnx, peers
+from conformance.bench.photos import SIZES, write_photo
+from conformance.bench.race import Standing, race
+from conformance.desktop import find_run
+from conformance.report import Latency
+from conformance.runtimes import default_runtime, find_runtime
+from conformance.runtimes.protocol import Job, Setup, Trace
+from mobile_export.bundle import Bundle, open_bundle
+from toolkit.data.synthetic import draw_lesion
+from toolkit.errors import InputError
+from toolkit.frozen import Frozen
+from toolkit.runs.run import Run, load_run
+from toolkit.screening.result import Unreadable
+
+_RATIOS = (("bundle", "bare"), ("paper", "bundle"), ("eager", "bundle"), ("onnx", "bundle"))
+
+
+class Stages(Frozen):
+    """Where one photo's time goes, from the file to the decision."""
+
+    decode: Latency
+    resize: Latency
+    graph: Latency
+    total: Latency
+    total_to_decode: float
+
+
+class Benchmark(Frozen):
+    model: str
+    precision: str
+    runtime: str
+    description: str
+    """What really ran."""
+    device: str
+    phone: bool
+    emulated: bool
+    threads: int
+    rounds: int
+    size_bytes: int
+    load_ms: float
+    peak_bytes: int | None
+    """Of the runtime's whole process, if it has one to itself."""
+    photos: dict[str, Stages]
+    contenders: dict[str, Standing]
+    """Only beside the `executorch` runtime, which runs in the same process as they do."""
+    ratios: dict[str, float]
+    """Of the contenders' medians."""
+    notes: tuple[str, ...]
+
+
+def bench(
+    bundle: Bundle | str | Path,
+    runtime: str | None = None,
+    model: Run | str | Path | None = None,
+    *,
+    photos: Sequence[Path] = (),
+    setup: Setup | None = None,
+    rounds: int = 20,
+    with_peers: bool = True,
+) -> Benchmark:
+    """Time `bundle` on `photos`, or else on generated ones, and beside peers made from its run."""
+    bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
+    manifest, setup = bundle.manifest, setup or Setup()
+    name = runtime or default_runtime(manifest.target)
+    run_job, is_local = find_runtime(name, manifest.target), name == "executorch"
+    run = _source(bundle, model) if is_local and with_peers else None
+
+    with TemporaryDirectory() as scratch:
+        folder, side = Path(scratch), manifest.signature.canvas
+        files = {str(photo): photo for photo in photos} or {
+            key: write_photo(folder / f"{key}.jpg", *size) for key, size in SIZES.items()
+        }
+        # The first screening of each photo only warms the runtime up.
+        session = run_job(Job(bundle, list(map(str, files.values())), setup, rounds + 1))
+        stages = dict(zip(files, map(_stages, session.answers), strict=True))
+        contenders = [bundle_contender(bundle), *(peers(run, folder) if run else ())]
+        canvas = draw_lesion("mel", 0, side, side)[0]
+        standings = race(contenders, canvas, setup.threads, rounds) if is_local else {}
+
+    notes = {
+        "Emulated: these times say nothing about a real device.": session.emulated,
+        "The bundle's run was not found, so no peer was timed. Name it with --model.": (
+            is_local and with_peers and not run
+        ),
+        "ONNX Runtime was not timed. Install the extra: dermscreen[bench].": run and not has_onnx(),
+    }
+    return Benchmark(
+        model=manifest.model,
+        precision=manifest.precision,
+        runtime=name,
+        description=session.description,
+        device=session.device,
+        phone=session.phone,
+        emulated=session.emulated,
+        threads=setup.threads,
+        rounds=rounds,
+        size_bytes=bundle.path.stat().st_size,
+        load_ms=1000 * session.load_seconds,
+        peak_bytes=session.peak_bytes,
+        photos=stages,
+        contenders=standings,
+        ratios=_ratios(standings),
+        notes=tuple(note for note, applies in notes.items() if applies),
+    )
+
+
+def _source(bundle: Bundle, model: Run | str | Path | None) -> Run | None:
+    if model is None:
+        return find_run(bundle)
+    run = model if isinstance(model, Run) else load_run(model)
+    if run.signature.model != (bundle.manifest.source_model or bundle.manifest.model):
+        raise InputError(
+            f"{bundle.path} was not made from the run {run.folder.path}, so their times can't be "
+            "compared. Name the bundle's own run."
+        )
+    return run
+
+
+def _stages(answer: Trace | Unreadable) -> Stages:
+    if isinstance(answer, Unreadable):
+        raise InputError(answer.error)
+    latencies = {
+        stage: Latency.of([getattr(timing, stage) for timing in answer.timings[1:]])
+        for stage in ("decode", "resize", "graph", "total")
+    }
+    ratio = latencies["total"].median_ms / latencies["decode"].median_ms
+    return Stages(**latencies, total_to_decode=ratio)
+
+
+def _ratios(standings: Mapping[str, Standing]) -> dict[str, float]:
+    medians = {name: standing.latency.median_ms for name, standing in standings.items()}
+    return {f"{a}_to_{b}": medians[a] / medians[b] for a, b in _RATIOS if {a, b} <= medians.keys()}

@@ -1,0 +1,167 @@
+"""`conformance run`: the same image files through the desktop model and each runtime."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from conformance.desktop import eager_graph, find_run, held_out_images, screen_on_desktop, spread
+from conformance.examination import Examination, Image
+from conformance.reference import Expected, Reference, batch_of_one, by_content
+from conformance.report import Latency, Report, read_baseline
+from conformance.runtimes import default_runtime, find_runtime
+from conformance.runtimes.protocol import Runtime, Setup
+from mobile_export.bundle import Bundle, open_bundle
+from mobile_export.targets import Graph, find_target
+from toolkit.errors import InputError
+from toolkit.progress import say
+from toolkit.runs.run import Run, load_run
+from toolkit.screening.photos import image_files
+from toolkit.screening.result import Decision, Unreadable
+
+TEST_IMAGES = 200
+
+
+@dataclass(frozen=True)
+class _Standard:
+    """The right answers, and what came up while getting them."""
+
+    against: Literal["desktop", "baseline", "nothing"]
+    reference: Reference
+    referee: Graph
+    latency: Latency | None = None
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def check(
+    bundle: Bundle | str | Path,
+    model: Run | str | Path | None = None,
+    *,
+    baseline: Path | None = None,
+    images: Sequence[str | Path] = (),
+    count: int | None = None,
+    runtimes: Sequence[str] | Mapping[str, Runtime] = (),
+    setup: Setup | None = None,
+    budget_ms: float | None = None,
+    name_images: bool = False,
+) -> Report:
+    """Compare each runtime with the run `model`, or with the `baseline` JSON of an earlier report.
+
+    With neither, the bundle's run is looked for. Without `images`, which are files and folders,
+    200 of the run's test images are used, or `count`. `runtimes` are names, or runtimes by name.
+    """
+    if model and baseline:
+        raise InputError("Give --model or --baseline, not both.")
+    bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
+    manifest, setup = bundle.manifest, setup or Setup()
+    chosen = _runtimes(runtimes, manifest.target)
+    run = None if baseline else _run(model, bundle)
+    files = by_content(_files(images, run, count))
+    named = {key: Image(path, _plain(path) if name_images else key) for key, path in files.items()}
+
+    if run:
+        standard = _from_desktop(run, named, setup.threads)
+    else:
+        standard = _from_baseline(baseline, bundle, named)
+    reference, tolerance = standard.reference, find_target(manifest.target).TOLERANCE
+    compared = {key: image for key, image in named.items() if key in reference.images}
+    examination = Examination(
+        bundle, reference, compared, standard.referee, tolerance, setup, budget_ms, standard.latency
+    )
+    nothing = [] if compared else [f"No image was compared. {_advice(standard, bool(named))}"]
+    return Report(
+        model=manifest.model,
+        target=manifest.target,
+        precision=manifest.precision,
+        synthetic=manifest.synthetic,
+        against=standard.against,
+        tolerance=tolerance,
+        threads=setup.threads,
+        budget_ms=budget_ms,
+        images=len(compared),
+        decisions=_decisions(reference, compared),
+        problems=(*nothing, *standard.problems),
+        notes=tuple(standard.notes),
+        desktop_latency=standard.latency,
+        runtimes=tuple(examination.examine(name, runtime) for name, runtime in chosen.items()),
+        reference=reference if reference.images else None,
+    )
+
+
+def _runtimes(asked: Sequence[str] | Mapping[str, Runtime], target: str) -> Mapping[str, Runtime]:
+    if asked and isinstance(asked, Mapping):
+        return asked
+    return {name: find_runtime(name, target) for name in asked or [default_runtime(target)]}
+
+
+def _run(model: Run | str | Path | None, bundle: Bundle) -> Run | None:
+    if model is None:
+        return find_run(bundle)
+    return model if isinstance(model, Run) else load_run(model)
+
+
+def _files(images: Sequence[str | Path], run: Run | None, count: int | None) -> Sequence[str]:
+    if missing := [path for path in images if not Path(path).exists()]:
+        raise InputError(f"There is no {missing[0]}. Name a folder of pictures with --images.")
+    try:
+        if images or not run:
+            return spread(image_files(images), count)
+        return spread(held_out_images(run), count or TEST_IMAGES)
+    except InputError:
+        # An empty folder or absent data is no usage error: the self-test still runs.
+        return []
+
+
+def _from_desktop(run: Run, images: Mapping[str, Image], threads: int) -> _Standard:
+    answers = screen_on_desktop(run, [image.path for image in images.values()], threads)
+    expected, seconds, problems = {}, [], []
+    for (key, image), answer in zip(images.items(), answers, strict=True):
+        if isinstance(answer, Unreadable):
+            say(_plain(answer.error))
+            problems.append(answer.error.replace(str(Path(image.path)), image.name))
+        else:
+            expected[key] = Expected.of(answer)
+            seconds += [timing.total for timing in answer.timings]
+    reference = Reference(signature=run.signature, images=expected)
+    latency = Latency.of(seconds) if seconds else None
+    return _Standard("desktop", reference, eager_graph(run), latency, problems)
+
+
+def _from_baseline(path: Path | None, bundle: Bundle, images: Mapping[str, Image]) -> _Standard:
+    # With no run at hand, the bundle on this machine is the best judge of a device's own pixels.
+    local = cache(lambda: find_target(bundle.manifest.target).load(bundle))
+    if path is None:
+        blank = Reference(signature=bundle.manifest.signature, images={})
+        return _Standard("nothing", blank, lambda canvas: local()(canvas))
+    reference, notes = read_baseline(path), []
+    if strays := len(images.keys() - reference.images.keys()):
+        notes.append(f"{strays} of the images are not in the baseline, and were not compared.")
+    if absent := len(reference.images.keys() - images.keys()):
+        notes.append(f"{absent} of the baseline's images were not given.")
+    return _Standard("baseline", reference, lambda canvas: local()(canvas), notes=notes)
+
+
+def _advice(standard: _Standard, has_files: bool) -> str:
+    if standard.against == "nothing":
+        return "The bundle's run was not found: give --model RUN or --baseline FILE."
+    if standard.against == "baseline":
+        return "Give the files that the baseline was recorded on, with --images DIR."
+    if has_files:
+        return "None of the files is a readable picture."
+    return "Name a folder that holds pictures with --images, or put the run's data back in place."
+
+
+def _decisions(reference: Reference, keys: Iterable[str]) -> dict[str, int]:
+    reached = Counter(
+        reference.signature.result(batch_of_one(x.arrays()), 0, "", x.short_side).decision
+        for x in map(reference.images.__getitem__, keys)
+    )
+    return {decision.value: reached[decision] for decision in Decision}
+
+
+def _plain(text: str) -> str:
+    """Return `text` without the characters that a terminal obeys or that XML can't hold."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,39 @@
+"""The options that say where and how runtimes run, which all three commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+_OPTIONS = (
+    click.option(
+        "--threads",
+        type=click.IntRange(1, 256),
+        metavar="N",
+        default=1,
+        show_default=True,
+        help="The threads that each model computes on.",
+    ),
+    click.option(
+        "--reference-app",
+        type=click.Path(path_type=Path),
+        help="For jvm and android: a checkout of dermscreen, or a built instrumentation APK.",
+    ),
+    click.option("--device", metavar="SERIAL", help="For android: the phone, as adb lists it."),
+)
+
+
+def setup_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options to a click command, which gets them as one argument, `setup`."""
+
+    @wraps(command)
+    def gathered(threads: int, reference_app: Path | None, device: str | None, **rest: Any) -> None:  # noqa: ANN401
+        from conformance.runtimes.protocol import Setup
+
+        command(setup=Setup(threads, reference_app, device), **rest)
+
+    for option in reversed(_OPTIONS):
+        option(gathered)
+    return gathered

@@ -1,0 +1,131 @@
+"""Comparing one image's way through a runtime with the desktop's, stage by stage."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from conformance.decoders import compare_decoders
+from conformance.reference import Expected, batch_of_one
+from conformance.runtimes.protocol import Trace
+from conformance.stages import Finding, Stage, Verdict, judged
+from mobile_export.manifest import Manifest
+from mobile_export.self_test import difference
+from mobile_export.targets import Graph
+from toolkit.screening.result import Result, Unreadable
+from toolkit.screening.signature import Floats, Outputs
+
+_NUMBERS = (Stage.PROBABILITIES, Stage.ENTROPY, Stage.ALEATORIC, Stage.EPISTEMIC)
+_LOGS = (Stage.SCORES, Stage.THRESHOLDS)
+_FLAGS = (Stage.DECISION, Stage.REASONS, Stage.PREDICTION_SET)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    manifest: Manifest
+    tolerance: float
+    referee: Graph
+    """Gives the right outputs for pixels that the desktop's decoder did not make."""
+    phone: bool = False
+
+    def findings(
+        self, image: str, expected: Expected, answer: Trace | Unreadable
+    ) -> Iterator[Finding]:
+        """Yield a finding for each stage at which the file `image` can be compared."""
+        if isinstance(answer, Unreadable):
+            yield judged(Stage.DECODE, f"only the desktop reads it: {answer.error}")
+            return
+        decoding = self._decoding(image, expected, answer)
+        yield decoding
+        if decoding.verdict is Verdict.EXCUSED and answer.canvas is not None:
+            wanted = self.referee(answer.canvas)
+        else:
+            same = answer.canvas_sha256 == expected.canvas_sha256
+            yield judged(Stage.PIXELS, None if same else "the resized pixels differ")
+            wanted = expected.arrays()
+        yield from self.compare_outputs(_flat(wanted), _flat(answer.outputs))
+        if answer.result:
+            yield self._reading(answer, answer.result)
+
+    def compare_outputs(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> Iterator[Finding]:
+        """Yield a finding for each output, all flattened. A heatmap of another class is left out."""
+        numbers = [self._number(stage, wanted, got) for stage in (*_NUMBERS, *_LOGS)]
+        yield from numbers
+        # Only numbers that agree can excuse a choice that doesn't.
+        agree = all(finding.verdict is Verdict.SAME for finding in numbers)
+        tie = self._tie(wanted, got) if agree else None
+        edge = self._edge(wanted, got) if agree else None
+        yield self._choice(Stage.LABEL, wanted, got, tie)
+        yield from (self._choice(stage, wanted, got, edge or tie) for stage in _FLAGS)
+        if np.array_equal(wanted.label, got.label):
+            yield self._number(Stage.HEATMAP, wanted, got)
+
+    def _decoding(self, image: str, expected: Expected, trace: Trace) -> Finding:
+        if trace.short_side != expected.short_side:
+            sides = f"{trace.short_side} pixels, not {expected.short_side}"
+            return judged(Stage.DECODE, f"the photo's shorter side is {sides}")
+        if trace.photo_sha256 != expected.photo_sha256:
+            return compare_decoders(image, trace.canvas, phone=self.phone)
+        return judged(Stage.DECODE, None)
+
+    def _number(self, stage: Stage, wanted: Outputs[Floats], got: Outputs[Floats]) -> Finding:
+        gap = difference(getattr(got, stage), getattr(wanted, stage), relative=stage in _LOGS)
+        if gap == float("inf"):
+            return judged(stage, "it is not finite, or has another size")
+        fault = f"{gap:.2g} off, over {self.tolerance:g}" if gap > self.tolerance else None
+        return judged(stage, fault, gap)
+
+    def _choice(
+        self, stage: Stage, wanted: Outputs[Floats], got: Outputs[Floats], excuse: str | None
+    ) -> Finding:
+        if np.array_equal(getattr(got, stage), getattr(wanted, stage)):
+            return judged(stage, None)
+        change = f"{self._words(stage, got)}, not {self._words(stage, wanted)}"
+        if excuse:
+            return Finding(stage, Verdict.EXCUSED, f"{change}, since {excuse}")
+        return judged(stage, change)
+
+    def _tie(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> str | None:
+        """Return the excuse for another top class, if the desktop's two were as good as tied."""
+        rivals = np.flatnonzero(wanted.probabilities >= wanted.probabilities.max() - self.tolerance)
+        if np.array_equal(got.label, wanted.label) or not np.isin(got.label, rivals).all():
+            return None
+        return f"the top classes lie within {self.tolerance:g} of each other"
+
+    def _edge(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> str | None:
+        """Return the excuse for other flags, if a score crossed a threshold that it lay on."""
+        crossed = (wanted.scores > wanted.thresholds) != (got.scores > got.thresholds)
+        distance = difference(wanted.scores[crossed], wanted.thresholds[crossed])
+        if not crossed.any() or distance > self.tolerance:
+            return None
+        names = [name for name, x in zip(self.manifest.thresholds, crossed, strict=False) if x]
+        return f"{' and '.join(names)} lies within {self.tolerance:g} of its threshold"
+
+    def _words(self, stage: Stage, outputs: Outputs[Floats]) -> str:
+        labels = [label.label for label in self.manifest.labels]
+        names = {Stage.DECISION: self.manifest.decisions, Stage.REASONS: self.manifest.reasons}
+        by_index = dict(enumerate(names.get(stage, labels)))
+        values = getattr(outputs, stage)
+        indices = values if stage in (Stage.LABEL, Stage.DECISION) else np.flatnonzero(values)
+        return " + ".join(by_index.get(index, str(index)) for index in indices.tolist()) or "none"
+
+    def _reading(self, trace: Trace, result: Result) -> Finding:
+        """Check a runtime's own reading of its outputs against the desktop's reading of them."""
+        ours = self.manifest.signature.result(
+            batch_of_one(trace.outputs), 0, result.image, trace.short_side
+        )
+        wrong = [key for key, value in result if not self._alike(value, getattr(ours, key))]
+        return judged(Stage.RESULT, f"it misreads {', '.join(wrong)}" if wrong else None)
+
+    def _alike(self, theirs: object, ours: object) -> bool:
+        if isinstance(theirs, dict) and isinstance(ours, dict):
+            return theirs.keys() == ours.keys() and all(
+                self._alike(theirs[key], ours[key]) for key in ours
+            )
+        if isinstance(theirs, float) and isinstance(ours, float):
+            return abs(theirs - ours) <= self.tolerance
+        return theirs == ours
+
+
+def _flat(outputs: Outputs[Floats]) -> Outputs[Floats]:
+    return Outputs(*(value.ravel() for value in outputs))

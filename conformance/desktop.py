@@ -1,0 +1,69 @@
+"""The desktop's side: a bundle's run, its test images, and its answers."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from conformance.runtimes.local import trace
+from conformance.runtimes.protocol import Trace
+from mobile_export.bundle import Bundle
+from mobile_export.targets import Graph
+from toolkit.errors import InputError
+from toolkit.hardware import keep_freed_memory
+from toolkit.progress import say, track
+from toolkit.runs.folder import PRETRAINED, RUNS
+from toolkit.runs.held_out import hold_out
+from toolkit.runs.run import Run, load_run
+from toolkit.screening.result import Unreadable
+
+T = TypeVar("T")
+
+
+def find_run(bundle: Bundle) -> Run | None:
+    """Return the run that `bundle` was made from: beside it, under `runs/`, or the shipped one."""
+    records = [*bundle.path.parent.glob("*/run.json"), *RUNS.glob("*/run.json")]
+    newest_first = sorted(records, key=lambda record: record.stat().st_mtime, reverse=True)
+    for name in (*(record.parent for record in newest_first), PRETRAINED):
+        with suppress(InputError, OSError):  # An unfinished or damaged run is not the one.
+            run = load_run(name)
+            if run.signature.model == (bundle.manifest.source_model or bundle.manifest.model):
+                say(f"The bundle was made from the run {name}")
+                return run
+    return None
+
+
+def held_out_images(run: Run) -> list[str]:
+    """Return the files of the run's test split, or raise `InputError` if they aren't at hand."""
+    return [str(case.sample.path) for case in hold_out(run, None).unseen]
+
+
+def spread(items: Sequence[T], count: int | None) -> Sequence[T]:
+    """Return at most `count` of `items`, evenly spaced, so that no class folder is left out."""
+    if count is None or count >= len(items):
+        return items
+    return [items[index * len(items) // count] for index in range(count)]
+
+
+def eager_graph(run: Run) -> Graph:
+    return lambda canvas: run.graph.screen([canvas])
+
+
+def screen_on_desktop(run: Run, images: Sequence[str], threads: int) -> list[Trace | Unreadable]:
+    side, graph = run.recipe.canvas, eager_graph(run)
+    keep_freed_memory()
+    with torch_threads(threads):
+        graph(np.zeros((side, side, 3), np.uint8))
+        return [trace(image, side, graph) for image in track(images, "The desktop model")]
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,0 +1,133 @@
+"""Putting one runtime through the images, the self-test and the latency budget."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from conformance.comparison import Comparison
+from conformance.reference import Reference
+from conformance.report import Difference, Latency, RuntimeReport, StageTally
+from conformance.runtimes.protocol import Job, Runtime, RuntimeFailedError, Session, Setup, Trace
+from conformance.self_test import run_with_self_test
+from conformance.stages import Finding, Stage, Verdict, judged
+from mobile_export.bundle import Bundle, BundleError
+from mobile_export.targets import Graph
+from toolkit.screening.signature import Signature
+
+# Grad-CAM jumps where a hidden unit switches on, so rounding moves a rare heatmap by that
+# unit's share. A fault in the graph moves them all.
+_HEATMAP_JUMP = 0.1
+_HEATMAP_JUMP_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class Image:
+    path: str
+    name: str
+    """What the report calls it."""
+
+
+@dataclass(frozen=True)
+class Examination:
+    """All that is the same for every runtime."""
+
+    bundle: Bundle
+    reference: Reference
+    images: Mapping[str, Image]
+    """By content hash. The reference knows each."""
+    referee: Graph
+    tolerance: float
+    setup: Setup
+    budget_ms: float | None
+    desktop_latency: Latency | None
+
+    def examine(self, name: str, runtime: Runtime) -> RuntimeReport:
+        job = Job(self.bundle, [image.path for image in self.images.values()], self.setup)
+        try:
+            session, self_test = run_with_self_test(runtime, job)
+        except (RuntimeFailedError, BundleError) as error:
+            return RuntimeReport(runtime=name, error=str(error))
+        seconds = [t.total for x in session.answers if isinstance(x, Trace) for t in x.timings]
+        latency = Latency.of(seconds) if seconds else None
+        timed = None if session.emulated else latency
+        findings = [
+            _compare_signatures(self.reference.signature, self.bundle.manifest.signature),
+            *_excusing_rare_jumps(list(self._image_findings(session))),
+            *self_test,
+            *([_within(self.budget_ms, timed)] if timed and self.budget_ms else []),
+        ]
+        desktop = self.desktop_latency
+        return RuntimeReport(
+            runtime=name,
+            description=session.description,
+            device=session.device,
+            emulated=session.emulated,
+            stages=tuple(_tallies(findings)),
+            differences=tuple(_differences(findings)),
+            load_ms=1000 * session.load_seconds,
+            latency=latency,
+            ratio_to_desktop=timed.median_ms / desktop.median_ms if timed and desktop else None,
+            peak_bytes=session.peak_bytes,
+        )
+
+    def _image_findings(self, session: Session) -> Iterator[Finding]:
+        comparison = Comparison(self.bundle.manifest, self.tolerance, self.referee, session.phone)
+        for (key, image), answer in zip(self.images.items(), session.answers, strict=True):
+            for finding in comparison.findings(image.path, self.reference.images[key], answer):
+                detail = finding.detail.replace(image.path, image.name)
+                yield replace(finding, image=image.name, detail=detail)
+
+
+def _compare_signatures(wanted: Signature, got: Signature) -> Finding:
+    wrong = [key for key, value in wanted if value != getattr(got, key)]
+    if "model" in wrong:
+        return judged(Stage.MANIFEST, f"the bundle is model {got.model}, not {wanted.model}")
+    return judged(Stage.MANIFEST, f"the bundle has other {', '.join(wrong)}" if wrong else None)
+
+
+def _within(budget_ms: float, latency: Latency) -> Finding:
+    fault = f"p95 is {latency.p95_ms:.1f} ms, over the budget of {budget_ms:g} ms"
+    return judged(Stage.LATENCY, fault if latency.p95_ms > budget_ms else None)
+
+
+def _excusing_rare_jumps(findings: Sequence[Finding]) -> Sequence[Finding]:
+    heatmaps = [finding for finding in findings if finding.stage is Stage.HEATMAP]
+    jumps = {x for x in heatmaps if x.verdict is Verdict.DIFFERENT}
+    rare = len(jumps) <= math.ceil(_HEATMAP_JUMP_SHARE * (len(heatmaps) - 1))
+    if not rare or any(jump.gap is None or jump.gap > _HEATMAP_JUMP for jump in jumps):
+        return findings
+    cause = "as when a hidden unit lies at zero"
+    return [
+        replace(x, verdict=Verdict.EXCUSED, detail=f"{x.detail}, {cause}") if x in jumps else x
+        for x in findings
+    ]
+
+
+def _tallies(findings: Sequence[Finding]) -> Iterator[StageTally]:
+    for stage in Stage:
+        if found := [finding for finding in findings if finding.stage is stage]:
+            different = [x for x in found if x.verdict is Verdict.DIFFERENT]
+            yield StageTally(
+                stage=stage,
+                compared=len(found),
+                excused=sum(x.verdict is Verdict.EXCUSED for x in found),
+                different=len(different),
+                largest=max((x.gap for x in found if x.gap is not None), default=None),
+                example=str(_difference(different[0])) if different else None,
+            )
+
+
+def _differences(findings: Sequence[Finding]) -> Iterator[Difference]:
+    """Yield what is no image's, and each image's findings as far as its first real difference."""
+    failed = set()
+    for finding in findings:
+        if finding.verdict is not Verdict.SAME and finding.image not in failed:
+            yield _difference(finding)
+        if finding.verdict is Verdict.DIFFERENT and finding.image:
+            failed.add(finding.image)
+
+
+def _difference(finding: Finding) -> Difference:
+    return Difference(
+        stage=finding.stage, verdict=finding.verdict, image=finding.image, detail=finding.detail
+    )

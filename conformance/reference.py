@@ -1,0 +1,69 @@
+"""The answers that runtimes are held to: the desktop's, given now or recorded earlier."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from pydantic import field_validator
+
+from conformance.runtimes.protocol import Trace
+from mobile_export.self_test import flattened
+from toolkit.frozen import Frozen
+from toolkit.screening.signature import Floats, Outputs, Signature
+
+
+class Expected(Frozen):
+    """What the desktop made of one image. It holds no pixel, name or path."""
+
+    short_side: int
+    photo_sha256: str
+    canvas_sha256: str
+    outputs: dict[str, tuple[float, ...]]
+    """Flattened."""
+
+    @field_validator("outputs")
+    @classmethod
+    def _complete(cls, outputs: dict[str, tuple[float, ...]]) -> dict[str, tuple[float, ...]]:
+        if outputs.keys() != set(Outputs._fields):
+            raise ValueError("these are not the screening graph's outputs")
+        return outputs
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Expected":
+        return cls(
+            short_side=trace.short_side,
+            photo_sha256=trace.photo_sha256,
+            canvas_sha256=trace.canvas_sha256,
+            outputs=flattened(trace.outputs),
+        )
+
+    def arrays(self) -> Outputs[Floats]:
+        return Outputs(**{name: np.array(x, np.float32) for name, x in self.outputs.items()})
+
+
+class Reference(Frozen):
+    signature: Signature
+    images: dict[str, Expected]
+    """By `content_hash`."""
+
+
+def content_hash(image: str) -> str:
+    """Return the name under which a report knows a file. A file that can't be opened gets one too."""
+    try:
+        with Path(image).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except OSError:
+        return hashlib.sha256(ascii(image).encode()).hexdigest()[:16]
+
+
+def by_content(images: Iterable[str]) -> dict[str, str]:
+    """Return each distinct file's path, by its `content_hash`."""
+    return {content_hash(image): image for image in images}
+
+
+def batch_of_one(outputs: Outputs[Floats]) -> Outputs[Floats]:
+    """Return outputs that may be flattened, in the shapes that `Signature.result` reads."""
+    shaped = Outputs(*(value.reshape(1, -1) for value in outputs))
+    scalars = ("entropy", "aleatoric", "epistemic", "label", "decision")
+    return shaped._replace(**{name: getattr(shaped, name)[0] for name in scalars})

@@ -1,0 +1,48 @@
+"""`conformance screen`: results from a bundle, on any runtime."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from conformance.reference import batch_of_one
+from conformance.runtimes import default_runtime, find_runtime
+from conformance.runtimes.protocol import Job, Setup, Trace
+from conformance.self_test import run_with_self_test
+from conformance.stages import Verdict
+from mobile_export.bundle import Bundle, open_bundle
+from toolkit.errors import CheckError, bullets
+from toolkit.progress import say
+from toolkit.screening.photos import image_files
+from toolkit.screening.result import Result, Unreadable
+from toolkit.screening.signature import Signature
+
+
+def screen(
+    bundle: Bundle | str | Path,
+    paths: Iterable[str | Path],
+    runtime: str | None = None,
+    setup: Setup | None = None,
+) -> list[Result | Unreadable]:
+    """Return a result for each image file and each picture in each folder, after the self-test."""
+    bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
+    manifest, images = bundle.manifest, image_files(paths)
+    name = runtime or default_runtime(manifest.target)
+    job = Job(bundle, images, setup or Setup())
+    session, self_test = run_with_self_test(find_runtime(name, manifest.target), job)
+    if departures := [x.detail for x in self_test if x.verdict is Verdict.DIFFERENT]:
+        raise CheckError(
+            f"{bundle.path} fails its self-test on {name}, so it gives no results there:\n"
+            f"{bullets(departures)}\nFind the cause with `conformance run`."
+        )
+    say(f"Screened by {session.description}")
+    if manifest.synthetic:
+        say("This model learnt from synthetic pictures. Its answers say nothing about real skin.")
+    answers = zip(images, session.answers, strict=True)
+    return [_result(manifest.signature, image, answer) for image, answer in answers]
+
+
+def _result(signature: Signature, image: str, answer: Trace | Unreadable) -> Result | Unreadable:
+    if isinstance(answer, Unreadable):
+        return answer
+    return answer.result or signature.result(
+        batch_of_one(answer.outputs), 0, image, answer.short_side
+    )

@@ -1,0 +1,35 @@
+"""Images to compare, and ways to spoil a bundle."""
+
+import itertools
+import shutil
+
+import pytest
+
+from mobile_export.bundle import open_bundle, write_bundle
+
+
+@pytest.fixture(scope="session")
+def images(sample, tmp_path_factory):
+    """A folder of 24 generated JPEG files, of all four labels."""
+    folder = tmp_path_factory.mktemp("images")
+    for file in sorted((sample / "images").iterdir())[:24]:
+        shutil.copy(file, folder)
+    return folder
+
+
+@pytest.fixture
+def spoiled(tiny_bundle, tmp_path):
+    """Makes a well-sealed bundle as a faulty exporter would: with other constants or manifest."""
+    numbers = itertools.count()
+
+    def spoil(old=None, new=None, **manifest):
+        model = tiny_bundle.members["model.pte"]
+        if old is not None:
+            assert old.numpy().tobytes() in model
+            model = model.replace(old.numpy().tobytes(), new.numpy().tobytes())
+        path = tmp_path / f"spoiled-{next(numbers)}.dermscreen"
+        members = {**tiny_bundle.members, "model.pte": model}
+        write_bundle(path, tiny_bundle.manifest.model_copy(update=manifest), members)
+        return open_bundle(path)
+
+    return spoil

@@ -1,0 +1,176 @@
+"""Conformance passes a right runtime, and names the stage at which a wrong one departs."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image, ImageCms
+
+from conformance.check import check
+from conformance.runtimes import executorch as real
+from conformance.runtimes.protocol import RuntimeFailedError, Session, Timing, Trace
+from conformance.stages import Stage
+from mobile_export.self_test import digest
+from mobile_export.targets import executorch
+from toolkit.data.synthetic import draw_lesion
+from toolkit.pictures.decode import decode
+from toolkit.pictures.resize import area_resize
+from toolkit.screening.result import Unreadable
+
+
+def device(decoder=lambda photo: photo, resize=area_resize, **facts):
+    """Return a runtime with its own resize, and its own decoder for JPEG files."""
+
+    def run(job):
+        graph, traces = executorch.load(job.bundle), []
+        for image in job.images:
+            photo = decode(Path(image))
+            photo = decoder(photo) if image.endswith(".jpg") else photo
+            canvas = resize(photo, 64, 64)
+            digests, timings = (digest(photo), digest(canvas)), [Timing(0.1, 0.1, 0.1)]
+            traces.append(Trace(min(photo.shape[:2]), *digests, graph(canvas), timings, canvas))
+        return Session("a test's runtime", "none", 1, traces, **facts)
+
+    return run
+
+
+def changing(change):
+    """Return the real runtime, with `change` made to each answer after the self-test's four."""
+
+    def run(job):
+        session = real.run(job)
+        changed = (change(trace, index) for index, trace in enumerate(session.answers[4:]))
+        return replace(session, answers=[*session.answers[:4], *changed])
+
+    return run
+
+
+def tally(runtime, stage):
+    return next(tally for tally in runtime.stages if tally.stage == stage)
+
+
+@pytest.fixture
+def examine(tiny_run, tiny_bundle, images):
+    def examine(runtime=real.run, bundle=tiny_bundle, **options):
+        options.setdefault("images", [images])
+        report = check(bundle, tiny_run, runtimes={"tested": runtime}, **options)
+        assert report.passed == report.runtimes[0].passed
+        return report.runtimes[0]
+
+    return examine
+
+
+def test_the_real_runtime_passes_every_stage_on_the_runs_test_images(tiny_run, tiny_bundle):
+    report = check(tiny_bundle, tiny_run)
+    (runtime,) = report.runtimes
+    assert report.passed
+    assert report.images == sum(report.decisions.values()) == tiny_run.metrics()["images"]
+    assert {x.stage for x in runtime.stages} == set(Stage) - {Stage.RESULT, Stage.LATENCY}
+    assert 0 < tally(runtime, "probabilities").largest < 1e-4
+    assert runtime.ratio_to_desktop == runtime.latency.median_ms / report.desktop_latency.median_ms
+
+
+def test_swapped_red_and_blue_fail_at_the_pixels(examine):
+    runtime = examine(device(resize=lambda photo, *size: area_resize(photo, *size)[..., ::-1]))
+    assert runtime.first_difference == "pixels"
+    assert tally(runtime, "self_test").different == 4
+
+
+def test_resizing_by_sampling_fails_at_the_pixels(examine):
+    def sample(photo, *size):
+        return np.asarray(Image.fromarray(photo).resize(size, Image.Resampling.NEAREST))
+
+    runtime = examine(device(resize=sample))
+    assert runtime.first_difference == "pixels"
+    assert tally(runtime, "self_test").different == 4
+
+
+def test_reordered_labels_fail_in_the_manifest_and_in_the_graph(examine, spoiled, tiny_run):
+    assert examine(bundle=spoiled(labels=tiny_run.labels[::-1])).first_difference == "manifest"
+    weights = tiny_run.observer.network.head.output.weight
+    runtime = examine(bundle=spoiled(weights, weights.flip(0)))
+    assert runtime.first_difference == "probabilities"
+    assert tally(runtime, "label").different
+
+
+@pytest.mark.parametrize("shift", [-0.3, 0.001])
+def test_a_shifted_threshold_fails_even_if_no_decision_changes(examine, spoiled, tiny_run, shift):
+    thresholds = tiny_run.graph.decider.thresholds
+    shifted = thresholds.clone()
+    shifted[0, 0] += shift
+    runtime = examine(bundle=spoiled(thresholds, shifted))
+    assert runtime.first_difference == "thresholds"
+    assert tally(runtime, "self_test").different == 4
+    assert shift > 0 or tally(runtime, "reasons").different
+
+
+def test_lost_dropout_fails(examine, spoiled, tiny_run):
+    masks = tiny_run.observer.masks
+    runtime = examine(bundle=spoiled(masks, torch.ones_like(masks)))
+    assert runtime.first_difference == "probabilities"
+    assert tally(runtime, "epistemic").different == 24
+
+
+def one_level_brighter(photo):
+    return np.minimum(photo, 254) + 1
+
+
+def test_a_decoder_must_be_exact_on_a_plain_file_unless_it_is_a_phones(examine):
+    assert examine(device(one_level_brighter)).first_difference == "decode"
+    on_a_phone = examine(device(one_level_brighter, phone=True))
+    assert on_a_phone.passed
+    assert (tally(on_a_phone, "decode").excused, tally(on_a_phone, "decode").largest) == (24, 1)
+    assert tally(on_a_phone, "probabilities").compared == 24
+    assert examine(device(lambda photo: photo[..., ::-1], phone=True)).first_difference == "decode"
+
+
+def test_a_colour_profile_excuses_one_grey_level_and_no_more(examine, tmp_path):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.fromarray(draw_lesion("nv", 0, 96, 72)[0]).save(tmp_path / "a.jpg", icc_profile=profile)
+    assert examine(device(one_level_brighter), images=[tmp_path]).passed
+    twice = device(lambda photo: one_level_brighter(one_level_brighter(photo)))
+    assert examine(twice, images=[tmp_path]).first_difference == "decode"
+
+
+def test_a_file_that_only_the_desktop_reads_fails(examine):
+    refusing = changing(lambda x, index: x if index else Unreadable(image="", error="No TIFF"))
+    assert "only the desktop reads it: No TIFF" in examine(refusing).failure
+
+
+@pytest.mark.parametrize(("count", "jump", "passes"), [(1, 0.01, 1), (2, 0.01, 0), (1, 0.2, 0)])
+def test_only_a_rare_small_jump_of_the_heatmap_is_excused(examine, count, jump, passes):
+    def change(trace, index):
+        heatmap = trace.outputs.heatmap + jump * (index < count)
+        return replace(trace, outputs=trace.outputs._replace(heatmap=heatmap))
+
+    assert examine(changing(change)).passed == passes
+
+
+@pytest.mark.parametrize(("wrong", "stage"), [({}, None), ({"label": "other"}, "result")])
+def test_a_runtimes_own_reading_is_checked(examine, tiny_run, wrong, stage):
+    def read(trace, _):
+        result = tiny_run.signature.result(trace.outputs, 0, "", trace.short_side)
+        return replace(trace, result=result.model_copy(update=wrong))
+
+    assert examine(changing(read)).first_difference == stage
+
+
+def test_the_budget_judges_all_but_an_emulator(examine):
+    assert examine(device(), budget_ms=301).passed
+    assert examine(device(), budget_ms=299).first_difference == "latency"
+    emulated = examine(device(emulated=True), budget_ms=299)
+    assert (emulated.passed, emulated.ratio_to_desktop) == (True, None)
+
+
+def test_a_runtime_that_cannot_run_fails(examine):
+    def absent(job):
+        raise RuntimeFailedError("No phone is attached.")
+
+    runtime = examine(absent)
+    assert (runtime.passed, runtime.failure) == (False, "No phone is attached.")
+
+
+def test_the_bundle_of_another_model_fails(examine, spoiled):
+    assert "the bundle is model other" in examine(bundle=spoiled(model="other")).failure
