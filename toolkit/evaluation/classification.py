@@ -59,7 +59,7 @@ def classify(answers: Answers, uncalibrated: Answers, priors: Sequence[float]) -
 def without_prior(probabilities: Reals, priors: Sequence[float]) -> Reals:
     """Return the probabilities [N, C] as they would be if every class were equally common."""
     odds = probabilities / np.array(priors)
-    return odds / odds.sum(1)[:, None]
+    return np.asarray(odds / odds.sum(1, keepdims=True))
 
 
 def auroc(answers: Answers, scores: Reals, positive: Flags) -> Estimate:

@@ -22,14 +22,15 @@ _SHAKE = math.radians(25)
 def defocus(photo: Pixels, radius: float) -> Pixels:
     """Spread each point over a disc, as a lens out of focus does."""
     reach = radius * min(photo.shape[:2])
-    return _smeared(photo, reach + 0.5 - np.abs(_offsets(reach)))
+    return _smeared(photo, (reach + 0.5 - np.abs(_offsets(reach))).clip(0, 1))
 
 
 def motion_blur(photo: Pixels, length: float) -> Pixels:
     """Spread each point along a straight line."""
     reach = length * min(photo.shape[:2]) / 2
     turned = _offsets(reach) * np.exp(-1j * _SHAKE)
-    return _smeared(photo, np.minimum(reach + 0.5 - np.abs(turned.real), 1 - np.abs(turned.imag)))
+    along, across = reach + 0.5 - np.abs(turned.real), 1 - np.abs(turned.imag)
+    return _smeared(photo, along.clip(0, 1) * across.clip(0, 1))
 
 
 def under_expose(photo: Pixels, stops: float) -> Pixels:
@@ -98,7 +99,5 @@ def _offsets(reach: float) -> np.ndarray:
     return steps + 1j * steps[:, None]
 
 
-def _smeared(photo: Pixels, depth: np.ndarray) -> Pixels:
-    """Average over a shape, given by how deep within it each offset lies, in pixels."""
-    kernel = depth.clip(0, 1)
+def _smeared(photo: Pixels, kernel: np.ndarray) -> Pixels:
     return np.asarray(cv2.filter2D(photo, -1, kernel / kernel.sum()))

@@ -1,6 +1,7 @@
 """Changes that leave a photo usable, and so should leave its answer alone."""
 
 import io
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -34,7 +35,8 @@ def surround(photo: Pixels) -> Pixels:
 def widescreen(photo: Pixels) -> Pixels:
     """Keep the largest centred part that is 16 wide and 9 high."""
     height, width = photo.shape[:2]
-    top, left = max(0, height - width * 9 // 16) // 2, max(0, width - height * 16 // 9) // 2
+    top = max(0, height - math.ceil(width * 9 / 16)) // 2
+    left = max(0, width - math.ceil(height * 16 / 9)) // 2
     return photo[top : height - top, left : width - left]
 
 
