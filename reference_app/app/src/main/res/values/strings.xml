@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
-<resources>
+<resources xmlns:tools="http://schemas.android.com/tools">
     <string name="app_name">Dermscreen</string>
-    <string name="app_name_build_check">Dermscreen build check (cannot screen)</string>
+    <string name="app_name_build_check" tools:ignore="UnusedResources">Dermscreen build check (cannot screen)</string>
     <string name="research_only">Decision support for research. Not a medical device.</string>
     <string name="synthetic_title">Synthetic model</string>
     <string name="synthetic_body">Trained on generated pictures. Its results say nothing about real skin.</string>
@@ -76,7 +76,7 @@
     <string name="result_picture">The screened photo</string>
     <string name="result_picture_with_heatmap">The screened photo, with a heatmap of the areas that counted most</string>
     <string name="heatmap_switch">Show heatmap</string>
-    <string name="heatmap_caption">The brightest areas counted most for the top class. They do not mark the lesion’s edge.</string>
+    <string name="heatmap_caption">The glow shows what counted most for the top class. It does not mark the lesion’s edge.</string>
 
     <string name="classes_title">Likely classes</string>
     <string name="risk_benign">Benign</string>
@@ -128,5 +128,5 @@
     <string name="problem_bundle_unsupported">This bundle is too large, or was made for another kind of phone or another version of the app. Ask for one made for this app.</string>
     <string name="problem_self_test">This model gives wrong answers to its own test pictures on this phone, so it was not used. Ask for another bundle.</string>
     <string name="problem_runtime">The model cannot run here. It needs a 64-bit phone, and a bundle made for this version of the app.</string>
-    <string name="problem_storage">The phone’s storage could not be read or written. Free some space and try again.</string>
+    <string name="problem_storage">A file could not be read or saved. Check that the phone has free storage, and try again.</string>
 </resources>

@@ -8,7 +8,7 @@ import android.graphics.BitmapFactory
 import android.net.Uri
 import androidx.compose.ui.geometry.Offset
 import androidx.compose.ui.semantics.SemanticsActions
-import androidx.compose.ui.test.SemanticsNodeInteraction
+import androidx.compose.ui.test.assertIsDisplayed
 import androidx.compose.ui.test.hasClickAction
 import androidx.compose.ui.test.hasContentDescription
 import androidx.compose.ui.test.hasScrollAction
@@ -25,6 +25,7 @@ import androidx.core.content.IntentCompat
 import androidx.lifecycle.ViewModelProvider
 import androidx.test.ext.junit.runners.AndroidJUnit4
 import kotlinx.coroutines.asExecutor
+import org.dermscreen.app.history.Outcome
 import org.dermscreen.app.history.toScreening
 import org.dermscreen.app.model.ModelStore
 import org.dermscreen.app.photo.Frame
@@ -32,6 +33,7 @@ import org.dermscreen.app.ui.title
 import org.dermscreen.sdk.BundleException
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.Screener
+import org.json.JSONObject
 import org.junit.Assert.assertEquals
 import org.junit.Assert.assertFalse
 import org.junit.Assert.assertThrows
@@ -109,12 +111,40 @@ class FlowTest {
     }
 
     @Test
+    fun `the bundle's own pictures are shown with the answers that Python recorded`() = ZipFile(bundle).use { zip ->
+        val cases = JSONObject(zip.read("self_test/cases.json").decodeToString()).getJSONArray("cases")
+        for (case in List(cases.length(), cases::getJSONObject)) {
+            val outputs = case.getJSONObject("outputs")
+            pick(folder.newFile().apply { writeBytes(zip.read(case.getString("picture"))) })
+            await("Frame the lesion")
+            resizeFrame(1f)
+            tap("Screen this lesion")
+            await("Result")
+
+            when (listOf("accept", "refer", "retake")[outputs.getJSONArray("decision").getInt(0)]) {
+                "accept" -> compose.onNode(hasText("No concern found") or hasText("See a specialist"))
+                "refer" -> compose.onNodeWithText("Uncertain: a specialist must look")
+                else -> compose.onNodeWithText("Retake the photo")
+            }.assertIsDisplayed()
+            val shown = (state.screen as Screen.Result).screening
+            if (shown.outcome != Outcome.RETAKE) {
+                val top = outputs.getJSONArray("probabilities").getDouble(outputs.getJSONArray("label").getInt(0))
+                assertEquals(top, shown.classes.first().probability.toDouble(), 1e-3)
+                compose.onNodeWithText(shown.classes.first().label.name).assertExists()
+                compose.onNodeWithContentDescription("with a heatmap", substring = true).assertExists()
+                tap("Show heatmap")
+                compose.onNodeWithContentDescription("The screened photo").assertExists()
+            }
+            tap("Back")
+        }
+    }
+
+    @Test
     fun `the frame and a screening in progress survive rotation, and the frame decides what is screened`() {
         pick(lesion(200, 150).saveAsCameraDoes(folder.newFile()))
         await("Frame the lesion")
         assertEquals(Frame.WHOLE, frame)
-        compose.onNodeWithContentDescription("Frame size")
-            .performSemanticsAction(SemanticsActions.SetProgress) { it(0f) }
+        resizeFrame(Frame.MIN_SIZE)
         compose.onNodeWithContentDescription("The photo", substring = true)
             .performTouchInput { swipe(center, Offset(-width.toFloat(), centerY)) }
         val dragged = frame
@@ -195,13 +225,16 @@ class FlowTest {
         compose.onAllNodes(hasText(text, substring = true)).fetchSemanticsNodes().isNotEmpty() && state.task == null
     }
 
-    private fun tap(name: String): SemanticsNodeInteraction {
+    private fun tap(name: String) {
         val control = (hasText(name) or hasContentDescription(name)) and hasClickAction() and isEnabled()
         compose.waitUntil("'$name' can be tapped", PATIENCE_MILLIS) {
             compose.onAllNodes(control).fetchSemanticsNodes().isNotEmpty()
         }
-        return compose.onNode(control).performSemanticsAction(SemanticsActions.OnClick)
+        compose.onNode(control).performSemanticsAction(SemanticsActions.OnClick)
     }
+
+    private fun resizeFrame(size: Float) = compose.onNodeWithContentDescription("Frame size")
+        .performSemanticsAction(SemanticsActions.SetProgress) { it(size) }
 
     private fun pick(photo: File) = choose("Choose a photo", photo)
 
@@ -225,10 +258,10 @@ class FlowTest {
 
     private fun File.firstHalf() = folder.newFile().also { it.writeBytes(readBytes().copyOf(length().toInt() / 2)) }
 
+    private fun ZipFile.read(name: String) = getInputStream(getEntry(name)).readBytes()
+
     private fun bundleWithCard(card: String): File = folder.newFile().also { file ->
-        val members = ZipFile(bundle).use { zip ->
-            zip.entries().toList().associate { it.name to zip.getInputStream(it).readBytes() }
-        }
+        val members = ZipFile(bundle).use { zip -> zip.entries().toList().associate { it.name to zip.read(it.name) } }
         val (old, new) = listOf(members.getValue("MODEL_CARD.md"), card.toByteArray())
             .map { MessageDigest.getInstance("SHA-256").digest(it).toHexString() }
         val manifest = members.getValue("manifest.json").decodeToString().replace(old, new)

@@ -38,7 +38,7 @@ fun lesion(width: Int = 600, height: Int = 450): Bitmap = createBitmap(width, he
 }
 
 /** The picture through a clip-on dermatoscope: black outside a disc, whose centre and radius are in pixels. */
-fun Bitmap.inDisc(x: Float = width / 2f, y: Float = height / 2f, radius: Float = height * 0.48f): Bitmap =
+fun Bitmap.inDisc(x: Float = width / 2f, y: Float = height / 2f, radius: Float = minOf(x, y) * 0.96f): Bitmap =
     copy(Bitmap.Config.ARGB_8888, true).also {
         Canvas(it).apply {
             clipOutPath(Path().apply { addCircle(x, y, radius, Path.Direction.CW) })

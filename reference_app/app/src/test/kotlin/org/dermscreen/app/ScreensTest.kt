@@ -13,6 +13,8 @@ import androidx.compose.ui.test.hasClickAction
 import androidx.compose.ui.test.hasScrollAction
 import androidx.compose.ui.test.hasText
 import androidx.compose.ui.test.junit4.v2.createAndroidComposeRule
+import androidx.compose.ui.test.onNodeWithContentDescription
+import androidx.compose.ui.test.performClick
 import androidx.compose.ui.test.performSemanticsAction
 import androidx.compose.ui.text.TextLayoutResult
 import androidx.compose.ui.unit.dp
@@ -44,7 +46,7 @@ class ScreensTest {
 
     private class Case(val name: String, val state: AppState, val says: String)
 
-    private val scene = lesion(800, 600).inDisc()
+    private val scene = lesion(750, 1000).inDisc()
     private val framed = suggestFrame(scene).cutFrom(scene)
 
     @Test
@@ -66,7 +68,7 @@ class ScreensTest {
         val ready = AppState(model = ModelState.Ready(Model(BUNDLE), isImported = false))
         val synthetic = AppState(model = ModelState.Ready(Model(BUNDLE.copy(isSynthetic = true)), isImported = true))
         val unusable = AppState(model = ModelState.Unusable(Problem.SELF_TEST, isImported = true))
-        val framing = Photo.of(scene).let { Screen.Framing(it, it.preview(800), suggestFrame(scene)) }
+        val framing = Photo.of(scene).let { Screen.Framing(it, it.preview(1000), suggestFrame(scene)) }
         val doubts = listOf(Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT)
         val results = listOf(
             Triple("malignant", screening(Decision.Accept(MELANOMA)), "See a specialist"),
@@ -119,6 +121,10 @@ class ScreensTest {
                 photograph(folder.resolve("${case.name}-${page++}.png"))
             } while (case.state.problem == null && scrollDown())
         }
+
+        compose.onNodeWithContentDescription("Delete this screening").performClick()
+        checkAccessible("delete")
+        photograph(folder.resolve("delete.png"))
     }
 
     private fun count(matcher: SemanticsMatcher) = compose.onAllNodes(matcher).fetchSemanticsNodes().size

@@ -42,6 +42,14 @@ class SummaryTest {
     }
 
     @Test
+    fun `a model that could not compute names no class`() {
+        val text = screening(Decision.Refer(NEVUS, listOf(Reason.NON_FINITE))).text
+
+        assertTrue("a specialist must look" in text)
+        assertFalse(BUNDLE.labels.any { it.name in text })
+    }
+
+    @Test
     fun `a class that is not ruled out is listed however unlikely`() {
         val refer = Decision.Refer(NEVUS, listOf(Reason.SERIOUS_NOT_RULED_OUT))
 

@@ -29,8 +29,9 @@ data class Screening(
     val heatmap: List<List<Float>>,
 )
 
+/** @property isOpenConcern Not the top class, and neither benign nor ruled out. */
 @Serializable
-data class LikelyClass(val label: Label, val probability: Float, val isInPredictionSet: Boolean)
+data class LikelyClass(val label: Label, val probability: Float, val isOpenConcern: Boolean)
 
 /** The decision and the top class's risk together: neither alone says whether the news is good. */
 enum class Outcome { NO_CONCERN, MALIGNANT, PRECANCEROUS, UNKNOWN_RISK, UNCERTAIN, UNCERTAIN_MALIGNANT, RETAKE }
@@ -64,6 +65,9 @@ private fun Decision.toOutcome(): Outcome = when (this) {
 
 /** The top few, and however many more the model could not rule out. */
 private fun ScreeningResult.likelyClasses(labels: List<Label>): List<LikelyClass> = labels
-    .map { LikelyClass(it, probabilities.getValue(it.label), it.label in predictionSet) }
+    .map {
+        val isOpenConcern = it != label && it.risk != Risk.BENIGN && it.label in predictionSet
+        LikelyClass(it, probabilities.getValue(it.label), isOpenConcern)
+    }
     .sortedByDescending { it.probability }
-    .filterIndexed { rank, likely -> rank < CLASSES_ALWAYS_SHOWN || likely.isInPredictionSet }
+    .filterIndexed { rank, likely -> rank < CLASSES_ALWAYS_SHOWN || likely.label.label in predictionSet }

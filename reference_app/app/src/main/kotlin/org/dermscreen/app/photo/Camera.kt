@@ -1,5 +1,6 @@
 package org.dermscreen.app.photo
 
+import android.annotation.SuppressLint
 import android.content.Context
 import android.content.pm.PackageManager
 import androidx.camera.core.ImageCapture
@@ -34,6 +35,7 @@ interface Camera {
 class BackCamera(private val context: Context) : Camera {
     private var active: CameraController? = null
 
+    @SuppressLint("UnsupportedChromeOsCameraSystemFeature") // A dermatoscope clips on to the back camera only.
     override val isPresent = context.packageManager.hasSystemFeature(PackageManager.FEATURE_CAMERA)
 
     @Composable

@@ -8,6 +8,7 @@ import androidx.compose.foundation.layout.WindowInsets
 import androidx.compose.foundation.layout.fillMaxSize
 import androidx.compose.foundation.layout.padding
 import androidx.compose.foundation.layout.safeDrawing
+import androidx.compose.foundation.layout.wrapContentSize
 import androidx.compose.material3.AlertDialog
 import androidx.compose.material3.CircularProgressIndicator
 import androidx.compose.material3.Icon
@@ -21,6 +22,7 @@ import androidx.compose.material3.TextButton
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Alignment
 import androidx.compose.ui.Modifier
+import androidx.compose.ui.graphics.Color
 import androidx.compose.ui.res.stringResource
 import androidx.compose.ui.semantics.clearAndSetSemantics
 import androidx.compose.ui.semantics.paneTitle
@@ -104,18 +106,12 @@ private fun TabBar(selected: Tab, onSelect: (Tab) -> Unit) {
 @Composable
 private fun TaskCover(task: Task) {
     val label = stringResource(task.label)
-    Surface(
-        modifier = Modifier.fillMaxSize().semantics { paneTitle = label },
-        color = MaterialTheme.colorScheme.surface.copy(alpha = 0.94f),
-        contentColor = MaterialTheme.colorScheme.onSurface,
-    ) {
-        Column(
-            modifier = Modifier.padding(24.dp),
-            verticalArrangement = Arrangement.spacedBy(20.dp, Alignment.CenterVertically),
-            horizontalAlignment = Alignment.CenterHorizontally,
-        ) {
-            CircularProgressIndicator()
-            Text(label, style = MaterialTheme.typography.titleMedium, textAlign = TextAlign.Center)
+    Surface(Modifier.fillMaxSize().semantics { paneTitle = label }, color = Color.Black.copy(alpha = 0.5f)) {
+        Surface(Modifier.padding(32.dp).wrapContentSize(), MaterialTheme.shapes.extraLarge) {
+            Column(Modifier.padding(24.dp), Arrangement.spacedBy(20.dp), Alignment.CenterHorizontally) {
+                CircularProgressIndicator()
+                Text(label, style = MaterialTheme.typography.titleMedium, textAlign = TextAlign.Center)
+            }
         }
     }
 }

@@ -24,7 +24,6 @@ import androidx.compose.ui.draw.clip
 import androidx.compose.ui.graphics.Color
 import androidx.compose.ui.graphics.ImageBitmap
 import androidx.compose.ui.graphics.asImageBitmap
-import androidx.compose.ui.graphics.lerp
 import androidx.compose.ui.graphics.toArgb
 import androidx.compose.ui.layout.ContentScale
 import androidx.compose.ui.res.stringResource
@@ -32,9 +31,9 @@ import androidx.compose.ui.semantics.Role
 import androidx.compose.ui.unit.dp
 import org.dermscreen.app.R
 
-// Dark blue to bright yellow: unlike skin, and ordered by brightness for readers who can't tell hues apart.
-private val Cold = Color(0xFF0B1F6B).copy(alpha = 0.45f)
-private val Hot = Color(0xFFFFF04D).copy(alpha = 0.6f)
+// One colour that no skin has, stronger where the value is higher, so reading it takes no telling of hues apart.
+private val Glow = Color(0xFF00E5FF)
+private const val STRONGEST_GLOW = 0.7f
 
 /** The screened photo, under its [heatmap] if it has one. */
 @Composable
@@ -65,6 +64,6 @@ fun HeatmapPhoto(photo: Bitmap, heatmap: List<List<Float>>) {
 }
 
 private fun colour(heatmap: List<List<Float>>): ImageBitmap {
-    val pixels = heatmap.flatten().map { lerp(Cold, Hot, it).toArgb() }.toIntArray()
+    val pixels = heatmap.flatten().map { Glow.copy(alpha = it * STRONGEST_GLOW).toArgb() }.toIntArray()
     return Bitmap.createBitmap(pixels, heatmap.first().size, heatmap.size, Bitmap.Config.ARGB_8888).asImageBitmap()
 }

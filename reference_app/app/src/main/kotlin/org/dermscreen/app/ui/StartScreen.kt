@@ -33,11 +33,11 @@ fun StartScreen(
                 Text(stringResource(R.string.research_only))
             }
             ModelWarning(model)
-            if (camera == CameraAccess.REFUSED) CameraRefused(onOpenSettings)
             if (camera != CameraAccess.ABSENT) {
                 WideButton(R.string.take_photo, Icons.Camera, onTakePhoto, camera == CameraAccess.OFFERED, isReady)
             }
             WideButton(R.string.pick_photo, Icons.Picture, onPickPhoto, camera != CameraAccess.OFFERED, isReady)
+            if (camera == CameraAccess.REFUSED) CameraRefused(onOpenSettings)
             Panel(stringResource(R.string.tips_title)) {
                 Bullet(stringResource(R.string.tip_dermatoscope))
                 Bullet(stringResource(R.string.tip_centre))

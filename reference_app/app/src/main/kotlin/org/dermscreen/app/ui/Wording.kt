@@ -55,7 +55,6 @@ fun LikelyClass.riskNote(resources: Resources): String {
             Risk.UNKNOWN -> R.string.risk_unknown
         },
     )
-    val isOpenConcern = isInPredictionSet && label.risk != Risk.BENIGN
     return if (isOpenConcern) resources.getString(R.string.not_ruled_out, risk) else risk
 }
 
