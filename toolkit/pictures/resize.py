@@ -1,5 +1,6 @@
 """The area resize, in integer arithmetic, so that every platform gets the same bits."""
 
+from itertools import pairwise
 from math import gcd
 
 import numpy as np
@@ -8,6 +9,8 @@ from toolkit.pictures.decode import Pixels
 
 # Values in one band of rows, which is small enough to stay in the processor's cache.
 _BAND = 1 << 18
+# Above this many values for one output line, a call for each beats gathering them all for one.
+_WORTH_A_CALL = 1 << 15
 
 
 def area_resize(pixels: Pixels, width: int, height: int) -> Pixels:
@@ -53,6 +56,7 @@ class _Merge:
         # With room to round, and for `step` itself.
         self._wide = np.min_scalar_type(256 * terms * max(self.weight, self._step))
         whole, part = np.divmod(np.arange(count + 1) * self.weight, self._step)
+        self._whole = whole
         self._between_cuts = whole + np.arange(self._fewest)[:, None]
         self._has_one_more = np.diff(whole) > self._fewest
         self._cut = np.minimum(whole, source - 1)
@@ -60,12 +64,24 @@ class _Merge:
 
     def sums(self, lines: np.ndarray, first: int, last: int) -> np.ndarray:
         """Return the output lines `first` up to `last`. The weights of each sum to `weight`."""
-        plain = np.add.reduce(lines[self._between_cuts[:, first:last]], axis=0, dtype=self._narrow)
-        more = self._has_one_more[first:last]
-        plain[more] += lines[self._cut[first:last][more] + self._fewest]
+        plain = self._plain_sums(lines, first, last)
         sums: np.ndarray = np.multiply(plain, self._step, dtype=self._wide)
         # Each cut passes through a line, whose share before the cut goes to the earlier output.
         shares = lines[self._cut[first : last + 1]] * self._share[first : last + 1]
         sums += shares[1:]
         sums -= shares[:-1]
         return sums
+
+    def _plain_sums(self, lines: np.ndarray, first: int, last: int) -> np.ndarray:
+        """Return the unweighted sums of the lines from each cut up to the next."""
+        plain = np.empty((last - first, lines.shape[1]), self._narrow)
+        if lines.shape[1] * self._fewest > _WORTH_A_CALL:
+            for total, (start, end) in zip(
+                plain, pairwise(self._whole[first : last + 1]), strict=True
+            ):
+                np.add.reduce(lines[start:end], axis=0, dtype=self._narrow, out=total)
+        else:
+            np.add.reduce(lines[self._between_cuts[:, first:last]], 0, self._narrow, out=plain)
+            more = self._has_one_more[first:last]
+            plain[more] += lines[self._cut[first:last][more] + self._fewest]
+        return plain

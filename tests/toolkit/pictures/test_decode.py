@@ -106,6 +106,13 @@ def test_display_p3_is_converted_to_srgb(kind):
     assert np.abs(converted - p3_to_srgb(stored)).max() <= 1
 
 
+@pytest.mark.parametrize("mode", ["RGBA", "P", "L", "LA"])
+def test_a_profile_applies_in_any_mode(mode):
+    image = Image.fromarray(PICTURE // 3 + np.array([150, 100, 80], np.uint8)).convert(mode)
+    converted = read(encode(image, "PNG", icc_profile=profile(P3)))
+    assert np.abs(converted - p3_to_srgb(np.asarray(image.convert("RGB")))).max() <= 1
+
+
 def test_an_srgb_profile_changes_nothing():
     content = encode(PICTURE, "PNG", icc_profile=profile(SRGB))
     assert np.array_equal(read(content), PICTURE)

@@ -34,7 +34,8 @@ def test_resize_equals_its_definition(rows, columns, width, height, channels, se
 
 
 @pytest.mark.parametrize(
-    ("rows", "columns", "side"), [(450, 600, 224), (31, 9001, 40), (9001, 5, 7), (1, 1, 300)]
+    ("rows", "columns", "side"),
+    [(450, 600, 224), (90, 2000, 7), (31, 9001, 40), (9001, 5, 7), (1, 1, 300)],
 )
 def test_resize_equals_its_definition_at_large_sizes(rows, columns, side):
     pixels = noise(rows, columns)
