@@ -48,7 +48,7 @@ class Comparison:
             yield self._reading(answer, answer.result)
 
     def compare_outputs(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> Iterator[Finding]:
-        """Yield a finding for each output, all flattened. A heatmap of another class is left out."""
+        """Yield a finding for each flattened output, except a heatmap of another class."""
         numbers = [self._number(stage, wanted, got) for stage in (*_NUMBERS, *_LOGS)]
         yield from numbers
         # Only numbers that agree can excuse a choice that doesn't.

@@ -46,10 +46,12 @@ class Reference(Frozen):
     signature: Signature
     images: dict[str, Expected]
     """By `content_hash`."""
+    desktop_labels: dict[str, int] | None = None
+    """For a lossy bundle, whose own answers `images` then holds."""
 
 
 def content_hash(image: str) -> str:
-    """Return the name under which a report knows a file. A file that can't be opened gets one too."""
+    """Return the name under which a report knows a file, even one that can't be opened."""
     try:
         with Path(image).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]

@@ -35,17 +35,17 @@ class Contender:
     name: str
     description: str
     file: Path
-    loader: Callable[[Path, int], Model]
-    """Takes the file and the number of threads."""
+    form: str
+    """One of `LOADERS`."""
     passes: int = 1
 
     def load(self, threads: int) -> Model:
-        model = self.loader(self.file, threads)
+        model = LOADERS[self.form](self.file, threads)
         return lambda canvas: [model(canvas) for _ in range(self.passes)][-1]
 
 
 def bundle_contender(bundle: Bundle) -> Contender:
-    return Contender("bundle", "The bundle's whole graph", bundle.path, _load_bundle)
+    return Contender("bundle", "The bundle's whole graph", bundle.path, "bundle")
 
 
 def has_onnx() -> bool:
@@ -59,14 +59,14 @@ def peers(run: Run, folder: Path) -> list[Contender]:
     bare.write_bytes(executorch.lower_module(_Bare(run.observer.network), run.recipe.canvas))
     paper = f"{PAPER_PASSES} bare passes, as plain MC dropout needs"
     contenders = [
-        Contender("bare", "One bare pass, in ExecuTorch", bare, _load_program),
-        Contender("paper", paper, bare, _load_program, PAPER_PASSES),
-        Contender("eager", "The whole graph in eager PyTorch", run.folder.weights, _load_eager),
+        Contender("bare", "One bare pass, in ExecuTorch", bare, "pte"),
+        Contender("paper", paper, bare, "pte", PAPER_PASSES),
+        Contender("eager", "The whole graph in eager PyTorch", run.folder.weights, "run"),
     ]
     if has_onnx():
         say("Converting the graph to ONNX")
         onnx = _write_onnx(run, folder / "graph.onnx")
-        contenders.append(Contender("onnx", "The whole graph in ONNX Runtime", onnx, _load_onnx))
+        contenders.append(Contender("onnx", "The whole graph in ONNX Runtime", onnx, "onnx"))
     return contenders
 
 
@@ -115,3 +115,7 @@ def _load_onnx(file: Path, threads: int) -> Model:
     session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
     name = session.get_inputs()[0].name
     return lambda canvas: session.run(None, {name: canvas[None]})
+
+
+LOADERS = {"bundle": _load_bundle, "pte": _load_program, "run": _load_eager, "onnx": _load_onnx}
+"""Each takes a file and the number of threads."""

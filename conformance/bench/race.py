@@ -1,16 +1,13 @@
 """Timing contenders in turns, so that a busy moment slows them all alike."""
 
-import multiprocessing
-import re
 import sys
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from time import perf_counter
 
 from conformance.bench.contenders import Contender
 from conformance.desktop import torch_threads
 from conformance.report import Latency
+from conformance.runtimes.programs import run_program
 from toolkit.frozen import Frozen
 from toolkit.hardware import keep_freed_memory
 from toolkit.pictures.decode import Pixels
@@ -32,7 +29,7 @@ class Standing(Frozen):
 def race(
     contenders: Sequence[Contender], canvas: Pixels, threads: int, rounds: int
 ) -> dict[str, Standing]:
-    peaks = {contender: _peak_bytes(contender, canvas, threads) for contender in contenders}
+    peaks = _peak_bytes(contenders, len(canvas), threads)
     keep_freed_memory()
     models, loads = {}, {}
     seconds: dict[Contender, list[float]] = {contender: [] for contender in contenders}
@@ -55,29 +52,18 @@ def race(
             description=contender.description,
             latency=Latency.of(seconds[contender]),
             load_ms=1000 * loads[contender],
-            peak_bytes=peaks[contender],
+            peak_bytes=peaks.get(contender),
             size_bytes=contender.file.stat().st_size,
         )
         for contender in contenders
     }
 
 
-def _peak_bytes(contender: Contender, canvas: Pixels, threads: int) -> int | None:
-    """Measure in a fresh process: this one would reuse memory that it has freed."""
+def _peak_bytes(contenders: Sequence[Contender], side: int, threads: int) -> dict[Contender, int]:
     if sys.platform != "linux":
-        return None
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__])
-    with ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(_growth, contender, canvas, threads).result()
-
-
-def _growth(contender: Contender, canvas: Pixels, threads: int) -> int:
-    before = _memory("VmRSS")
-    contender.load(threads)(canvas)
-    return _memory("VmHWM") - before
-
-
-def _memory(field: str) -> int:
-    kibibytes = re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return 1024 * int(kibibytes)
+        return {}
+    models = [part for contender in contenders for part in (contender.form, contender.file)]
+    program = sys.executable, "-P", "-m", "conformance.bench.footprint"
+    command = [*program, str(threads), str(side), *map(str, models)]
+    lines = run_program("Measuring memory", command, seconds=900).split()
+    return dict(zip(contenders, map(int, lines), strict=True))

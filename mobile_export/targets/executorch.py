@@ -2,6 +2,7 @@
 
 import copy
 import json
+import logging
 import os
 import warnings
 from collections.abc import Iterator
@@ -20,7 +21,9 @@ from toolkit.screening.graph import ScreeningGraph, as_arrays
 from toolkit.screening.observer import Observer
 from toolkit.screening.signature import Floats, Outputs
 
-with warnings.catch_warnings(action="ignore"):  # It calls itself experimental on every import.
+# On every import ExecuTorch calls itself experimental, and logs its own use of deprecated calls.
+logging.getLogger("torch.utils._pytree").setLevel(logging.ERROR)
+with warnings.catch_warnings(action="ignore"):
     from executorch.extension.pybindings import portable_lib
     from executorch.runtime import Runtime
 
@@ -105,17 +108,19 @@ def simulate(observer: Observer, canvas: int, precision: str) -> nn.Module:
 def lower_module(module: nn.Module, canvas: int, facts: dict[str, object] | None = None) -> bytes:
     """Return the `.pte` of a module that takes one uint8 canvas [1, canvas, canvas, 3]."""
     with warnings.catch_warnings(action="ignore"):  # Deprecations between its own parts.
-        from executorch.exir import to_edge_transform_and_lower
+        from executorch.exir import EdgeCompileConfig, to_edge_transform_and_lower
 
-        from mobile_export.targets.xnnpack import StagedPartitioner
+        from mobile_export.targets.xnnpack import StagedPartitioner, with_unshared_factors
 
         # XNNPACK lays weights out itself, and refuses those that the desktop has rearranged.
         plain = copy.deepcopy(module).to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
         example = torch.zeros(1, canvas, canvas, 3, dtype=torch.uint8)
         edge = to_edge_transform_and_lower(
-            torch.export.export(plain, (example,)),
+            with_unshared_factors(torch.export.export(plain, (example,))),
             partitioner=[StagedPartitioner()],
             constant_methods=facts,
+            # The kernel that tracks layouts turns bytes into floats many times more slowly.
+            compile_config=EdgeCompileConfig(_skip_dim_order=True),
         )
         return bytes(edge.to_executorch().buffer)
 

@@ -3,10 +3,15 @@
 from collections import defaultdict
 from graphlib import TopologicalSorter
 
+import torch
 from executorch.backends.xnnpack.partition.config import ALL_PARTITIONER_CONFIGS
 from executorch.backends.xnnpack.partition.config.gemm_configs import LinearConfig
 from executorch.backends.xnnpack.partition.config.xnnpack_config import ConfigPrecisionType
+from executorch.backends.xnnpack.partition.config import ALL_PARTITIONER_CONFIGS, LogConfig
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+from executorch.exir.backend.canonical_partitioners.duplicate_constant_node_pass import (
+    duplicate_constant_node,
+)
 from torch.export import ExportedProgram
 from torch.fx import Node
 from torch.fx.passes.infra.partitioner import Partition
@@ -34,6 +39,10 @@ class StagedPartitioner(XnnpackPartitioner):  # type: ignore[misc]
             [_FloatInputLinear if x is LinearConfig else x for x in ALL_PARTITIONER_CONFIGS]
         )
 
+    def __init__(self) -> None:
+        # XNNPACK's log of infinity is finite, which would hide a broken value from the decision.
+        super().__init__([config for config in ALL_PARTITIONER_CONFIGS if config is not LogConfig])
+
     def generate_partitions(self, ep: ExportedProgram) -> list[Partition]:
         # A step is the nodes that XNNPACK fuses into one operation, or one node that it leaves.
         delegated = {tuple(nodes) for nodes in self.get_matched_nodes_from_configs(ep)}
@@ -56,3 +65,16 @@ class StagedPartitioner(XnnpackPartitioner):  # type: ignore[misc]
             if step in delegated:
                 stages[stage[step]].append(node)
         return [Partition(id=number, nodes=nodes) for number, nodes in stages.items()]
+
+
+def with_unshared_factors(program: ExportedProgram) -> ExportedProgram:
+    """Give an elementwise product its own copy of any weight that a layer uses too.
+
+    XNNPACK frees a layer's weight once it has packed it, and the product would go on reading it.
+    Python's binding never frees, so only Android and other readers of files get wrong heatmaps.
+    """
+    for node in program.graph.find_nodes(op="placeholder"):
+        is_factor = any(user.target is torch.ops.aten.mul.Tensor for user in node.users)
+        if is_factor and node.name in program.graph_signature.inputs_to_parameters:
+            duplicate_constant_node(program, node.name)
+    return program
