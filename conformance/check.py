@@ -2,21 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from conformance.desktop import eager_graph, find_run, held_out_images, screen_on_desktop, spread
 from conformance.examination import Examination, Image
+from conformance.lossy import LabelLimit, WholeGate, own_reference
 from conformance.reference import Expected, Reference, batch_of_one, by_content
 from conformance.report import Latency, Report, read_baseline
 from conformance.runtimes import default_runtime, find_runtime
 from conformance.runtimes.protocol import Runtime, Setup
 from mobile_export.bundle import Bundle, open_bundle
+from mobile_export.self_test import CASES, SelfTest
 from mobile_export.targets import Graph, find_target
+from toolkit.data.cases import Case
 from toolkit.errors import InputError
 from toolkit.progress import say
+from toolkit.runs.held_out import hold_out
 from toolkit.runs.run import Run, load_run
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Decision, Unreadable
@@ -34,6 +39,7 @@ class _Standard:
     latency: Latency | None = None
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    limits: LabelLimit | WholeGate | None = None
 
 
 def check(
@@ -52,6 +58,7 @@ def check(
 
     With neither, the bundle's run is looked for. Without `images`, which are files and folders,
     200 of the run's test images are used, or `count`. `runtimes` are names, or runtimes by name.
+    A lossy bundle takes all the test images, on which the export gate can be judged again.
     """
     if model and baseline:
         raise InputError("Give --model or --baseline, not both.")
@@ -59,17 +66,31 @@ def check(
     manifest, setup = bundle.manifest, setup or Setup()
     chosen = _runtimes(runtimes, manifest.target)
     run = None if baseline else _run(model, bundle)
-    files = by_content(_files(images, run, count))
+    test = _test_split(run) if manifest.source_model and run and not (images or count) else []
+    files = by_content([str(case.sample.path) for case in test] or _files(images, run, count))
     named = {key: Image(path, _plain(path) if name_images else key) for key, path in files.items()}
 
     if run:
         standard = _from_desktop(run, named, setup.threads)
     else:
         standard = _from_baseline(baseline, bundle, named)
-    reference, tolerance = standard.reference, find_target(manifest.target).TOLERANCE
+    tolerance = find_target(manifest.target).TOLERANCE
+    if manifest.source_model:
+        gate = WholeGate(run, test, standard.reference) if run and test else None
+        standard = _for_lossy(standard, bundle, files, gate)
+        tolerance = bundle.parse(CASES, SelfTest).tolerance
+    reference = standard.reference
     compared = {key: image for key, image in named.items() if key in reference.images}
     examination = Examination(
-        bundle, reference, compared, standard.referee, tolerance, setup, budget_ms, standard.latency
+        bundle,
+        reference,
+        compared,
+        standard.referee,
+        tolerance,
+        setup,
+        budget_ms,
+        standard.latency,
+        standard.limits,
     )
     nothing = [] if compared else [f"No image was compared. {_advice(standard, bool(named))}"]
     return Report(
@@ -115,6 +136,12 @@ def _files(images: Sequence[str | Path], run: Run | None, count: int | None) -> 
         return []
 
 
+def _test_split(run: Run) -> Sequence[Case]:
+    with suppress(InputError):  # Absent data is reported later, as no image compared.
+        return hold_out(run, None).unseen
+    return []
+
+
 def _from_desktop(run: Run, images: Mapping[str, Image], threads: int) -> _Standard:
     answers = screen_on_desktop(run, [image.path for image in images.values()], threads)
     expected, seconds, problems = {}, [], []
@@ -142,6 +169,28 @@ def _from_baseline(path: Path | None, bundle: Bundle, images: Mapping[str, Image
     if absent := len(reference.images.keys() - images.keys()):
         notes.append(f"{absent} of the baseline's images were not given.")
     return _Standard("baseline", reference, lambda canvas: local()(canvas), notes=notes)
+
+
+def _for_lossy(
+    standard: _Standard, bundle: Bundle, files: Mapping[str, str], gate: WholeGate | None
+) -> _Standard:
+    """Make the file's own answers the reference, and keep the desktop's for the gate's limits."""
+    reference, notes = standard.reference, [*standard.notes]
+    if reference.signature.model == bundle.manifest.source_model:
+        reference = own_reference(reference, bundle, files)
+        notes.append("Lossy: single values are compared with this file as this machine runs it.")
+    if reference.desktop_labels is None:  # Another model's answers, which the manifest will fail.
+        return standard
+    if not gate:
+        notes.append("AUROC and cleared cancers are judged only on the run's whole test split.")
+    local = cache(lambda: find_target(bundle.manifest.target).load(bundle))
+    return replace(
+        standard,
+        reference=reference,
+        referee=lambda canvas: local()(canvas),
+        notes=notes,
+        limits=gate or LabelLimit(reference.desktop_labels),
+    )
 
 
 def _advice(standard: _Standard, has_files: bool) -> str:

@@ -1,7 +1,7 @@
 """Putting one runtime through the images, the self-test and the latency budget."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from conformance.comparison import Comparison
@@ -11,8 +11,9 @@ from conformance.runtimes.protocol import Job, Runtime, RuntimeFailedError, Sess
 from conformance.self_test import run_with_self_test
 from conformance.stages import Finding, Stage, Verdict, judged
 from mobile_export.bundle import Bundle, BundleError
+from mobile_export.gate import Check
 from mobile_export.targets import Graph
-from toolkit.screening.signature import Signature
+from toolkit.screening.signature import Floats, Outputs, Signature
 
 # Grad-CAM jumps where a hidden unit switches on, so rounding moves a rare heatmap by that
 # unit's share. A fault in the graph moves them all.
@@ -40,6 +41,8 @@ class Examination:
     setup: Setup
     budget_ms: float | None
     desktop_latency: Latency | None
+    limits: Callable[[Mapping[str, Outputs[Floats]]], Sequence[Check]] | None = None
+    """Judges all of a lossy bundle's outputs, by content hash, beside the desktop's."""
 
     def examine(self, name: str, runtime: Runtime) -> RuntimeReport:
         job = Job(self.bundle, [image.path for image in self.images.values()], self.setup)
@@ -50,9 +53,11 @@ class Examination:
         seconds = [t.total for x in session.answers if isinstance(x, Trace) for t in x.timings]
         latency = Latency.of(seconds) if seconds else None
         timed = None if session.emulated else latency
+        checks = self._precision_checks(session)
         findings = [
             _compare_signatures(self.reference.signature, self.bundle.manifest.signature),
             *_excusing_rare_jumps(list(self._image_findings(session))),
+            *(judged(Stage.PRECISION, None if x.passed else str(x)) for x in checks),
             *self_test,
             *([_within(self.budget_ms, timed)] if timed and self.budget_ms else []),
         ]
@@ -64,11 +69,17 @@ class Examination:
             emulated=session.emulated,
             stages=tuple(_tallies(findings)),
             differences=tuple(_differences(findings)),
+            precision_checks=tuple(map(str, checks)),
             load_ms=1000 * session.load_seconds,
             latency=latency,
             ratio_to_desktop=timed.median_ms / desktop.median_ms if timed and desktop else None,
             peak_bytes=session.peak_bytes,
         )
+
+    def _precision_checks(self, session: Session) -> Sequence[Check]:
+        answers = zip(self.images, session.answers, strict=True)
+        outputs = {key: x.outputs for key, x in answers if isinstance(x, Trace)}
+        return self.limits(outputs) if self.limits and outputs else ()
 
     def _image_findings(self, session: Session) -> Iterator[Finding]:
         comparison = Comparison(self.bundle.manifest, self.tolerance, self.referee, session.phone)

@@ -58,6 +58,8 @@ class RuntimeReport(Frozen):
     emulated: bool = False
     stages: tuple[StageTally, ...] = ()
     differences: tuple[Difference, ...] = ()
+    precision_checks: tuple[str, ...] = ()
+    """How a lossy bundle did beside the desktop."""
     load_ms: float | None = None
     latency: Latency | None = None
     """From the file to the decision."""

@@ -22,6 +22,7 @@ class Stage(StrEnum):
     PREDICTION_SET = "prediction_set"
     HEATMAP = "heatmap"
     RESULT = "result"
+    PRECISION = "precision"
     SELF_TEST = "self_test"
     LATENCY = "latency"
 

@@ -32,26 +32,20 @@ class Check:
 
 
 def judge(
-    exported: Answers,
-    desktop: Answers,
-    validation: Answers,
-    guarantees: Sequence[Guarantee],
-    miss_rate: float,
+    exported: Answers, desktop: Answers, guarantees: Sequence[Guarantee], miss_rate: float
 ) -> list[Check]:
-    """Compare two models' answers for the same test images.
-
-    `guarantees` are the exported model's, fitted on the cases of `validation`.
-    """
-    own = {guarantee.label for guarantee in guarantees if guarantee.basis is Basis.OWN}
-    promises = {label: {label} for label in sorted(own)}
-    if not own or len(own) < len(guarantees):
-        classes = {*exported.classes, *validation.classes}
-        promises["serious"] = {label.label for label in classes if label.risk.serious}
+    """Compare two models' answers for the same test images, under the promises of `guarantees`."""
+    # Each promise is about some labels, and rests on a number of calibration lesions.
+    promises = {g.label: ({g.label}, g.lesions) for g in guarantees if g.basis is Basis.OWN}
+    if not promises or len(promises) < len(guarantees):
+        serious = {label.label for label in exported.classes if label.risk.serious}
+        pool = sum(g.lesions for g in guarantees if g.basis is not Basis.NONE)
+        promises["all serious classes"] = (serious, pool)
 
     checks = [_labels(exported, desktop), _auroc(exported, desktop)]
-    for name, labels in promises.items():
-        file, reference, fitted = (_among(x, labels) for x in (exported, desktop, validation))
-        most = most_cleared(file.lesions, fitted.lesions, miss_rate, _FALSE_ALARMS / len(promises))
+    for name, (labels, fitted) in promises.items():
+        file, reference = _among(exported, labels), _among(desktop, labels)
+        most = most_cleared(file.lesions, fitted, miss_rate, _FALSE_ALARMS / len(promises))
         cleared = len(_cleared(file))
         found = f"{cleared} of {file.lesions}, desktop {len(_cleared(reference))}"
         checks.append(Check(f"Lesions cleared, {name}", found, f"at most {most}", cleared <= most))

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from mobile_export.gate import Check, judge
 from mobile_export.targets import Graph, Target
 from toolkit.calibration.fit import fit_calibration
@@ -41,7 +39,6 @@ class Refitted:
     """The same weights, with the calibration of the lower precision."""
     graph: ScreeningGraph
     """Computes here what the file will."""
-    validation: Answers
     test: Sequence[Case]
 
     def judge(self, file: Graph) -> Verdict:
@@ -51,16 +48,14 @@ class Refitted:
         desktop = decide(self.source, self.test, observation)
         rows = [self._answer(file, row) for row in track(desktop.rows, "Exported file")]
         exported, run = Answers(self.run.labels, rows), self.run
-        checks = judge(
-            exported, desktop, self.validation, run.calibration.guarantees, run.recipe.miss_rate
-        )
+        checks = judge(exported, desktop, run.calibration.guarantees, run.recipe.miss_rate)
         return Verdict(checks, _metrics(exported, run))
 
     def _answer(self, file: Graph, desktop: Answer) -> Answer:
         case = desktop.case
         outputs = file(case.picture.pixels())
         result = self.run.signature.result(outputs, 0, case.sample.image, case.picture.short_side)
-        return Answer(case, desktop.truth, result, np.array(outputs.heatmap[0]))
+        return Answer(case, desktop.truth, result, outputs.heatmap[0])
 
 
 def refit(run: Run, target: Target, precision: str, data: DataSource | None) -> Refitted:
@@ -82,7 +77,7 @@ def refit(run: Run, target: Target, precision: str, data: DataSource | None) -> 
         raise InputError(f"This model overflows in {precision}. Export it in fp32.")
     new = replace(run, calibration=fit_calibration(observation, cases, run.labels, run.recipe))
     graph = ScreeningGraph(observer, new.graph.decider)
-    return Refitted(run, new, graph, decide(new, cases, observation), held_out.own.test)
+    return Refitted(run, new, graph, held_out.own.test)
 
 
 def _metrics(answers: Answers, run: Run) -> dict[str, Any]:

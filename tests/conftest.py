@@ -1,5 +1,6 @@
 """Fixtures that every test can use: a generated data set, and a tiny run trained on it."""
 
+import functools
 import os
 from pathlib import Path
 
@@ -57,3 +58,18 @@ def tiny_bundle(tiny_run, tmp_path_factory):
     from mobile_export.export import export
 
     return export(tiny_run, "executorch", tmp_path_factory.mktemp("bundles") / "tiny.dermscreen")
+
+
+@pytest.fixture(scope="session")
+def tiny_export(tiny_run, tmp_path_factory):
+    """Gives the `Bundle` of `tiny_run` for a target and a precision, and makes each only once."""
+    from mobile_export.export import export
+
+    folder = tmp_path_factory.mktemp("bundles")
+
+    @functools.cache
+    def bundle(target, precision):
+        out = folder / f"{target}-{precision}.dermscreen"
+        return export(tiny_run, target, out, precision=precision)
+
+    return bundle

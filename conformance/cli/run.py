@@ -21,7 +21,10 @@ _PATH = click.Path(path_type=Path)
 @click.option("--model", metavar="RUN", help="Default: the bundle's run, if it can be found.")
 @click.option("--baseline", metavar="FILE", type=_PATH, help="An earlier conformance.json.")
 @click.option(
-    "--images", metavar="DIR", multiple=True, help="Default: 200 of the run's test images."
+    "--images",
+    metavar="DIR",
+    multiple=True,
+    help="Default: 200 of the run's test images, or all for a lossy bundle.",
 )
 @click.option("--count", type=click.IntRange(1), metavar="N", help="Use at most so many images.")
 @click.option(
@@ -95,6 +98,7 @@ def _runtime_lines(runtime: "RuntimeReport", tolerance: float) -> Iterator[str]:
             yield f"Probabilities differ by at most {tally.largest:.2g} (limit {tolerance:g})"
         if tally.excused:
             yield f"Excused at {tally.stage}: {tally.excused} of {tally.compared}; see the report"
+    yield from runtime.precision_checks
     if runtime.emulated:
         yield "Emulated, so its latency gets no verdict"
     elif latency := runtime.latency:

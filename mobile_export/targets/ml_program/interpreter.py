@@ -55,7 +55,7 @@ class Interpreter:
     @torch.no_grad()
     def __call__(self, canvas: Pixels) -> dict[str, Tensor]:
         """Return each output by name, for a canvas [H, W, 3]."""
-        image = torch.tensor(canvas[None]).permute(0, 3, 1, 2)
+        image = torch.from_numpy(canvas[None].copy()).permute(0, 3, 1, 2)
         values = {**self._constants, self._input: _as_declared(image, self._input)}
         for step in self._steps:
             values.update(step.run(values))

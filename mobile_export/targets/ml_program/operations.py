@@ -14,7 +14,7 @@ SETTINGS = frozenset(
     {"axes", "axis", "begin", "begin_mask", "ceil_mode", "dilations", "dtype", "end", "end_mask"}
     | {"epsilon", "groups", "interleave", "keep_dims", "kernel_sizes", "mode", "num_splits", "pad"}
     | {"pad_type", "perm", "shape", "split_sizes", "squeeze_mask", "stride", "strides"}
-    | {"reps", "transpose_x", "transpose_y"}
+    | {"constant_val", "reps", "transpose_x", "transpose_y"}
 )
 Ints = Sequence[int]
 
@@ -22,10 +22,15 @@ Ints = Sequence[int]
 def _padded(x: Tensor, pad_type: str, pad: Ints, value: float) -> Tensor:
     if pad_type not in ("valid", "custom"):
         raise NotImplementedError(f"padding of the type {pad_type}")
-    if pad_type == "valid" or not any(pad):
-        return x
-    top, bottom, left, right = pad
-    return functional.pad(x, (left, right, top, bottom), value=value)
+    padded = pad_type == "custom" and any(pad)
+    return _pad(x, pad, "constant", value) if padded else x
+
+
+def _pad(x: Tensor, pad: Ints, mode: str, constant_val: float) -> Tensor:
+    if mode != "constant":
+        raise NotImplementedError(f"pad in the mode {mode}")
+    last_axis_first = [size for i in range(len(pad), 0, -2) for size in pad[i - 2 : i]]
+    return functional.pad(x, last_axis_first, value=constant_val)
 
 
 def _conv(
@@ -118,7 +123,6 @@ OPERATIONS: Mapping[str, Callable[..., Tensor | Sequence[Tensor]]] = {
     "concat": _concat,
     "conv": _conv,
     "equal": lambda x, y: x == y,
-    "exp": lambda x: x.exp(),
     "expand_dims": _expand_dims,
     "gelu": _gelu,
     "greater": lambda x, y: x > y,
@@ -132,6 +136,7 @@ OPERATIONS: Mapping[str, Callable[..., Tensor | Sequence[Tensor]]] = {
     "maximum": lambda x, y: torch.maximum(x, y),
     "minimum": lambda x, y: torch.minimum(x, y),
     "mul": lambda x, y: x * y,
+    "pad": _pad,
     "real_div": lambda x, y: x / y,
     "reduce_argmax": lambda x, axis, keep_dims: x.argmax(axis, keep_dims),
     "reduce_max": lambda x, axes, keep_dims: x.amax(axes, keep_dims),
@@ -150,6 +155,7 @@ OPERATIONS: Mapping[str, Callable[..., Tensor | Sequence[Tensor]]] = {
     "split": _split,
     "squeeze": lambda x, axes: x.squeeze(axes),
     "sub": lambda x, y: x - y,
+    "thresholded_relu": lambda x, alpha: torch.where(x >= alpha, x, 0),
     "tile": lambda x, reps: x.repeat(reps),
     "transpose": lambda x, perm: x.permute(perm),
 }

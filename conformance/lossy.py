@@ -1,0 +1,77 @@
+"""A lossy bundle can't match the desktop value by value, and is held to the export gate instead.
+
+Value by value, each runtime must then match the same file as this machine runs it.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from conformance.reference import Expected, Reference, batch_of_one, content_hash
+from conformance.runtimes.local import trace
+from conformance.runtimes.protocol import Trace
+from mobile_export.bundle import Bundle
+from mobile_export.gate import LEAST_LABELS_UNCHANGED, Check, judge
+from mobile_export.targets import find_target
+from toolkit.data.cases import Case
+from toolkit.evaluation.answers import Answer, Answers
+from toolkit.progress import track
+from toolkit.runs.run import Run
+from toolkit.runs.truth import true_labels
+from toolkit.screening.signature import Floats, Outputs
+
+
+def own_reference(desktop: Reference, bundle: Bundle, paths: Mapping[str, str]) -> Reference:
+    """Return the bundle's own answers for `paths`, by content hash, with the desktop's labels."""
+    signature, graph = bundle.manifest.signature, find_target(bundle.manifest.target).load(bundle)
+    known = [key for key in paths if key in desktop.images]
+    traces = {key: trace(paths[key], signature.canvas, graph) for key in track(known, "The file")}
+    return Reference(
+        signature=signature,
+        # Decoding is still held to the desktop's record.
+        images={
+            key: desktop.images[key].model_copy(update={"outputs": Expected.of(x).outputs})
+            for key, x in traces.items()
+            if isinstance(x, Trace)
+        },
+        desktop_labels={key: int(desktop.images[key].outputs["label"][0]) for key in known},
+    )
+
+
+@dataclass(frozen=True)
+class LabelLimit:
+    """For images without diagnoses, of which only the labels can be compared."""
+
+    desktop: Mapping[str, int]
+
+    def __call__(self, outputs: Mapping[str, Outputs[Floats]]) -> Sequence[Check]:
+        changed = sum(x.label.tolist() != [self.desktop[key]] for key, x in outputs.items())
+        # Rounded up, or a single near tie would fail a sound file on a small folder.
+        share = round((1 - LEAST_LABELS_UNCHANGED) * len(outputs), 6)
+        most = min(math.ceil(share), len(outputs) - 1)
+        found = f"{len(outputs) - changed} of {len(outputs)}"
+        limit = f"at least {len(outputs) - most}"
+        return [Check("Labels unchanged", found, limit, changed <= most)]
+
+
+@dataclass(frozen=True)
+class WholeGate:
+    """For the run's whole test split."""
+
+    run: Run
+    cases: Sequence[Case]
+    desktop: Reference
+
+    def __call__(self, outputs: Mapping[str, Outputs[Floats]]) -> Sequence[Check]:
+        desktop = {key: self.desktop.images[key].arrays() for key in outputs}
+        guarantees, miss_rate = self.run.calibration.guarantees, self.run.recipe.miss_rate
+        return judge(self._answers(outputs), self._answers(desktop), guarantees, miss_rate)
+
+    def _answers(self, outputs: Mapping[str, Outputs[Floats]]) -> Answers:
+        run, rows = self.run, []
+        truths = true_labels(self.cases, run.labels, run.recipe.risks)
+        for case, truth in zip(self.cases, truths, strict=True):
+            if found := outputs.get(content_hash(str(case.sample.path))):
+                result = run.signature.result(batch_of_one(found), 0, "", case.picture.short_side)
+                rows.append(Answer(case, truth, result, found.heatmap))
+        return Answers(run.labels, rows)

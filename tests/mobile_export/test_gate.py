@@ -1,0 +1,93 @@
+"""Each limit of the gate can fail, and the one on cleared cancers rarely does so by chance."""
+
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from mobile_export.gate import judge, most_cleared
+from toolkit.evaluation.answers import Answer, Answers
+from toolkit.labels import describe
+from toolkit.runs.record import Basis, Guarantee
+from toolkit.screening.result import Decision, Result
+
+LABELS = NV, MEL = describe("nv", {}), describe("mel", {})
+# 100 naevi, then 100 melanomas.
+SOUND = np.r_[np.linspace(0.01, 0.45, 100), np.linspace(0.55, 0.99, 100)]
+
+
+def answers(melanoma=SOUND, cleared=(), images_per_lesion=1):
+    """Return answers with these probabilities of melanoma, which refer all but some melanomas."""
+    rows = []
+    for row, chance in enumerate(melanoma):
+        result = Result.model_construct(
+            decision=Decision.ACCEPT if row - 100 in cleared else Decision.REFER,
+            risk=NV.risk,
+            probabilities={"nv": 1 - chance, "mel": chance},
+        )
+        case = SimpleNamespace(group=str(row // images_per_lesion))
+        rows.append(Answer(case, LABELS[row // 100], result, None))
+    return Answers(LABELS, rows)
+
+
+def failures(exported, desktop, basis=Basis.OWN):
+    checks = judge(exported, desktop, [Guarantee(label="mel", lesions=99, basis=basis)], 0.05)
+    return [check.subject for check in checks if not check.passed]
+
+
+@pytest.mark.parametrize(("changed", "failed"), [(0, []), (8, []), (9, ["Labels unchanged"])])
+def test_at_most_4_percent_of_labels_may_change(changed, failed):
+    moved = SOUND.copy()
+    moved[:changed] = 0.51
+    assert failures(answers(moved), answers()) == failed
+
+
+@pytest.mark.parametrize(("passed_by", "failed"), [(49, []), (51, ["Macro AUROC"])])
+def test_at_most_five_thousandths_of_auroc_may_be_lost(passed_by, failed):
+    moved = SOUND.copy()
+    moved[100] = SOUND[100 - passed_by] - 1e-6
+    assert failures(answers(moved), answers()) == failed
+
+
+def test_a_test_split_of_one_class_does_not_pass():
+    naevi = answers(SOUND[:100])
+    assert failures(naevi, naevi) == ["Macro AUROC"]
+
+
+@pytest.mark.parametrize(
+    ("basis", "cleared", "failed"),
+    [
+        (Basis.OWN, 8, []),
+        (Basis.OWN, 20, ["Lesions cleared, mel"]),
+        (Basis.POOLED, 20, ["Lesions cleared, all serious classes"]),
+        (Basis.NONE, 1, ["Lesions cleared, all serious classes"]),
+    ],
+)
+def test_a_broken_promise_fails_even_if_the_desktop_breaks_it_too(basis, cleared, failed):
+    both = answers(cleared=range(cleared))
+    assert failures(both, both, basis) == failed
+
+
+def test_a_lesion_is_missed_if_any_of_its_images_is_cleared():
+    one_of_each = answers(cleared=range(0, 100, 10), images_per_lesion=10)
+    assert failures(one_of_each, one_of_each) == ["Lesions cleared, mel"]
+
+
+def test_clearing_many_more_than_the_desktop_fails_within_the_bound():
+    desktop = answers(cleared=range(2))
+    assert not failures(answers(cleared=range(4)), desktop)
+    assert failures(answers(cleared=range(9)), desktop) == [
+        "Serious lesions that only one model clears"
+    ]
+
+
+@pytest.mark.parametrize(("fitted", "judged"), [(24, 30), (92, 92), (400, 150)])
+def test_the_bound_is_the_one_that_simulated_calibrations_give(fitted, judged):
+    random = np.random.default_rng(0)
+    rank = math.floor(0.05 * (fitted + 1))
+    thresholds = np.sort(random.normal(size=(5000, fitted)))[:, rank - 1, None]
+    cleared = (random.normal(size=(5000, judged)) < thresholds).sum(1)
+    assert most_cleared(judged, fitted, 0.05, 0.01) == pytest.approx(
+        np.quantile(cleared, 0.99), abs=1
+    )
