@@ -44,7 +44,6 @@ def fit_serious_rule(
     """
     serious = torch.tensor([label.risk.serious for label in labels]).float()
     summed, each = suspicion(logits, serious)
-    each = torch.where(summed > _EVEN_ODDS, NEVER, each)
 
     def lowest(scores: Tensor, among: Sequence[Label]) -> list[float]:
         by_group: dict[str, float] = {}
@@ -53,20 +52,23 @@ def fit_serious_rule(
                 by_group[group] = min(score, by_group.get(group, score))
         return list(by_group.values())
 
-    needed = lesions_needed(miss_rate)
     classes = [label for label in dict.fromkeys([*labels, *truths]) if label.risk.serious]
-    pool = lowest(summed[:, 0], classes)
-    fallback = Basis.POOLED if len(pool) >= needed else Basis.NONE
+    lesions = {label: len(lowest(summed[:, 0], [label])) for label in classes}
+    needed, pool = lesions_needed(miss_rate), lowest(summed[:, 0], classes)
+    basis = dict.fromkeys(classes, Basis.POOLED if len(pool) >= needed else Basis.NONE)
     thresholds = dict.fromkeys((label.label for label in labels), NEVER)
-    guarantees = []
-    for label in classes:
-        lesions = len(lowest(summed[:, 0], [label]))
-        basis = Basis.OWN if label in labels and lesions >= needed else fallback
-        if basis is Basis.OWN:
-            own = lowest(each[:, labels.index(label)], [label])
-            thresholds[label.label] = _floor(own, miss_rate)
-        guarantees.append(Guarantee(label=label.label, lesions=lesions, basis=basis))
+    # Largest class first. What the thresholds so far catch needs none of its own, and they come
+    # from other lesions, so the bound stays exact. Otherwise one odd lesion of a small class
+    # would set a threshold that refers nearly everything.
+    caught = summed[:, 0] > _EVEN_ODDS
+    for label in sorted(classes, key=lesions.__getitem__, reverse=True):
+        if label in labels and lesions[label] >= needed:
+            scores = each[:, labels.index(label)]
+            threshold = _floor(lowest(torch.where(caught, NEVER, scores), [label]), miss_rate)
+            thresholds[label.label], basis[label] = threshold, Basis.OWN
+            caught |= scores > threshold
 
+    guarantees = [Guarantee(label=x.label, lesions=lesions[x], basis=basis[x]) for x in classes]
     all_own = guarantees and all(guarantee.basis is Basis.OWN for guarantee in guarantees)
     any_serious = _EVEN_ODDS if all_own else min(_EVEN_ODDS, _floor(pool, miss_rate))
     return SeriousRule(any_serious, thresholds, tuple(guarantees))

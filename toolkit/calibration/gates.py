@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import torch
 from sklearn.covariance import LedoitWolf
@@ -44,13 +45,15 @@ def fit_novelty(backbone: Backbone, train: Sequence[Case]) -> Novelty:
 def fit_gates(observation: Observation) -> Gates:
     """Return thresholds just beyond what the usable pictures in `observation` reach."""
     blur, darkness, glare, flatness = observation.quality.T
+    # A needless referral costs less than a retake that can never succeed, hence the wide margins.
+    # All scores but glare are logs, so their margins are factors.
     return Gates(
-        unfamiliar_picture=_edge(observation.novelty, 0.99),
-        not_dermoscopy=_edge(observation.novelty, 0.99) + math.log(1.5),
-        blur=_edge(blur, 0.995),
-        under_exposure=_edge(darkness, 0.995) + math.log(1.5),
+        unfamiliar_picture=_edge(observation.novelty, 0.975),
+        not_dermoscopy=_edge(observation.novelty, 0.99) + math.log(1.25),
+        blur=_edge(blur, 0.998),
+        under_exposure=_edge(darkness, 0.995) + math.log(1.25),
         over_exposure=_edge(glare, 0.995) + 0.1,
-        blank=_edge(flatness, 0.995) + math.log(2),
+        blank=_edge(flatness, 0.995) + math.log(1.25),
     )
 
 
@@ -64,4 +67,9 @@ def fit_min_side(cases: Sequence[Case]) -> int:
 
 
 def _edge(scores: Tensor, share: float) -> float:
-    return scores.quantile(share).item()
+    """Return the score that `share` of usable pictures stay under.
+
+    A few pictures hold no tail, so a normal distribution's serves where it reaches further.
+    """
+    normal = scores.mean() + NormalDist().inv_cdf(share) * scores.std(correction=0)
+    return max(scores.quantile(share).item(), normal.item())

@@ -62,6 +62,10 @@ class RunFolder:
     def report(self) -> Path:
         return self.path / "report"
 
+    @property
+    def metrics(self) -> Path:
+        return self.report / "metrics.json"
+
     def read_record(self) -> Record:
         if not self.record.is_file():
             raise InputError(

@@ -58,7 +58,7 @@ class Run:
 
     def metrics(self) -> dict[str, Any]:
         """Return the figures on the run's own test split, as in its `metrics.json`."""
-        stored: dict[str, Any] = json.loads((self.folder.report / "metrics.json").read_bytes())
+        stored: dict[str, Any] = json.loads(self.folder.metrics.read_bytes())
         return stored
 
 

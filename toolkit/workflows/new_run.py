@@ -109,8 +109,9 @@ def finish(folder: RunFolder, observer: Observer, history: Sequence[Epoch], data
         say(line)
 
     say(f"Evaluating on {len(data.unseen)} images")
-    if folder.report.exists():
-        shutil.rmtree(folder.report)
+    # A killed command may have left a report, or the draft of one.
+    for stale in (*folder.path.glob(folder.report.name), *folder.path.glob(".report-*")):
+        shutil.rmtree(stale)
     write_report(run, data, folder.report)
     folder.write_weights(observer)
     folder.write_record(record.model_copy(update={"outcome": outcome}))

@@ -42,6 +42,8 @@ def train(
         if start:
             recipe = inherited_recipe(recipe, names, start)
         cases = load_cases(dataset, recipe.canvas)
+        for note in dataset.notes if team.leads else ():
+            say(note)
         partition = _split(cases, recipe, start)
         labels = describe_all(names, recipe.risks)
 

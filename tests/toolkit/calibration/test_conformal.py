@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+import torch
+from mapie.classification import SplitConformalClassifier
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from toolkit.calibration.conformal import fit_prediction_sets, fit_serious_rule
+from toolkit.labels import describe
+from toolkit.screening.settings import NEVER
+
+LABELS = tuple(describe(label, {}) for label in ("bcc", "mel", "nv"))
+
+
+def draw(random, counts):
+    """Return the logits [N, 1, 3] of a weak classifier, and the true classes."""
+    targets = np.repeat(np.arange(3), counts)
+    logits = random.normal(size=(len(targets), 3)) + 1.5 * np.eye(3)[targets] + [0, 0, 2]
+    return torch.tensor(logits[:, None]).float(), targets
+
+
+def fit(logits, targets, groups=None, labels=LABELS):
+    groups = groups or [str(row) for row in range(len(targets))]
+    return fit_serious_rule(logits, [labels[t] for t in targets], groups, LABELS, 0.05)
+
+
+def ruled_out(rule, logits):
+    probabilities = logits[:, 0].softmax(1).numpy()
+    each = np.log(probabilities) <= list(rule.serious.values())
+    return each.all(1) & (np.log(probabilities[:, :2].sum(1)) <= rule.any_serious)
+
+
+@pytest.mark.parametrize("lesions", [19, 30, 99])
+def test_at_most_five_percent_of_each_serious_class_is_cleared_on_average(lesions):
+    random = np.random.default_rng(0)
+    logits, targets = draw(random, [2000, 2000, 2000])
+    rules = [fit(*draw(random, [lesions, lesions, 5])) for _ in range(300)]
+    cleared = np.mean([ruled_out(rule, logits) for rule in rules], 0)
+
+    assert cleared[targets == 0].mean() <= 0.055
+    assert cleared[targets == 1].mean() <= 0.055
+    assert cleared[targets == 2].mean() > 0.3
+
+
+def test_small_classes_are_pooled_and_bounded_together():
+    random = np.random.default_rng(1)
+    logits, targets = draw(random, [2000, 2000, 0])
+    rules = [fit(*draw(random, [10, 10, 5])) for _ in range(300)]
+
+    assert [(g.lesions, g.basis) for g in rules[0].guarantees] == [(10, "pooled")] * 2
+    assert 0.03 < np.mean([ruled_out(rule, logits) for rule in rules]) <= 0.055
+
+
+def test_eighteen_serious_lesions_clear_nothing():
+    rule = fit(*draw(np.random.default_rng(2), [9, 9, 500]))
+    assert {guarantee.basis for guarantee in rule.guarantees} == {"none"}
+    assert not ruled_out(rule, torch.tensor([[[-20.0, -20.0, 20.0]]])).any()
+
+
+def test_many_images_of_one_lesion_count_once():
+    logits, targets = draw(np.random.default_rng(3), [0, 100, 0])
+    rule = fit(logits, targets, groups=[str(row % 18) for row in range(100)])
+    assert [(g.lesions, g.basis) for g in rule.guarantees] == [(0, "none"), (18, "none")]
+
+
+def test_a_cancer_without_a_label_of_its_own_tightens_the_pooled_rule():
+    logits, targets = draw(np.random.default_rng(4), [40, 40, 40])
+    with_scc = fit(logits, targets, labels=(*LABELS[:2], describe("scc", {})))
+    assert with_scc.guarantees[-1].basis == "pooled"
+    assert ruled_out(with_scc, logits)[targets == 2].mean() <= 0.15
+    assert ruled_out(fit(logits, targets), logits)[targets == 2].mean() > 0.3
+
+
+class Given(ClassifierMixin, BaseEstimator):
+    """A classifier whose features are its probabilities."""
+
+    classes_ = np.arange(3)
+
+    def fit(self, features, targets):
+        return self
+
+    def predict_proba(self, features):
+        return features
+
+    def predict(self, features):
+        return features.argmax(1)
+
+
+def mapie_sets(probabilities, targets, fresh):
+    oracle = SplitConformalClassifier(Given(), confidence_level=0.9, conformity_score="lac")
+    return oracle.conformalize(probabilities, targets).predict_set(fresh)[1][:, :, 0]
+
+
+@pytest.mark.filterwarnings("ignore:.*has less labels")
+def test_prediction_sets_equal_mapies_by_class_and_overall_for_a_small_class():
+    random = np.random.default_rng(5)
+    logits, targets = draw(random, [4, 99, 199])
+    probabilities = logits[:, 0].softmax(1)
+    fresh = draw(random, [300, 300, 300])[0][:, 0].softmax(1).numpy()
+
+    groups = [str(row) for row in range(len(targets))]
+    ours = -np.log(fresh) <= fit_prediction_sets(probabilities, torch.tensor(targets), groups, 0.9)
+
+    for column, rows in enumerate([targets >= 0, targets == 1, targets == 2]):
+        expected = mapie_sets(probabilities.numpy()[rows], targets[rows], fresh)[:, column]
+        # MAPIE rounds its quantile up, by at most one calibration case.
+        assert not (ours[:, column] & ~expected).any()
+        assert (ours[:, column] == expected).mean() > 0.98
+
+
+def test_too_few_lesions_rule_no_label_out():
+    logits, targets = draw(np.random.default_rng(6), [2, 3, 3])
+    thresholds = fit_prediction_sets(
+        logits[:, 0].softmax(1), torch.tensor(targets), list("abcdefgh"), 0.9
+    )
+    assert thresholds == [NEVER] * 3

@@ -1,0 +1,38 @@
+import shutil
+
+import pandas as pd
+
+from toolkit.runs.run import load_run
+
+
+def test_another_referral_rate_makes_a_new_run_on_the_same_split(toolkit, tiny_run):
+    record = tiny_run.folder.record.read_bytes()
+
+    toolkit("calibrate", tiny_run.folder.path, "--set", "refer_rate=0.1", "--out", "new")
+
+    new = load_run("new")
+    assert new.calibration.thresholds.entropy > tiny_run.calibration.thresholds.entropy
+    assert new.signature.model != tiny_run.signature.model
+    assert new.folder.split.read_bytes() == tiny_run.folder.split.read_bytes()
+    assert tiny_run.folder.record.read_bytes() == record
+
+
+def test_a_new_site_is_split_and_known_pictures_are_left_out(toolkit, tiny_run, sample, clinic):
+    split = pd.read_csv(tiny_run.folder.split)
+    for image in split.query("label == 'nv' and split != 'test'").groupby("split").head(1)["image"]:
+        shutil.copy(sample / "images" / f"{image}.jpg", clinic / "Naevus" / f"seen_{image}.jpg")
+
+    done = toolkit("calibrate", tiny_run.folder.path, "--data", clinic, "--out", "new")
+
+    assert "Left out 2 images" in done.stderr
+    new = pd.read_csv("new/split.csv")
+    assert not new["image"].str.contains("seen").any()
+    assert new["split"].value_counts().to_dict() == {"val": 18, "test": 18}
+    assert load_run("new").metrics()["images"] == 18
+    assert load_run("new").folder.read_memory() > tiny_run.folder.read_memory()
+
+
+def test_a_training_setting_is_refused(toolkit, tiny_run):
+    done = toolkit("calibrate", tiny_run.folder.path, "--set", "epochs=1")
+    assert done.exit_code == 2
+    assert "epochs is not a setting" in done.stderr

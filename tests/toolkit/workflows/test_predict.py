@@ -1,0 +1,98 @@
+import json
+import shutil
+import stat
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter
+
+from toolkit.data.synthetic import draw_lesion
+from toolkit.workflows.predict import predict
+
+KEYS = [
+    *("image", "decision", "model", "reasons", "label", "risk", "probabilities"),
+    *("entropy", "aleatoric", "epistemic", "prediction_set"),
+]
+
+
+def lesion(seed=9000):
+    return Image.fromarray(draw_lesion("nv", seed, 96, 72)[0])
+
+
+def test_a_moved_run_screens_and_an_unreadable_file_stops_no_other(toolkit, tiny_run, tmp_path):
+    shutil.copytree(tiny_run.folder.path, "moved")
+    lesion().save("a.jpg")
+    (tmp_path / "empty.jpg").touch()
+
+    done = toolkit("predict", "empty.jpg", "./a.jpg", "absent.jpg", "--model", "moved", "--json")
+
+    empty, screened, absent = map(json.loads, done.stdout.splitlines())
+    assert done.exit_code == 1
+    assert list(empty) == list(absent) == ["image", "error"]
+    assert list(screened) == KEYS
+    assert (screened["image"], screened["model"]) == ("./a.jpg", tiny_run.signature.model)
+    assert sum(screened["probabilities"].values()) == pytest.approx(1, abs=1e-5)
+    assert screened["entropy"] == pytest.approx(screened["aleatoric"] + screened["epistemic"])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda picture: picture.filter(ImageFilter.GaussianBlur(2)), "blur"),
+        (lambda picture: picture.point(lambda level: level // 5), "under_exposure"),
+        (lambda picture: picture.point(lambda level: min(255, 3 * level)), "over_exposure"),
+        (lambda picture: Image.new("RGB", picture.size, (220, 170, 160)), "blank"),
+        (lambda picture: picture.resize((48, 36)), "too_small"),
+        (
+            lambda _: Image.fromarray(
+                np.random.default_rng(0).integers(256, size=(8, 8, 3), dtype=np.uint8)
+            ).resize((96, 72), Image.Resampling.NEAREST),
+            "not_dermoscopy",
+        ),
+    ],
+)
+def test_a_spoiled_picture_is_retaken_for_the_right_reason(tiny_run, tmp_path, spoil, reason):
+    lesion().save(tmp_path / "clean.png")
+    spoil(lesion()).save(tmp_path / "spoiled.png")
+
+    clean, spoiled = predict([tmp_path], tiny_run)
+
+    assert clean.decision != "retake"
+    assert spoiled.decision == "retake"
+    assert reason in spoiled.reasons
+
+
+def test_heatmaps_are_private_and_replace_nothing(tiny_run, tmp_path):
+    for seed, folder in enumerate(("a", "b"), 9000):
+        (tmp_path / folder).mkdir()
+        lesion(seed).save(tmp_path / folder / "same.png")
+
+    list(predict([tmp_path / "a", tmp_path / "b"], tiny_run, heatmaps=tmp_path))
+
+    overlays = sorted((tmp_path / "heatmaps").glob("*.png"))
+    assert [Image.open(path).size for path in overlays] == [(96, 72)] * 2
+    assert stat.S_IMODE((tmp_path / "heatmaps").stat().st_mode) == 0o700
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("run.json", '{"format_version": 2}', "Upgrade dermscreen"),
+        ("run.json", "{", "damaged"),
+        ("weights.safetensors", "", "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_run_is_refused(toolkit, tiny_run, tmp_path, file, content, message):
+    shutil.copytree(tiny_run.folder.path, "run")
+    (tmp_path / "run" / file).write_text(content)
+    done = toolkit("predict", "any.jpg", "--model", "run")
+    assert done.exit_code == 2
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("package", ["toolkit", "mobile_export", "conformance"])
+def test_help_answers_without_torch(package):
+    code = f"import sys; sys.modules['torch'] = None; from {package}.cli import main; main()"
+    assert b"Usage" in subprocess.check_output([sys.executable, "-c", code, "--help"])

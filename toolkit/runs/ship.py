@@ -1,0 +1,23 @@
+"""Putting a run into the package as `pretrained`: `python -m toolkit.runs.ship RUN`."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from toolkit.runs.folder import PRETRAINED, RunFolder
+from toolkit.runs.run import load_run
+
+
+def ship(run: Path, shipped: RunFolder) -> None:
+    """Copy `run` without its report's pictures and without the path of its data."""
+    source = load_run(run).folder
+    shipped.report.mkdir(parents=True, exist_ok=True)
+    for file in (source.recipe, source.split, source.memory, source.weights, source.metrics):
+        shutil.copyfile(file, shipped.path / file.relative_to(source.path))
+    record = source.read_record()
+    provenance = record.provenance.model_copy(update={"source": None})
+    shipped.write_record(record.model_copy(update={"provenance": provenance}))
+
+
+if __name__ == "__main__":
+    ship(Path(sys.argv[1]), RunFolder.named(PRETRAINED))
