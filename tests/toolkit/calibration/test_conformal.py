@@ -43,7 +43,7 @@ def test_at_most_five_percent_of_each_serious_class_is_cleared_on_average(lesion
 
 def test_small_classes_are_pooled_and_bounded_together():
     random = np.random.default_rng(1)
-    logits, targets = draw(random, [2000, 2000, 0])
+    logits, _ = draw(random, [2000, 2000, 0])
     rules = [fit(*draw(random, [10, 10, 5])) for _ in range(300)]
 
     assert [(g.lesions, g.basis) for g in rules[0].guarantees] == [(10, "pooled")] * 2
