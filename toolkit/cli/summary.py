@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from toolkit.cli.results import printable
+from toolkit.labels import Risk
 
 if TYPE_CHECKING:
     from toolkit.evaluation.metrics import Metrics
@@ -28,7 +29,7 @@ def print_figures(metrics: "Metrics", report: Path) -> None:
         **{
             f"  {printable(figures.name)}": figures.cleared
             for figures in metrics.classes.values()
-            if figures.risk == "malignant" and figures.images
+            if figures.risk is Risk.MALIGNANT and figures.images
         },
         "Serious cases cleared": metrics.outcomes["serious"].cleared,
         "Benign cases cleared": metrics.outcomes["benign"].cleared,

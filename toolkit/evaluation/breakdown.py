@@ -6,7 +6,7 @@ import numpy as np
 
 from toolkit.data.dataset import Trait
 from toolkit.evaluation.answers import Answers, Outcome
-from toolkit.evaluation.classification import accuracy, auroc, macro_auroc
+from toolkit.evaluation.classification import accuracy, auroc, serious_auroc
 from toolkit.evaluation.intervals import Estimate, Share, share
 from toolkit.frozen import Frozen
 from toolkit.labels import Label, Risk
@@ -54,7 +54,7 @@ class Subgroup(Frozen):
     benign_cleared: Share
     retaken: Share
     accuracy: Estimate
-    macro_auroc: Estimate
+    serious_auroc: Estimate
 
 
 def outcomes(answers: Answers) -> Outcomes:
@@ -122,5 +122,5 @@ def _subgroup(answers: Answers) -> Subgroup:
         benign_cleared=answers.benign_cleared(),
         retaken=answers.share(Outcome.RETAKEN),
         accuracy=accuracy(answers),
-        macro_auroc=macro_auroc(answers),
+        serious_auroc=serious_auroc(answers),
     )

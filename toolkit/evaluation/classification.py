@@ -10,8 +10,11 @@ import numpy as np
 from toolkit.evaluation import formulas
 from toolkit.evaluation.answers import Answers
 from toolkit.evaluation.formulas import Tally
-from toolkit.evaluation.intervals import Estimate, Flags, Reals, estimate, share
+from toolkit.evaluation.intervals import Estimate, Flags, Reals, estimate, share, widened
 from toolkit.frozen import Frozen
+
+# Fewer lesions of a class hardly vary between resamples.
+_ENOUGH_TO_RESAMPLE = 5
 
 
 class Classification(Frozen):
@@ -36,10 +39,9 @@ def classify(answers: Answers, uncalibrated: Answers, priors: Sequence[float]) -
     known = answers.known
     scores, rarest = known.probabilities, _rarest(known)
     recall = _tallied(known, Tally.macro_recall, scores, rarest)
-    suspicion = answers.probabilities @ [float(label.risk.serious) for label in answers.labels]
     return Classification(
         macro_auroc=macro_auroc(answers),
-        serious_auroc=auroc(answers, suspicion, answers.serious),
+        serious_auroc=serious_auroc(answers),
         macro_f1=macro_f1(answers),
         weighted_f1=_tallied(known, Tally.weighted_f1, scores, known.lesions),
         macro_precision=_tallied(known, Tally.macro_precision, scores, rarest),
@@ -64,7 +66,13 @@ def without_prior(probabilities: Reals, priors: Sequence[float]) -> Reals:
 
 def auroc(answers: Answers, scores: Reals, positive: Flags) -> Estimate:
     fewer = min(len(np.unique(answers.groups[side])) for side in (positive, ~positive))
-    return estimate(lambda w: formulas.auroc(w, scores, positive), answers.groups, fewer)
+    found = estimate(lambda w: formulas.auroc(w, scores, positive), answers.groups, fewer)
+    return widened(found, fewer) if fewer < _ENOUGH_TO_RESAMPLE else found
+
+
+def serious_auroc(answers: Answers) -> Estimate:
+    suspicion = answers.probabilities @ [float(label.risk.serious) for label in answers.labels]
+    return auroc(answers, suspicion, answers.serious)
 
 
 def macro_auroc(answers: Answers) -> Estimate:

@@ -50,11 +50,17 @@ def estimate(statistic: Statistic, groups: Indices, trials: int | None = None) -
         if not np.isfinite(value):
             return Estimate()
         low, high = _percentiles(statistic, groups)
-    if not high - low > 1e-12:
-        if not trials:
-            return Estimate(value=value)
-        low, high = _exact(value, trials)
-    return Estimate(value=value, low=min(low, value), high=max(high, value))
+    if high - low > 1e-12:
+        return Estimate(value=value, low=min(low, value), high=max(high, value))
+    return widened(Estimate(value=value), trials) if trials else Estimate(value=value)
+
+
+def widened(figure: Estimate, trials: int) -> Estimate:
+    """Return `figure` with an interval that spans the exact one for a share of `trials` too."""
+    if figure.value is None:
+        return figure
+    ends = [x for x in (figure.low, figure.high, *_exact(figure.value, trials)) if x is not None]
+    return Estimate(value=figure.value, low=min(ends), high=max(ends))
 
 
 def mean(values: Reals, groups: Indices) -> Estimate:
@@ -67,12 +73,8 @@ def share(hits: Flags, groups: Indices) -> Share:
     Resampling is too sure of itself when hits are few, so the interval also spans the exact
     binomial one, with each lesion as one trial.
     """
-    count, total = int(hits.sum()), len(hits)
-    if not total:
-        return Share(count=0, total=0)
-    resampled = _percentiles(lambda weights: weights @ hits / weights.sum(1), groups)
-    ends = (*resampled, *_exact(count / total, len(np.unique(groups))))
-    return Share(value=count / total, low=min(ends), high=max(ends), count=count, total=total)
+    figure = widened(mean(hits.astype(float), groups), len(np.unique(groups)))
+    return Share(**dict(figure), count=int(hits.sum()), total=len(hits))
 
 
 def _percentiles(statistic: Statistic, groups: Indices) -> tuple[float, float]:

@@ -37,6 +37,8 @@ class Scope(Frozen):
     """Whether both the run's data and this data have lesion or patient ids."""
     synthetic: bool
     """Whether the run's data or this data is generated."""
+    miss_rate: float
+    """The most of each serious class that the run was calibrated to clear."""
 
 
 class Metrics(Classification, Scope):
@@ -111,4 +113,5 @@ def _scope(observed: Observed, data: HeldOut, answers: Answers) -> Scope:
         without_label=len(answers) - len(answers.known),
         has_ids=origin.has_ids and all(c.sample.lesion or c.sample.patient for c in data.unseen),
         synthetic=origin.synthetic or data.dataset.synthetic,
+        miss_rate=observed.run.recipe.miss_rate,
     )

@@ -52,6 +52,11 @@ def caveats(metrics: Metrics) -> list[str]:
             "Synthetic: the model learnt from generated pictures, or was judged on them. "
             "These figures are no evidence about real patients."
         )
+    if excesses := _excesses(metrics):
+        lines.append(
+            f"More serious cases were cleared than the aim of {100 * metrics.miss_rate:g}%, by "
+            f"more than chance easily explains, among: {'; '.join(excesses)}."
+        )
     if not metrics.has_ids:
         lines.append(
             "Some images have no lesion or patient id, so leakage can't be ruled out: the model "
@@ -74,3 +79,17 @@ def caveats(metrics: Metrics) -> list[str]:
             "Macro figures are means over the other classes."
         )
     return lines
+
+
+def _excesses(metrics: Metrics) -> list[str]:
+    """Name the groups whose whole interval is above the aim, which a good mean would hide."""
+    shares = {"all serious cases": metrics.outcomes["serious"].cleared}
+    shares |= {x.name: x.cleared for x in metrics.classes.values() if x.risk.serious}
+    for trait, groups in metrics.subgroups.items():
+        kind = trait.replace("_", " ")
+        shares |= {f"{kind} {name}": x.serious_cleared for name, x in groups.items()}
+    return [
+        f"{name} ({x.count} of {x.total})"
+        for name, x in shares.items()
+        if x.low and x.low > metrics.miss_rate
+    ]

@@ -141,6 +141,18 @@ def test_a_cancer_without_a_label_counts_when_it_is_cleared(awkward):
     assert all(f"<small>{image}</small>" in gallery for image in missed.image)
 
 
+def test_a_group_with_clearly_too_many_misses_is_named_at_the_top(awkward):
+    opening = page_of(awkward.folder).split("<nav")[0]
+    (warning,) = re.findall("More serious cases were cleared.*", opening)
+
+    assert "Squamous cell carcinoma" in warning
+    assert "Melanoma" not in warning
+
+
+def test_the_auroc_of_a_class_with_few_lesions_claims_little(awkward):
+    assert awkward.metrics.classes["mel"].auroc.low < 0.5
+
+
 def test_a_training_image_is_left_out_and_counted_under_any_name(awkward):
     assert (awkward.metrics.images, awkward.metrics.left_out) == (17, 1)
     assert "renamed" not in (awkward.folder / "predictions.csv").read_text(encoding="utf-8")
