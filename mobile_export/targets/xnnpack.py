@@ -4,15 +4,13 @@ from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import torch
-from executorch.backends.xnnpack.partition.config import ALL_PARTITIONER_CONFIGS
+from executorch.backends.transforms.utils import create_constant_placeholder
+from executorch.backends.xnnpack.partition.config import ALL_PARTITIONER_CONFIGS, LogConfig
 from executorch.backends.xnnpack.partition.config.gemm_configs import LinearConfig
 from executorch.backends.xnnpack.partition.config.xnnpack_config import ConfigPrecisionType
-from executorch.backends.xnnpack.partition.config import ALL_PARTITIONER_CONFIGS, LogConfig
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
-from executorch.exir.backend.canonical_partitioners.duplicate_constant_node_pass import (
-    duplicate_constant_node,
-)
 from torch.export import ExportedProgram
+from torch.export.graph_signature import InputKind
 from torch.fx import Node
 from torch.fx.passes.infra.partitioner import Partition
 
@@ -35,13 +33,9 @@ class StagedPartitioner(XnnpackPartitioner):  # type: ignore[misc]
     """
 
     def __init__(self) -> None:
-        super().__init__(
-            [_FloatInputLinear if x is LinearConfig else x for x in ALL_PARTITIONER_CONFIGS]
-        )
-
-    def __init__(self) -> None:
         # XNNPACK's log of infinity is finite, which would hide a broken value from the decision.
-        super().__init__([config for config in ALL_PARTITIONER_CONFIGS if config is not LogConfig])
+        configs = [config for config in ALL_PARTITIONER_CONFIGS if config is not LogConfig]
+        super().__init__([_FloatInputLinear if x is LinearConfig else x for x in configs])
 
     def generate_partitions(self, ep: ExportedProgram) -> list[Partition]:
         # A step is the nodes that XNNPACK fuses into one operation, or one node that it leaves.
@@ -73,8 +67,15 @@ def with_unshared_factors(program: ExportedProgram) -> ExportedProgram:
     XNNPACK frees a layer's weight once it has packed it, and the product would go on reading it.
     Python's binding never frees, so only Android and other readers of files get wrong heatmaps.
     """
-    for node in program.graph.find_nodes(op="placeholder"):
-        is_factor = any(user.target is torch.ops.aten.mul.Tensor for user in node.users)
-        if is_factor and node.name in program.graph_signature.inputs_to_parameters:
-            duplicate_constant_node(program, node.name)
+    graph, weights = program.graph, program.graph_signature.inputs_to_parameters
+    for product in graph.find_nodes(op="call_function", target=torch.ops.aten.mul.Tensor):
+        for factor in product.all_input_nodes:
+            if factor.name in weights and len(factor.users) > 1:
+                values = program.state_dict[weights[factor.name]].detach().clone()
+                with graph.inserting_before(graph.find_nodes(op="placeholder")[-1]):
+                    own = create_constant_placeholder(
+                        program, graph, f"c_{product.name}", InputKind.CONSTANT_TENSOR, values
+                    )
+                product.replace_input_with(factor, own)
+    program.graph_module.recompile()
     return program
