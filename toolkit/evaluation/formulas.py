@@ -73,8 +73,8 @@ def macro_auroc(weights: Reals, probabilities: Reals, targets: Indices) -> Reals
 
 def confidence_bins(probabilities: Reals) -> Indices:
     """Return the bin [N] of each top probability. Bins are equally wide, and closed above."""
-    ceilings: Indices = np.ceil(probabilities.max(1) * CONFIDENCE_BINS).astype(np.intp)
-    return ceilings.clip(1, CONFIDENCE_BINS) - 1
+    ceilings = np.ceil(probabilities.max(1) * CONFIDENCE_BINS).clip(1, CONFIDENCE_BINS)
+    return np.asarray(ceilings - 1, np.intp)
 
 
 def ece(weights: Reals, probabilities: Reals, targets: Indices) -> Reals:
