@@ -48,7 +48,8 @@ publishing {
 }
 
 tasks.register("jvmRunner") {
-    description = "Gathers the unit tests' class path and JVM options, so that `java @arguments` runs them without Gradle."
+    description =
+        "Gathers the unit tests' class path and JVM options, so that `java @arguments` runs them without Gradle."
     val test = tasks.getByName<Test>("testDebugUnitTest")
     val classpath = test.classpath
     val options = test.jvmArgs + (test.systemProperties - "dermscreen.bundle").map { (key, value) -> "-D$key=$value" }

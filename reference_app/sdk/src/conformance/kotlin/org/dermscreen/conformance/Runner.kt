@@ -28,7 +28,9 @@ fun runJob(folder: File) {
     val job = json.decodeFromString<Job>(File(folder, "job.json").readText())
     File(folder, "answers.jsonl").bufferedWriter().use { answers ->
         try {
-            val (screener, coldStart) = measureTimedValue { Screener.open(File(folder, "bundle.dermscreen"), job.threads) }
+            val (screener, coldStart) = measureTimedValue {
+                Screener.open(File(folder, "bundle.dermscreen"), job.threads)
+            }
             screener.use {
                 val device = "${Build.MANUFACTURER} ${Build.MODEL}"
                 val session = Session(device, Build.HARDWARE, Build.VERSION.SDK_INT, coldStart.inWholeNanoseconds)

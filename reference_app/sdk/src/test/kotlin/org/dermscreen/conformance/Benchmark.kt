@@ -1,7 +1,11 @@
 package org.dermscreen.conformance
 
 import android.graphics.Bitmap
+import android.graphics.BitmapShader
+import android.graphics.Canvas
 import android.graphics.ImageDecoder
+import android.graphics.Paint
+import android.graphics.Shader.TileMode
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.encoded
 import org.dermscreen.sdk.fileOf
@@ -25,9 +29,11 @@ class Benchmark {
     @get:Rule
     val folder = TemporaryFolder()
 
+    private val source = System.getProperty("dermscreen.photo")?.let { decode(File(it)) } ?: lesion(600, 450)
+
     @Test
     fun memory() {
-        val photo = Photo.of(jpegOfSize(600, 450))
+        val photo = Photo.of(jpegOf(source))
         val pool = Executors.newFixedThreadPool(4)
         fun residentAfter(screenings: Int): Double {
             pool.invokeAll(List(screenings) { Callable { screener.screen(photo).decision } }).forEach { it.get() }
@@ -38,28 +44,45 @@ class Benchmark {
         pool.shutdown()
 
         val growth = 100 * (last / early - 1)
-        println("Resident memory: %.1f MB after 200 screenings, %.1f MB after 1,000 (%+.1f%%)".format(early, last, growth))
+        println(
+            "Resident memory: %.1f MB after 200 screenings, %.1f MB after 1,000 (%+.1f%%)".format(early, last, growth),
+        )
     }
 
+    /** A detailed picture is slow to decode, which flatters the ratio, so a smooth one is timed too. */
     @Test
     fun twelveMegapixels() {
-        val file = jpegOfSize(4000, 3000)
-        val rounds = List(40) {
-            measureNanoTime { decode(file).recycle() } to measureNanoTime { screener.screen(Photo.of(file)) }
-        }.drop(10)
+        val tiled = Bitmap.createBitmap(4000, 3000, Bitmap.Config.ARGB_8888)
+        Canvas(tiled).drawPaint(Paint().apply { shader = BitmapShader(source, TileMode.MIRROR, TileMode.MIRROR) })
 
-        val (decode, screen) = rounds.unzip().toList().map { it.sorted()[it.size / 2] / 1e6 }
-
-        val figures = "%.1f MB: decode alone %.0f ms, file to decision %.0f ms (%.2f times)"
-        println("12-megapixel JPEG of " + figures.format(file.length() / 1e6, decode, screen, screen / decode))
+        time("tiled", jpegOf(tiled))
+        time("enlarged", jpegOf(Bitmap.createScaledBitmap(source, 4000, 3000, true)))
     }
 
-    private fun jpegOfSize(width: Int, height: Int): File {
-        val source = System.getProperty("dermscreen.photo")?.let { decode(File(it)) } ?: lesion(1200, 900)
-        return folder.fileOf(Bitmap.createScaledBitmap(source, width, height, true).encoded(Bitmap.CompressFormat.JPEG))
+    private fun time(kind: String, file: File) {
+        val photo = Photo.of(file)
+        val rounds = List(30) {
+            measureNanoTime { decode(file).recycle() } to measureNanoTime { screener.screen(photo) }
+        }.drop(5)
+        val traces = List(5) { screener.trace(photo) }
+
+        val (decode, screen) = rounds.unzip().toList().map(::medianMillis)
+        val resize = medianMillis(traces.map { it.resizeNanos })
+        val graph = medianMillis(traces.map { it.graphNanos })
+        println("12 megapixels, $kind, %.1f MB: decoding alone %.0f ms".format(file.length() / 1e6, decode))
+        println("  file to decision %.0f ms, %.2f times that".format(screen, screen / decode))
+        println("  resize %.0f ms, graph %.0f ms".format(resize, graph))
     }
 
-    private fun decode(file: File): Bitmap = ImageDecoder.decodeBitmap(ImageDecoder.createSource(file)) { decoder, _, _ ->
+    private fun medianMillis(nanos: List<Long>): Double = nanos.sorted()[nanos.size / 2] / 1e6
+
+    private fun jpegOf(picture: Bitmap): File = folder.fileOf(picture.encoded(Bitmap.CompressFormat.JPEG))
+
+    private fun decode(file: File): Bitmap = ImageDecoder.decodeBitmap(ImageDecoder.createSource(file)) {
+            decoder,
+            _,
+            _,
+        ->
         decoder.allocator = ImageDecoder.ALLOCATOR_SOFTWARE
     }
 }

@@ -37,10 +37,15 @@ class BundleTest {
     @Test
     fun `a stream and an asset open like the file, and leave no copy behind`() {
         val apk = folder.fileOf(mapOf("assets/model.dermscreen" to exportedBundle.readBytes()).zipped())
-        ReflectionHelpers.callInstanceMethod<Int>(context.assets, "addAssetPath", ClassParameter.from(String::class.java, apk.path))
+        ReflectionHelpers.callInstanceMethod<Int>(
+            context.assets,
+            "addAssetPath",
+            ClassParameter.from(String::class.java, apk.path),
+        )
         val before = temporaryCopies()
 
-        val opened = listOf(exportedBundle.inputStream().use(Screener::open), Screener.openAsset(context, "model.dermscreen"))
+        val opened =
+            listOf(exportedBundle.inputStream().use(Screener::open), Screener.openAsset(context, "model.dermscreen"))
 
         assertEquals(before, temporaryCopies())
         for (other in opened) {
@@ -66,7 +71,11 @@ class BundleTest {
     @Test
     fun `a file that is empty, cut short or something else is refused`() {
         val whole = exportedBundle.readBytes()
-        for (contents in listOf(ByteArray(0), whole.copyOf(whole.size - 1), lesion().encoded(Bitmap.CompressFormat.PNG))) {
+        for (contents in listOf(
+            ByteArray(0),
+            whole.copyOf(whole.size - 1),
+            lesion().encoded(Bitmap.CompressFormat.PNG),
+        )) {
             assertRefused(DAMAGED, "zip", contents)
         }
     }
@@ -109,12 +118,18 @@ class BundleTest {
     fun `a repeated name is refused`() {
         val zip = mapOf("twin-a" to ByteArray(1), "twin-b" to ByteArray(1)).zipped()
 
-        assertRefused(DAMAGED, "twin-a", String(zip, Charsets.ISO_8859_1).replace("twin-b", "twin-a").toByteArray(Charsets.ISO_8859_1))
+        assertRefused(
+            DAMAGED,
+            "twin-a",
+            String(zip, Charsets.ISO_8859_1).replace("twin-b", "twin-a").toByteArray(Charsets.ISO_8859_1),
+        )
     }
 
     @Test
     fun `each limit is kept`() {
-        val huge = folder.newFile().also { file -> RandomAccessFile(file, "rw").use { it.setLength((512L shl 20) + 1) } }
+        val huge = folder.newFile().also { file ->
+            RandomAccessFile(file, "rw").use { it.setLength((512L shl 20) + 1) }
+        }
         val longCard = exportedMembers + ("MODEL_CARD.md" to ByteArray((4 shl 20) + 1))
 
         assertRefused(TOO_LARGE, "512 MiB") { Screener.open(huge) }
@@ -154,7 +169,9 @@ class BundleTest {
 
     /** A zip of one member, a million zeros, whose directory gives another size. */
     private fun manifestOfZerosStating(size: Int): ByteArray {
-        val zip = ByteBuffer.wrap(mapOf(MANIFEST to ByteArray(1_000_000)).zipped(level = 9)).order(ByteOrder.LITTLE_ENDIAN)
+        val zip = ByteBuffer.wrap(
+            mapOf(MANIFEST to ByteArray(1_000_000)).zipped(level = 9),
+        ).order(ByteOrder.LITTLE_ENDIAN)
         val directory = zip.getInt(zip.limit() - 6)
         return zip.putInt(directory + 24, size).array()
     }

@@ -23,7 +23,12 @@ val exportedBundle: File
 val screener: Screener by lazy { Screener.open(exportedBundle) }
 
 val exportedMembers: Members by lazy {
-    ZipFile(exportedBundle).use { zip -> zip.entries().toList().associate { it.name to zip.getInputStream(it).readBytes() } }
+    ZipFile(exportedBundle).use { zip ->
+        zip.entries().toList().associate {
+            it.name to
+                zip.getInputStream(it).readBytes()
+        }
+    }
 }
 
 fun Members.zipped(level: Int = Deflater.NO_COMPRESSION): ByteArray = ByteArrayOutputStream().also { bytes ->
@@ -47,6 +52,8 @@ fun Members.withKey(name: String, key: String, value: String): Members =
 fun Members.resealed(): Members {
     val description = json("manifest.json") - "members"
     val members = withJson("seal.json", JsonObject(description)) - "manifest.json"
-    val hashes = members.mapValues { JsonPrimitive(MessageDigest.getInstance("SHA-256").digest(it.value).toHexString()) }
+    val hashes = members.mapValues {
+        JsonPrimitive(MessageDigest.getInstance("SHA-256").digest(it.value).toHexString())
+    }
     return members.withJson("manifest.json", JsonObject(description + ("members" to JsonObject(hashes))))
 }

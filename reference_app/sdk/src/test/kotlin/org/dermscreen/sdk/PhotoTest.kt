@@ -53,7 +53,11 @@ class PhotoTest {
                 val photo = Photo.of(folder.fileOf(encoded).withOrientation(tag))
                 val upright = Photo.of(Bitmap.createBitmap(stored, 0, 0, stored.width, stored.height, turn(tag), false))
 
-                assertArrayEquals("$format $tag", screener.trace(upright, crop).canvas, screener.trace(photo, crop).canvas)
+                assertArrayEquals(
+                    "$format $tag",
+                    screener.trace(upright, crop).canvas,
+                    screener.trace(photo, crop).canvas,
+                )
                 assertTrue("$format $tag", upright.preview(100).bitmap.sameAs(photo.preview(100).bitmap))
             }
         }
@@ -89,6 +93,23 @@ class PhotoTest {
                 assertEquals("$format $length", Problem.DAMAGED, refusalOf(whole.copyOf(length)).problem)
             }
         }
+    }
+
+    @Test
+    fun `a JPEG that was cut off and given an end marker is refused, whichever way it is turned`() {
+        for (tag in 1..8) {
+            val whole = folder.fileOf(lesion().encoded(JPEG)).withOrientation(tag).readBytes()
+            val closedEarly = whole.copyOf(whole.size * 3 / 4) + whole.takeLast(2)
+
+            assertEquals(Problem.DAMAGED, refusalOf(closedEarly).problem)
+        }
+    }
+
+    @Test
+    fun `a whole JPEG of flat grey is not taken for a damaged one`() {
+        val grey = picture(300, 300) { _, _ -> Color.rgb(128, 128, 128) }
+
+        assertEquals(screener.screen(Photo.of(grey)), screener.screen(Photo.of(folder.fileOf(grey.encoded(JPEG)))))
     }
 
     @Test
@@ -129,7 +150,12 @@ class PhotoTest {
             Photo.of(noise(4, 4).apply { recycle() }),
         )
         for (photo in photos) {
-            assertEquals(Problem.UNREADABLE, assertThrows(PhotoException::class.java) { screener.screen(photo) }.problem)
+            assertEquals(
+                Problem.UNREADABLE,
+                assertThrows(PhotoException::class.java) {
+                    screener.screen(photo)
+                }.problem,
+            )
         }
     }
 
@@ -140,7 +166,7 @@ class PhotoTest {
         val expected = screener.screen(good)
         for (format in encodings) {
             val whole = folder.fileOf(noise(24, 24).encoded(format)).withOrientation(6).readBytes()
-            repeat(40) {
+            repeat(Integer.getInteger("dermscreen.mutations", 40)!!) {
                 val corrupt = whole.copyOf().apply { set(random.nextInt(200), random.nextInt().toByte()) }
 
                 val failure = runCatching { Photo.of(folder.fileOf(corrupt)).preview(64) }.exceptionOrNull()

@@ -9,8 +9,14 @@ import java.io.File
 import kotlin.math.hypot
 import kotlin.random.Random
 
-fun picture(width: Int, height: Int, colour: (x: Int, y: Int) -> Int): Bitmap =
-    Bitmap.createBitmap(IntArray(width * height) { colour(it % width, it / width) }, width, height, Bitmap.Config.ARGB_8888)
+fun picture(width: Int, height: Int, colour: (x: Int, y: Int) -> Int): Bitmap = Bitmap.createBitmap(
+    IntArray(width * height) {
+        colour(it % width, it / width)
+    },
+    width,
+    height,
+    Bitmap.Config.ARGB_8888,
+)
 
 fun noise(width: Int, height: Int, random: Random = Random(0)): Bitmap =
     picture(width, height) { _, _ -> random.nextInt() or Color.BLACK }

@@ -2,6 +2,7 @@ package org.dermscreen.sdk.bundle
 
 import org.dermscreen.sdk.BundleException.Problem.DAMAGED
 import org.dermscreen.sdk.BundleException.Problem.TOO_LARGE
+import org.dermscreen.sdk.withTemporaryFile
 import java.io.ByteArrayOutputStream
 import java.io.Closeable
 import java.io.EOFException
@@ -24,8 +25,8 @@ private const val END_RECORD_SIGNATURE = 0x06054b50
 private const val END_RECORD_BYTES = 22
 private const val DIRECTORY_SIZE_OFFSET = 12
 
-/** Takes the first `count` bytes of a buffer that is then reused. */
-internal typealias Sink = (buffer: ByteArray, count: Int) -> Unit
+/** Takes some bytes of a buffer that is then reused. */
+internal typealias Sink = (buffer: ByteArray, offset: Int, count: Int) -> Unit
 
 /** A zip within the format's limits. A member's name is only ever a key here, never a path. */
 internal class Archive private constructor(private val zip: ZipFile, private val entries: Map<String, ZipEntry>) :
@@ -35,9 +36,7 @@ internal class Archive private constructor(private val zip: ZipFile, private val
     /** Returns a member that is held in memory: JSON, the model card or a self-test picture. */
     fun read(name: String): ByteArray {
         refuseUnless(entry(name).size <= MAX_SMALL_MEMBER_BYTES, TOO_LARGE) { "$name is over 4 MiB" }
-        val bytes = ByteArrayOutputStream()
-        pour(name) { buffer, count -> bytes.write(buffer, 0, count) }
-        return bytes.toByteArray()
+        return ByteArrayOutputStream().also { pour(name, it::write) }.toByteArray()
     }
 
     /** Unpacks a member into the [sink], never past the size that the limits were checked on. */
@@ -60,19 +59,8 @@ internal class Archive private constructor(private val zip: ZipFile, private val
 }
 
 /** Runs [use] on a temporary copy of the [stream], since a zip is read from its end. */
-internal fun <T> withCopyOf(stream: InputStream, use: (File) -> T): T = withTemporaryFile(use) { sink ->
-    refuseUnless(stream.pour(MAX_BYTES, sink) <= MAX_BYTES, TOO_LARGE) { "it is over 512 MiB" }
-}
-
-/** Runs [use] on a file made by [fill], in the app's private cache folder, and deletes it. */
-internal fun <T> withTemporaryFile(use: (File) -> T, fill: (Sink) -> Unit): T {
-    val file = File.createTempFile("dermscreen", null)
-    try {
-        file.outputStream().use { output -> fill { buffer, count -> output.write(buffer, 0, count) } }
-        return use(file)
-    } finally {
-        file.delete()
-    }
+internal fun <T> withCopyOf(stream: InputStream, use: (File) -> T): T = withTemporaryFile(use) { output ->
+    refuseUnless(stream.pour(MAX_BYTES, output::write) <= MAX_BYTES, TOO_LARGE) { "it is over 512 MiB" }
 }
 
 /** Returns the number of bytes read, which is over the [limit] if the stream was cut off there. */
@@ -82,7 +70,7 @@ private fun InputStream.pour(limit: Long, sink: Sink): Long {
     while (total <= limit) {
         val count = read(buffer)
         if (count < 0) break
-        sink(buffer, count)
+        sink(buffer, 0, count)
         total += count
     }
     return total

@@ -8,6 +8,7 @@ import org.dermscreen.sdk.BundleException.Problem.DAMAGED
 import org.dermscreen.sdk.BundleException.Problem.UNSUPPORTED
 import org.dermscreen.sdk.BundleInfo
 import org.dermscreen.sdk.sha256
+import org.dermscreen.sdk.withTemporaryFile
 import java.io.Closeable
 import java.io.File
 
@@ -39,7 +40,7 @@ internal class Bundle private constructor(private val archive: Archive, val mani
     fun picture(name: String): ByteArray = archive.read(name)
 
     /** ExecuTorch loads from a path only. It keeps the file open, so the model outlives the file's name. */
-    fun <T> withModelFile(use: (File) -> T): T = withTemporaryFile(use) { archive.pour(manifest.modelFile, it) }
+    fun <T> withModelFile(use: (File) -> T): T = withTemporaryFile(use) { archive.pour(manifest.modelFile, it::write) }
 
     companion object {
         fun open(file: File): Bundle {
@@ -65,7 +66,7 @@ private fun checkMembers(archive: Archive, hashes: Map<String, String>) {
     val unlisted = archive.names - hashes.keys - MANIFEST
     refuseUnless(unlisted.isEmpty(), DAMAGED) { "its manifest does not list ${unlisted.first()}" }
     for ((name, expected) in hashes) {
-        val actual = sha256 { archive.pour(name) { buffer, count -> update(buffer, 0, count) } }
+        val actual = sha256 { archive.pour(name, ::update) }
         refuseUnless(actual == expected, DAMAGED) { "$name does not match its hash" }
     }
 }

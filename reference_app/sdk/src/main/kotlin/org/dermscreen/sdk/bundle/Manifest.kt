@@ -36,7 +36,9 @@ internal data class Manifest(
         refuseUnless(target == "executorch", UNSUPPORTED) { "it was exported for $target" }
         val unknown = (reasons - Reason.entries.map { it.code }.toSet()) + (decisions - DECISIONS)
         refuseUnless(unknown.isEmpty(), UNSUPPORTED) { "it can answer $unknown, which this SDK doesn't know" }
-        refuseUnless(outputs.containsAll(Outputs.REQUIRED), DAMAGED) { "it lacks ${Outputs.REQUIRED - outputs.toSet()}" }
+        refuseUnless(outputs.containsAll(Outputs.REQUIRED), DAMAGED) {
+            "it lacks ${Outputs.REQUIRED - outputs.toSet()}"
+        }
         refuseUnless(labels.distinctBy { it.label } == labels, DAMAGED) { "it repeats a label" }
         refuseUnless(canvas.width in CANVAS_SIDES && canvas.height in CANVAS_SIDES, DAMAGED) {
             "its canvas is ${canvas.width} x ${canvas.height}, and each side must be in $CANVAS_SIDES"

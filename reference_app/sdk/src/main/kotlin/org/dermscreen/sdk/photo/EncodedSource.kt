@@ -1,10 +1,13 @@
 package org.dermscreen.sdk.photo
 
+import android.graphics.Bitmap
 import android.graphics.ColorSpace
 import android.graphics.ImageDecoder
 import android.util.Size
 import org.dermscreen.sdk.PhotoException
 import org.dermscreen.sdk.PhotoException.Problem
+import org.dermscreen.sdk.withTemporaryFile
+import java.io.File
 import java.io.IOException
 import java.io.InputStream
 
@@ -14,11 +17,39 @@ internal class EncodedSource(
     private val open: () -> InputStream,
     private val source: () -> ImageDecoder.Source,
 ) : PhotoSource {
-    override fun decode(wantedSide: Int): Decoded {
-        val format = supportedFormat()
+    override fun decode(wantedSide: Int): Decoded = reading {
+        when (val format = supportedFormat()) {
+            Format.JPEG -> decodeJpeg(wantedSide)
+            Format.PNG -> decodePng(wantedSide)
+            else -> decodeBitmap(source(), format, wantedSide).turned(Orientation.UPRIGHT)
+        }
+    }
+
+    private fun decodeJpeg(wantedSide: Int): Decoded {
+        if (read(::lacksScans)) throw damaged(Format.JPEG)
+        val stored = decodeBitmap(source(), Format.JPEG, wantedSide)
+        if (endsInFiller(stored.bitmap)) {
+            stored.bitmap.recycle()
+            throw damaged(Format.JPEG)
+        }
+        return stored.turned(Orientation.UPRIGHT)
+    }
+
+    private fun decodePng(wantedSide: Int): Decoded {
+        val gamma = read(::gammaChunks)
+        val stored = if (gamma.isEmpty()) {
+            decodeBitmap(source(), Format.PNG, wantedSide)
+        } else {
+            val decodeCopy = { copy: File -> decodeBitmap(ImageDecoder.createSource(copy), Format.PNG, wantedSide) }
+            withTemporaryFile(decodeCopy) { output -> read { it.copyWithout(gamma, output) } }
+        }
+        return stored.turned(read(::pendingPngOrientation))
+    }
+
+    private fun decodeBitmap(encoded: ImageDecoder.Source, format: Format, wantedSide: Int): Stored {
         var size: Size? = null
         val bitmap = try {
-            ImageDecoder.decodeBitmap(source()) { decoder, header, _ ->
+            ImageDecoder.decodeBitmap(encoded) { decoder, header, _ ->
                 size = header.size
                 checkSize(header.size.width, header.size.height)
                 decoder.allocator = ImageDecoder.ALLOCATOR_SOFTWARE
@@ -29,20 +60,21 @@ internal class EncodedSource(
         } catch (error: IOException) {
             throw if (format == Format.HEIC && size == null) unsupported(format, error) else damaged(format, error)
         }
-        val orientation = if (format == Format.PNG) reading(::pendingPngOrientation) else Orientation.UPRIGHT
-        return Decoded(Pixels(bitmap, isOwned = true, orientation), orientation.upright(checkNotNull(size)))
+        return Stored(bitmap, checkNotNull(size))
     }
 
     private fun supportedFormat(): Format {
-        val header = reading(Format::readHeader)
+        val header = read(Format::readHeader)
         if (header.isEmpty()) throw PhotoException(Problem.DAMAGED, "$name is empty. Take or copy the photo again.")
         val format = Format.of(header)
             ?: throw PhotoException(Problem.UNSUPPORTED_FORMAT, "$name is not a picture. Use a JPEG, PNG or WebP file.")
         return if (format.isSupported) format else throw unsupported(format)
     }
 
-    private fun <T> reading(read: (InputStream) -> T): T = try {
-        open().buffered().use(read)
+    private fun <T> read(parse: (InputStream) -> T): T = open().buffered().use(parse)
+
+    private fun <T> reading(decode: () -> T): T = try {
+        decode()
     } catch (error: IOException) {
         throw unreadable(error)
     } catch (error: SecurityException) {
@@ -61,9 +93,15 @@ internal class EncodedSource(
         cause,
     )
 
-    private fun damaged(format: Format, cause: Exception) = PhotoException(
+    private fun damaged(format: Format, cause: Exception? = null) = PhotoException(
         Problem.DAMAGED,
         "$name is a $format file that is cut short or corrupt. Take or copy the photo again.",
         cause,
     )
+}
+
+/** What the decoder gave, and the size that the file states. */
+private class Stored(val bitmap: Bitmap, val fullSize: Size) {
+    fun turned(orientation: Orientation) =
+        Decoded(Pixels(bitmap, isOwned = true, orientation), orientation.upright(fullSize))
 }

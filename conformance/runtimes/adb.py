@@ -1,0 +1,71 @@
+"""Finding a phone or emulator, and giving it commands."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.runtimes.programs import run_program
+from conformance.runtimes.protocol import RuntimeFailedError
+
+COMMAND_SECONDS = 120.0
+
+_REMEDIES = {
+    "unauthorized": "Unlock it, and allow USB debugging in the dialog that it shows.",
+    "no permissions": "Add the udev rule that lets your user reach its USB port.",
+}
+
+
+@dataclass(frozen=True)
+class Device:
+    """A device that is attached and has authorised this computer."""
+
+    adb: str
+    serial: str
+
+    def run(
+        self, task: str, *arguments: str, given: bytes = b"", seconds: float | None = None
+    ) -> bytes:
+        """Return what adb prints. `task` names the step in messages."""
+        return run_program(
+            f"{task} on {self.serial}",
+            [self.adb, "-s", self.serial, *arguments],
+            seconds=seconds or COMMAND_SECONDS,
+            given=given,
+        )
+
+
+def find_device(serial: str | None) -> Device:
+    """Return the device with this serial number, or the only one attached."""
+    adb = _find_adb()
+    listing = run_program("`adb devices`", [adb, "devices"], seconds=COMMAND_SECONDS).decode()
+    states = dict(re.findall(r"^(.+)\t(no permissions|\w+)", listing, re.MULTILINE))
+    attached = ", ".join(states)
+    if not states:
+        raise RuntimeFailedError(
+            "No Android device is attached. Plug in a phone with USB debugging on, or start an "
+            "emulator. Without either, --runtime jvm runs the SDK on this machine."
+        )
+    if serial is None and len(states) > 1:
+        raise RuntimeFailedError(
+            f"Several Android devices are attached: {attached}. Choose one with --device."
+        )
+    serial = serial or attached
+    if serial not in states:
+        raise RuntimeFailedError(f"The device {serial} is not attached. These are: {attached}.")
+    if states[serial] != "device":
+        remedy = _REMEDIES.get(states[serial], "Plug it in again, and wait until it has started.")
+        raise RuntimeFailedError(f"adb lists {serial} as {states[serial]!r}. {remedy}")
+    return Device(adb, serial)
+
+
+def _find_adb() -> str:
+    found = shutil.which("adb")
+    if not found and "ANDROID_HOME" in os.environ:
+        found = shutil.which("adb", path=Path(os.environ["ANDROID_HOME"], "platform-tools"))
+    if not found:
+        raise RuntimeFailedError(
+            "The android runtime needs adb. Install Android's platform tools, and put adb on PATH."
+        )
+    return found

@@ -1,0 +1,100 @@
+"""The Android SDK on a phone or emulator: the Kotlin runner as instrumentation, over adb."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile, ZipFile
+
+from conformance.runtimes.adb import Device, find_device
+from conformance.runtimes.checkout import find_reference_app, make
+from conformance.runtimes.kotlin_runner import ANSWERS, Exchange
+from conformance.runtimes.programs import failure
+from conformance.runtimes.protocol import Job, RuntimeFailedError, Session
+from toolkit.progress import say, track
+
+PACKAGE = "org.dermscreen.sdk.test"
+
+_RUNNER_CLASS = b"Lorg/dermscreen/conformance/DeviceJob;"
+_INSTRUMENT = ("am", "instrument", "-w", f"{PACKAGE}/androidx.test.runner.AndroidJUnitRunner")
+# Files go straight into the package's private folder: no other app can read the photos there.
+_AS_PACKAGE = ("shell", "-T", "run-as", PACKAGE)
+_VIRTUAL_HARDWARE = {"cutf_cvm", "goldfish", "ranchu", "robolectric", "vbox86"}
+
+
+def run(job: Job) -> Session:
+    given = job.setup.reference_app
+    apk = _checked(given) if given and given.suffix == ".apk" else None
+    device = find_device(job.setup.device)
+    exchange = Exchange(job)
+    with _installed(apk or _checked(_built_apk(given)), device):
+        report = exchange.report(_answers(exchange, device))
+    phone = report.hardware not in _VIRTUAL_HARDWARE
+    kind = "a phone" if phone else f"an emulator ({report.hardware}), not a phone"
+    return Session(
+        f"the Android SDK over adb, at API {report.api_level}, on {kind}",
+        report.device,
+        report.cold_start_seconds,
+        report.answers,
+        report.peak_bytes,
+        emulated=not phone,
+        phone=phone,
+    )
+
+
+def _built_apk(checkout: Path | None) -> Path:
+    reference_app = find_reference_app(checkout)
+    say("Building the instrumentation APK. The first time takes some minutes.")
+    make(reference_app, "apk")
+    folder = reference_app / "sdk/build/outputs/apk/androidTest/debug"
+    [built] = json.loads((folder / "output-metadata.json").read_text())["elements"]
+    return folder / str(built["outputFile"])
+
+
+def _checked(apk: Path) -> Path:
+    remedy = "Build it with `make -C reference_app apk`, on a machine with Google's Android SDK."
+    try:
+        with ZipFile(apk) as archive:
+            names = archive.namelist()
+            has_runner = any(_RUNNER_CLASS in archive.read(x) for x in names if x.endswith(".dex"))
+    except (BadZipFile, OSError) as error:
+        raise RuntimeFailedError(f"{apk} can't be read as an APK ({error}). {remedy}") from error
+    if not has_runner:
+        raise RuntimeFailedError(f"{apk} is not the SDK's instrumentation APK. {remedy}")
+    if not any(fnmatch(name, "lib/*/libexecutorch.so") for name in names):
+        raise RuntimeFailedError(
+            f"{apk} lacks ExecuTorch's native library, so it can't screen. {remedy}"
+        )
+    return apk
+
+
+@contextmanager
+def _installed(apk: Path, device: Device) -> Iterator[None]:
+    # Only a killed run leaves one behind, and its signature or its files would be in the way.
+    with suppress(RuntimeFailedError):
+        device.run("Removing an earlier runner", "uninstall", PACKAGE)
+    device.run("Installing the runner", "install", "-t", str(apk.absolute()))
+    try:
+        yield
+    finally:
+        try:
+            device.run("Removing the runner", "uninstall", PACKAGE)
+        except RuntimeFailedError as error:
+            raise RuntimeFailedError(
+                f"{error}\nPhotos may still be on the device. Erase them with "
+                f"`adb -s {device.serial} uninstall {PACKAGE}`."
+            ) from error
+
+
+def _answers(exchange: Exchange, device: Device) -> bytes:
+    with TemporaryDirectory() as scratch:
+        for name, file in track(list(exchange.inputs(Path(scratch))), "Copying to the device"):
+            device.run("Storing a file", *_AS_PACKAGE, "dd", f"of={name}", given=file.read_bytes())
+    say(f"Screening on {device.serial}")
+    output = device.run("The Kotlin runner", "shell", *_INSTRUMENT, seconds=exchange.seconds)
+    # adb exits with 0 even when the instrumentation crashes.
+    if b"OK (1 test)" not in output:
+        raise failure(f"The Kotlin runner on {device.serial}", output)
+    return device.run("Reading the answers", *_AS_PACKAGE, "cat", ANSWERS)

@@ -1,0 +1,38 @@
+"""The Gradle build that holds the Kotlin runner. A pip installation does not include it."""
+
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from conformance.runtimes.programs import run_program
+from conformance.runtimes.protocol import RuntimeFailedError
+
+_OWN_CHECKOUT = Path(__file__).parents[2]
+_BUILD_SECONDS = 1800
+
+
+def find_reference_app(given: Path | None) -> Path:
+    """Return the `reference_app` folder at or in `given`, or else in this package's checkout."""
+    start = given or _OWN_CHECKOUT
+    for folder in (start / "reference_app", start):
+        if (folder / "sdk/src/conformance").is_dir():
+            break
+    else:
+        lack = f"{given} is not one" if given else "this installation is not one"
+        raise RuntimeFailedError(
+            f"This runtime is built from a checkout of dermscreen, and {lack}. Clone the "
+            "repository, run `make -C reference_app setup` there, and name it with "
+            "--reference-app. For a phone, the APK from `make -C reference_app apk` will also do."
+        )
+    if not (folder / "tools.env").exists():
+        raise RuntimeFailedError(f"The Android tools are not set up. Run `make -C {folder} setup`.")
+    return folder.resolve()
+
+
+def make(reference_app: Path, target: str) -> None:
+    """Bring a target of the build up to date. The first time takes some minutes."""
+    (reference_app / "build").mkdir(exist_ok=True)
+    command = ["make", "-C", str(reference_app), target, f"PYTHON={sys.executable}"]
+    with FileLock(reference_app / "build/make.lock"):
+        run_program(f"`make -C {reference_app} {target}`", command, seconds=_BUILD_SECONDS)

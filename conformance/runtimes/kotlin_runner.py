@@ -1,0 +1,98 @@
+"""The files that the Kotlin runner reads and writes, the same on a JVM and on a phone.
+
+The other side is reference_app/sdk/src/conformance.
+"""
+
+import json
+import os
+from base64 import b64decode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from conformance.runtimes.protocol import Job, RuntimeFailedError, Timing, Trace
+from mobile_export.self_test import digest
+from toolkit.screening.result import Result, Unreadable
+from toolkit.screening.signature import Outputs
+
+ANSWERS = "answers.jsonl"
+
+_START_SECONDS = 600  # Robolectric downloads an Android framework on its first start.
+_SCREENING_SECONDS = 10
+_NANOSECOND = 1e-9
+
+
+@dataclass(frozen=True)
+class Report:
+    """What the runner says of a job."""
+
+    device: str
+    hardware: str
+    """Android's `Build.HARDWARE`, which gives an emulator away."""
+    api_level: int
+    cold_start_seconds: float
+    """Opening the bundle for the first time, with its checks and self-test."""
+    peak_bytes: int
+    answers: list[Trace | Unreadable]
+
+
+class Exchange:
+    """One job's files. Images travel under numbers, so no patient's file name leaves."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._sent = [x for x in job.images if os.access(x, os.R_OK) and Path(x).is_file()]
+        self.seconds = _START_SECONDS + _SCREENING_SECONDS * len(self._sent) * job.repeats
+        """How long the runner may take."""
+
+    def inputs(self, scratch: Path) -> Iterator[tuple[str, Path]]:
+        """Yield the name that the runner expects of each file, and the file."""
+        order = scratch / "order.json"
+        job, count = self._job, len(self._sent)
+        order.write_text(
+            json.dumps({"images": count, "repeats": job.repeats, "threads": job.setup.threads})
+        )
+        yield "job.json", order
+        yield "bundle.dermscreen", job.bundle.path
+        yield from ((f"{index}.image", Path(image)) for index, image in enumerate(self._sent))
+
+    def report(self, answers: bytes) -> Report:
+        """Read the runner's `ANSWERS` file."""
+        session, *rest = map(json.loads, answers.splitlines())
+        if "error" in session:
+            raise RuntimeFailedError(f"The SDK refuses {self._job.bundle.path}: {session['error']}")
+        *lines, memory = rest
+        answered = {x: self._answer(x, line) for x, line in zip(self._sent, lines, strict=True)}
+        return Report(
+            device=session["device"],
+            hardware=session["hardware"],
+            api_level=session["api_level"],
+            cold_start_seconds=session["cold_start_nanos"] * _NANOSECOND,
+            peak_bytes=memory["peak_bytes"],
+            answers=[
+                answered.get(x) or Unreadable(image=x, error=f"{x} is not a file that can be read.")
+                for x in self._job.images
+            ],
+        )
+
+    def _answer(self, image: str, line: dict[str, Any]) -> Trace | Unreadable:
+        if "error" in line:
+            return Unreadable(image=image, error=f"{image} {line['error']}")
+        size = self._job.bundle.manifest.canvas
+        canvas = np.frombuffer(b64decode(line["canvas"]), np.uint8)
+        outputs = (np.array(line["outputs"][name], np.float32) for name in Outputs._fields)
+        stages = ("decode_nanos", "resize_nanos", "graph_nanos")
+        return Trace(
+            short_side=min(line["width"], line["height"]),
+            photo_sha256=line["pixels_sha256"],
+            canvas_sha256=digest(canvas),
+            outputs=Outputs(*outputs),
+            timings=[
+                Timing(*(x[stage] * _NANOSECOND for stage in stages)) for x in line["timings"]
+            ],
+            canvas=canvas.reshape(size.height, size.width, 3),
+            result=Result(image=image, **line["result"]),
+        )
