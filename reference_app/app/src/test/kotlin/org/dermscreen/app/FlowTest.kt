@@ -38,6 +38,7 @@ import org.junit.Assert.assertEquals
 import org.junit.Assert.assertFalse
 import org.junit.Assert.assertThrows
 import org.junit.Assert.assertTrue
+import org.junit.Before
 import org.junit.Rule
 import org.junit.Test
 import org.junit.rules.TemporaryFolder
@@ -51,7 +52,7 @@ import java.util.zip.ZipEntry
 import java.util.zip.ZipFile
 import java.util.zip.ZipOutputStream
 
-private const val PATIENCE_MILLIS = 120_000L
+private const val PATIENCE_MILLIS = 60_000L
 
 /** The real activity, SDK, kernels and bundle. The test plays the camera, and Android's pickers and dialogs. */
 @RunWith(AndroidJUnit4::class)
@@ -66,6 +67,12 @@ class FlowTest {
     private val bundle = File(checkNotNull(System.getProperty("dermscreen.bundle")) { "Give -Pdermscreen.bundle=FILE" })
     private val state get() = ViewModelProvider(compose.activity)[AppViewModel::class.java].state.value
     private val frame get() = (state.screen as Screen.Framing).frame
+
+    @Before
+    fun awaitModel() {
+        compose.waitUntil(PATIENCE_MILLIS) { state.model != ModelState.Opening }
+        assertTrue("${state.model}", state.model is ModelState.Ready)
+    }
 
     @Test
     fun `a photo is taken, framed, screened, shared without EXIF, found in the history and deleted`() {
