@@ -7,7 +7,12 @@ from mobile_export.bundle import MODEL_CARD, SUFFIX, Bundle, open_bundle, write_
 from mobile_export.lossy import Refitted, Verdict, refit
 from mobile_export.manifest import Canvas, Manifest
 from mobile_export.model_card import estimates, licence, model_card
-from mobile_export.self_test import make_self_test, self_test_departures, steady_pictures
+from mobile_export.self_test import (
+    desktop_departures,
+    make_self_test,
+    self_test_departures,
+    steady_pictures,
+)
 from mobile_export.targets import TARGETS, Graph, find_target
 from toolkit.data.dataset import DataSource
 from toolkit.errors import CheckError, InputError, bullets
@@ -17,7 +22,7 @@ from toolkit.runs.run import Run, load_run
 from toolkit.storage import replacing
 
 # Processors round fp16 at different points, and a backbone's depth multiplies that.
-_FP16_TOLERANCE = 0.05
+_FP16_TOLERANCE = 0.02
 
 
 def default_run() -> str | Path:
@@ -50,31 +55,27 @@ def export(
     canvas = run.recipe.canvas
     manifest = describe(run, target, precision)
     tolerance = _FP16_TOLERANCE if precision == "fp16" else lowering.TOLERANCE
-    self_test = make_self_test(
-        steady_pictures(graph, canvas, tolerance),
-        lambda pixels: graph.screen([pixels]),
-        canvas,
-        tolerance,
-    )
     say(f"Lowering model {manifest.model} to {target} in {precision}, which may take a minute")
     model_files = lowering.lower(run.graph, manifest)
+    file = lowering.load(Bundle(out, manifest, model_files))
+    pictures = steady_pictures(graph, canvas, tolerance)
+    if departures := desktop_departures(pictures, file, graph, canvas, tolerance):
+        raise _refusal("does not give the desktop's answers", out, departures)
     if lossy:
-        verdict = _passed_gate(lossy, lowering.load(Bundle(out, manifest, model_files)), out)
+        verdict = _passed_gate(lossy, file, out)
         own = {"source_model": lossy.source.signature.model, "metrics": estimates(verdict.metrics)}
         manifest = manifest.model_copy(update=own)
         card = model_card(run, manifest, verdict.metrics["images"], verdict.checks)
     else:
         card = model_card(run, manifest, run.metrics()["images"])
+    self_test = make_self_test(pictures, file, canvas, tolerance)
     members = {**model_files, MODEL_CARD: card.encode(), **self_test}
 
     with replacing(out) as draft:
         write_bundle(draft, manifest, members)
         written = replace(open_bundle(draft), path=out)
         if departures := self_test_departures(written, lowering.load(written)):
-            raise CheckError(
-                f"The exported model does not give the desktop's answers, so {out} was not "
-                f"written:\n{bullets(departures)}\nTry another backbone or target."
-            )
+            raise _refusal("fails its self-test", out, departures)
         # Another export may have finished in the meantime.
         _require_writable(out, overwrite=overwrite)
     return written
@@ -96,6 +97,13 @@ def describe(run: Run, target: str, precision: str) -> Manifest:
         metrics=estimates(run.metrics()),
         synthetic=run.provenance.synthetic,
         licence=licence(run.provenance),
+    )
+
+
+def _refusal(fault: str, out: Path, departures: list[str]) -> CheckError:
+    return CheckError(
+        f"The exported model {fault}, so {out} was not written:\n{bullets(departures)}\n"
+        "Try another backbone or target."
     )
 
 

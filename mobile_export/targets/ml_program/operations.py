@@ -43,9 +43,11 @@ def _conv(
     groups: int,
     bias: Tensor | None = None,
 ) -> Tensor:
-    return functional.conv2d(
-        _padded(x, pad_type, pad, 0), weight, bias, strides, 0, dilations, groups
-    )
+    top, bottom, left, right = pad
+    if pad_type == "custom" and (top, left) == (bottom, right):  # This saves a copy.
+        return functional.conv2d(x, weight, bias, strides, (top, left), dilations, groups)
+    padded = _padded(x, pad_type, pad, 0)
+    return functional.conv2d(padded, weight, bias, strides, 0, dilations, groups)
 
 
 def _max_pool(
