@@ -10,7 +10,7 @@ from conformance.reference import Expected, batch_of_one
 from conformance.runtimes.protocol import Trace
 from conformance.stages import Finding, Stage, Verdict, judged
 from mobile_export.manifest import Manifest
-from mobile_export.self_test import difference
+from mobile_export.self_test import SCORE_TOLERANCE, difference
 from mobile_export.targets import Graph
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Floats, Outputs
@@ -72,8 +72,8 @@ class Comparison:
         gap = difference(getattr(got, stage), getattr(wanted, stage), relative=stage in _LOGS)
         if gap == float("inf"):
             return judged(stage, "it is not finite, or has another size")
-        fault = f"{gap:.2g} off, over {self.tolerance:g}" if gap > self.tolerance else None
-        return judged(stage, fault, gap)
+        limit = max(self.tolerance, SCORE_TOLERANCE) if stage is Stage.SCORES else self.tolerance
+        return judged(stage, f"{gap:.2g} off, over {limit:g}" if gap > limit else None, gap)
 
     def _choice(
         self, stage: Stage, wanted: Outputs[Floats], got: Outputs[Floats], excuse: str | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -26,7 +27,8 @@ def find_run(bundle: Bundle) -> Run | None:
     """Return the run that `bundle` was made from: beside it, under `runs/`, or the shipped one."""
     records = [*bundle.path.parent.glob("*/run.json"), *RUNS.glob("*/run.json")]
     newest_first = sorted(records, key=lambda record: record.stat().st_mtime, reverse=True)
-    for name in (*(record.parent for record in newest_first), PRETRAINED):
+    names: list[Path | str] = [*(record.parent for record in newest_first), PRETRAINED]
+    for name in names:
         with suppress(InputError, OSError):  # An unfinished or damaged run is not the one.
             run = load_run(name)
             if run.signature.model == (bundle.manifest.source_model or bundle.manifest.model):

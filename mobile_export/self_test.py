@@ -25,8 +25,10 @@ CASES = "self_test/cases.json"
 
 _KINDS = ("nv", "mel", "bcc", "stripes")
 _TRIES = 12
-# A hundred times what processors differ by. Nearer than this, another one may decide otherwise.
+# Nearer than this to a threshold or a tie, another processor may decide otherwise.
 _MARGIN = 1e-3
+SCORE_TOLERANCE = 1e-3
+"""Between two sets of kernels. Scores are logs, which magnify a small probability's rounding."""
 
 
 class SelfTestCase(Lenient):
@@ -97,6 +99,22 @@ def self_test_departures(bundle: Bundle, graph: Graph) -> list[str]:
         canvas = area_resize(decode(io.BytesIO(bundle.read(case.picture))), side, side)
         departures.append(self_test.departure(case, digest(canvas), graph(canvas)))
     return list(filter(None, departures))
+
+
+def desktop_departures(
+    pictures: Sequence[Pixels], file: Graph, desktop: ScreeningGraph, canvas: int, tolerance: float
+) -> list[str]:
+    """Return the first output of each picture that the exported `file` gets wrong, if any."""
+    departures = []
+    for index, picture in enumerate(pictures):
+        pixels = area_resize(picture, canvas, canvas)
+        pairs = zip(Outputs._fields, file(pixels), desktop.screen([pixels]), strict=True)
+        for name, got, wanted in pairs:
+            limit = max(tolerance, SCORE_TOLERANCE) if name == "scores" else tolerance
+            if (gap := difference(got, wanted)) > limit:
+                departures.append(f"picture {index} gives {name} {gap:.2g} off, over {limit:g}")
+                break
+    return departures
 
 
 def steady_pictures(graph: ScreeningGraph, canvas: int, tolerance: float = 0) -> list[Pixels]:

@@ -84,7 +84,8 @@ class _Bare(nn.Module):
 
 def _write_onnx(run: Run, file: Path) -> Path:
     example = torch.zeros(1, run.recipe.canvas, run.recipe.canvas, 3, dtype=torch.uint8)
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for chatty in ("torch.onnx", "onnx_ir"):
+        logging.getLogger(chatty).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # Deprecations between the exporter's parts.
         torch.onnx.export(run.graph, (example,), file, external_data=False, verbose=False)
     return file

@@ -24,6 +24,8 @@ _RATIOS = (("bundle", "bare"), ("paper", "bundle"), ("eager", "bundle"), ("onnx"
 class Stages(Frozen):
     """Where one photo's time goes, from the file to the decision."""
 
+    size_bytes: int
+    """Decoding takes longer for a larger file of the same pixels."""
     decode: Latency
     resize: Latency
     graph: Latency
@@ -78,7 +80,7 @@ def bench(
         }
         # The first screening of each photo only warms the runtime up.
         session = run_job(Job(bundle, list(map(str, files.values())), setup, rounds + 1))
-        stages = dict(zip(files, map(_stages, session.answers), strict=True))
+        stages = dict(zip(files, map(_stages, files.values(), session.answers), strict=True))
         contenders = [bundle_contender(bundle), *(peers(run, folder) if run else ())]
         canvas = draw_lesion("mel", 0, side, side)[0]
         standings = race(contenders, canvas, setup.threads, rounds) if is_local else {}
@@ -122,7 +124,7 @@ def _source(bundle: Bundle, model: Run | str | Path | None) -> Run | None:
     return run
 
 
-def _stages(answer: Trace | Unreadable) -> Stages:
+def _stages(photo: Path, answer: Trace | Unreadable) -> Stages:
     if isinstance(answer, Unreadable):
         raise InputError(answer.error)
     latencies = {
@@ -130,7 +132,7 @@ def _stages(answer: Trace | Unreadable) -> Stages:
         for stage in ("decode", "resize", "graph", "total")
     }
     ratio = latencies["total"].median_ms / latencies["decode"].median_ms
-    return Stages(**latencies, total_to_decode=ratio)
+    return Stages(size_bytes=photo.stat().st_size, **latencies, total_to_decode=ratio)
 
 
 def _ratios(standings: Mapping[str, Standing]) -> dict[str, float]:

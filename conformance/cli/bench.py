@@ -61,7 +61,8 @@ def _lines(found: "Benchmark") -> Iterator[str]:
     )
     for name, stages in found.photos.items():
         medians = (x.median_ms for x in (stages.decode, stages.resize, stages.graph, stages.total))
-        yield _row(name, *medians, stages.total.p95_ms, f"{stages.total_to_decode:.2f}")
+        photo = f"{name}, {_megabytes(stages.size_bytes)} MB"
+        yield _row(photo, *medians, stages.total.p95_ms, f"{stages.total_to_decode:.2f}")
 
     if found.contenders:
         yield "\n" + _row("Canvas to answer, ms", "median", "p95", "load", "peak MB", "file MB")

@@ -1,12 +1,14 @@
 """ExecuTorch with XNNPACK kernels: the target for Android."""
 
 import copy
+import gc
 import json
 import logging
 import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib.metadata import version
 from weakref import WeakSet
 
@@ -36,7 +38,7 @@ class Program:
     """A loaded `.pte` file."""
 
     def __init__(self, content: bytes) -> None:
-        _thread_count()
+        _start_thread_pool()
         self._program = Runtime.get().load_program(content)
         self._forward = self._program.load_method("forward")
         _open_programs.add(self)
@@ -61,19 +63,21 @@ class _Unnamed(nn.Module):
 
 
 def use_threads(count: int) -> None:
-    """Size the one thread pool that all programs of this process share."""
-    if count == _thread_count():
+    """Size the one thread pool that all programs of this process share. It starts with one."""
+    _start_thread_pool()
+    if count == portable_lib._threadpool_get_thread_count():
         return
+    gc.collect()  # A traceback may be all that still holds a program.
     if _open_programs:
         raise RuntimeError("An open ExecuTorch program would be left with a freed thread pool.")
     with _hushed():
         portable_lib._unsafe_reset_threadpool(count)
 
 
-def _thread_count() -> int:
-    """Start the thread pool if need be, without its log of "failed" probes for ARM cores."""
-    with _hushed():
-        return int(portable_lib._threadpool_get_thread_count())
+@cache
+def _start_thread_pool() -> None:
+    with _hushed():  # It logs "failed" probes for ARM cores.
+        portable_lib._unsafe_reset_threadpool(1)
 
 
 @contextmanager
@@ -113,7 +117,7 @@ def lower_module(module: nn.Module, canvas: int, facts: dict[str, object] | None
         from mobile_export.targets.xnnpack import StagedPartitioner, with_unshared_factors
 
         # XNNPACK lays weights out itself, and refuses those that the desktop has rearranged.
-        plain = copy.deepcopy(module).to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+        plain = copy.deepcopy(module).to(memory_format=torch.contiguous_format)
         example = torch.zeros(1, canvas, canvas, 3, dtype=torch.uint8)
         edge = to_edge_transform_and_lower(
             with_unshared_factors(torch.export.export(plain, (example,))),

@@ -137,7 +137,7 @@ def test_a_file_is_replaced_only_when_asked(lowered, tiny_run):
     assert open_bundle("old").manifest.model == tiny_run.signature.model
 
 
-def test_a_model_that_fails_its_self_test_is_not_written(lowered, tiny_run):
+def test_a_model_that_lost_its_dropout_is_not_written(lowered, tiny_run):
     masks = tiny_run.observer.masks.numpy()
     ones = np.ones_like(masks).tobytes()
     lowered["model.pte"] = lowered["model.pte"].replace(masks.tobytes(), ones)
@@ -161,16 +161,16 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(lowered, tiny_run):
 
 KILLED_BEFORE_ITS_SELF_TEST = """
 import os, sys
-from mobile_export.export import export
+from mobile_export import bundle, export
 from mobile_export.targets import executorch
-executorch.lower = lambda graph, manifest: {"model.pte": bytes(99)}
-executorch.load = lambda bundle: os.kill(os.getpid(), 9)
-export(sys.argv[1])
+executorch.lower = lambda *_: {"model.pte": bundle.open_bundle(sys.argv[2]).read("model.pte")}
+export.self_test_departures = lambda *_: os.kill(os.getpid(), 9)
+export.export(sys.argv[1])
 """
 
 
-def test_a_killed_export_leaves_no_bundle_and_the_next_one_works(lowered, tiny_run):
+def test_a_killed_export_leaves_no_bundle_and_the_next_one_works(lowered, tiny_run, tiny_bundle):
     arguments = [sys.executable, "-c", KILLED_BEFORE_ITS_SELF_TEST, tiny_run.folder.path]
-    assert subprocess.run(arguments).returncode == -signal.SIGKILL
+    assert subprocess.run([*arguments, tiny_bundle.path]).returncode == -signal.SIGKILL
     assert not list(Path().glob("*.dermscreen"))
     assert open_bundle(export(tiny_run).path).manifest.model == tiny_run.signature.model
