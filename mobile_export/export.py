@@ -58,9 +58,6 @@ def export(
     say(f"Lowering model {manifest.model} to {target} in {precision}, which may take a minute")
     model_files = lowering.lower(run.graph, manifest)
     file = lowering.load(Bundle(out, manifest, model_files))
-    pictures = steady_pictures(graph, canvas, tolerance)
-    if departures := desktop_departures(pictures, file, graph, canvas, tolerance):
-        raise _refusal("does not give the desktop's answers", out, departures)
     if lossy:
         verdict = _passed_gate(lossy, file, out)
         own = {"source_model": lossy.source.signature.model, "metrics": estimates(verdict.metrics)}
@@ -68,6 +65,9 @@ def export(
         card = model_card(run, manifest, verdict.metrics["images"], verdict.checks)
     else:
         card = model_card(run, manifest, run.metrics()["images"])
+    pictures = steady_pictures(graph, canvas, tolerance)
+    if departures := desktop_departures(pictures, file, graph, canvas, tolerance):
+        raise _refusal("does not give the desktop's answers", out, departures)
     self_test = make_self_test(pictures, file, canvas, tolerance)
     members = {**model_files, MODEL_CARD: card.encode(), **self_test}
 
