@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-import numpy as np
 from scipy.stats import betabinom, binom
 
-from toolkit.evaluation.answers import Answers, Outcome
+from toolkit.evaluation.answers import Answers
 from toolkit.evaluation.classification import macro_auroc
 from toolkit.runs.record import Basis, Guarantee
 
@@ -103,4 +102,4 @@ def _among(answers: Answers, labels: set[str]) -> Answers:
 
 def _cleared(answers: Answers) -> set[str]:
     """Return the lesions of which any image is cleared, as the promise counts them."""
-    return {answers.rows[row].case.group for row in np.flatnonzero(answers.ended(Outcome.CLEARED))}
+    return {row.case.group for row in answers.rows if row.result.cleared}

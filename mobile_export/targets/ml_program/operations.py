@@ -16,7 +16,7 @@ SETTINGS = frozenset(
     | {"pad_type", "perm", "shape", "split_sizes", "squeeze_mask", "stride", "strides"}
     | {"constant_val", "reps", "transpose_x", "transpose_y"}
 )
-Ints = Sequence[int]
+Ints = list[int]
 
 
 def _padded(x: Tensor, pad_type: str, pad: Ints, value: float) -> Tensor:
@@ -80,17 +80,17 @@ def _concat(values: Sequence[Tensor], axis: int, interleave: bool) -> Tensor:
 def _split(
     x: Tensor, axis: int, num_splits: int = 1, split_sizes: Ints | None = None
 ) -> Sequence[Tensor]:
-    return x.split(list(split_sizes or [x.shape[axis] // num_splits] * num_splits), axis)
+    return torch.split(x, split_sizes or x.shape[axis] // num_splits, axis)
 
 
 def _slice_by_index(
     x: Tensor,
     begin: Ints,
     end: Ints,
-    stride: Ints = (),
-    begin_mask: Ints = (),
-    end_mask: Ints = (),
-    squeeze_mask: Ints = (),
+    stride: Sequence[int] = (),
+    begin_mask: Sequence[int] = (),
+    end_mask: Sequence[int] = (),
+    squeeze_mask: Sequence[int] = (),
 ) -> Tensor:
     def part(axis: int) -> int | slice:
         start = 0 if begin_mask and begin_mask[axis] else begin[axis]
