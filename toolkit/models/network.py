@@ -42,7 +42,8 @@ class Head(nn.Module):
         slopes = (active * self.output.weight).flatten(0, 1)
         gradients = (slopes @ self.hidden.weight).unflatten(0, (len(maps), -1))
         height, width = maps.shape[2:]
-        return (gradients @ maps.flatten(2)).unflatten(2, (height, width)) / (height * width)
+        sums = torch.unflatten(gradients @ maps.flatten(2), 2, (height, width))
+        return sums / (height * width)
 
 
 class Network(nn.Module):

@@ -81,7 +81,7 @@ def load_run(run: str | Path) -> Run:
         raise InputError(
             f"{folder.weights} is damaged, or is not of this recipe. Copy the run again."
         ) from error
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     outcome = record.outcome
     return Run(
         folder,

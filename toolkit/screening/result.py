@@ -48,7 +48,7 @@ _ADVICE = {
     Reason.TOO_SMALL: "too few pixels, so use the full-size photo",
 }
 
-GRAPH_REASONS = tuple(reason for reason in Reason if reason is not Reason.TOO_SMALL)
+GRAPH_REASONS: tuple[Reason, ...] = tuple(r for r in Reason if r is not Reason.TOO_SMALL)
 """The order of the graph's flags. It never sees the original size."""
 
 

@@ -129,7 +129,7 @@ class Trainer:
         with torch.autocast(self._device.type, self._half, enabled=self._mixed):
             loss: Tensor = self._objective(pictures, batch.targets, masks)
         self._optimiser.zero_grad()
-        scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
+        scaler.scale(loss).backward()
         scaler.unscale_(self._optimiser)
         nn.utils.clip_grad_norm_(self.network.parameters(), self._recipe.clip)
         scaler.step(self._optimiser)
