@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
+from scipy.stats import norm
 
 from mobile_export.bundle import MODEL_CARD
 from mobile_export.cli import main
@@ -32,7 +33,8 @@ def test_thresholds_are_fitted_on_the_files_own_outputs(bundle, tiny_run):
     manifest, validation = bundle.manifest, hold_out(tiny_run, None).own.validation
     assert manifest.source_model == tiny_run.signature.model != manifest.model
     scores = outputs(bundle, validation, "scores")
-    entropy, novelty = np.quantile(scores[:, 0], 0.7), np.quantile(scores[:, 1], 0.99)
+    entropy, distances = np.quantile(scores[:, 0], 0.7), scores[:, 1]
+    novelty = max(np.quantile(distances, 0.975), norm.ppf(0.975, distances.mean(), distances.std()))
     own, runs = manifest.thresholds, tiny_run.calibration.thresholds.named()
     for name, fitted in (("entropy", entropy), ("unfamiliar_picture", novelty)):
         assert own[name] == pytest.approx(fitted, abs=1e-5)
