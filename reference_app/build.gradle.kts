@@ -21,6 +21,8 @@ subprojects {
             compileOptions.sourceCompatibility = JavaVersion.VERSION_17
             compileOptions.targetCompatibility = JavaVersion.VERSION_17
             lint.warningsAsErrors = true
+            // `make check` runs the full lint, which includes what a release build would run again.
+            lint.checkReleaseBuilds = false
             // These ask the network for newer versions, so their verdict changes while the code does not.
             lint.disable += listOf("AndroidGradlePluginVersion", "GradleDependency", "NewerVersionAvailable")
         }

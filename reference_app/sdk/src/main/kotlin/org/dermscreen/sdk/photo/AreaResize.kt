@@ -41,7 +41,7 @@ private fun addRow(row: IntArray, weight: Int, red: IntArray, green: IntArray, b
 }
 
 /** The source cells that output cell [index] overlaps along one axis: the [first], and each one's overlap. */
-private class Span(index: Int, sourceSize: Int, outputSize: Int) {
+private class Span(index: Int, sourceSize: Int, private val outputSize: Int) {
     private val start = index.toLong() * sourceSize
     private val end = start + sourceSize
 
@@ -51,9 +51,12 @@ private class Span(index: Int, sourceSize: Int, outputSize: Int) {
         (minOf(end, cellStart + outputSize) - maxOf(start, cellStart)).toInt()
     }
 
+    /** The cells between the two ends are covered whole, so they are added up and weighed once. */
     fun weigh(values: IntArray): Long {
-        var sum = 0L
-        for (offset in weights.indices) sum += weights[offset].toLong() * values[first + offset]
-        return sum
+        val last = first + weights.lastIndex
+        var whole = 0L
+        for (cell in first + 1 until last) whole += values[cell]
+        val tail = if (last > first) weights.last().toLong() * values[last] else 0
+        return weights.first().toLong() * values[first] + whole * outputSize + tail
     }
 }
