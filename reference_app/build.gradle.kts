@@ -39,6 +39,8 @@ subprojects {
         systemProperty("dermscreen.hostLibrary", hostLibrary)
         bundle?.let { systemProperty("dermscreen.bundle", it) }
         systemProperty("robolectric.graphicsMode", "NATIVE")
+        // Modules' tests run side by side, and one counts the temporary files that the SDK leaves.
+        systemProperty("java.io.tmpdir", temporaryDir)
         maxHeapSize = "3g"
         jvmArgs(
             "--enable-native-access=ALL-UNNAMED",
