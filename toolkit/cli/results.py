@@ -35,9 +35,7 @@ def _words(result: "Result") -> str:
     if result.cleared:
         return f"NO CONCERN FOUND: {likely}"
     if result.reasons:
-        return f"REFER, a specialist must look: {why}. Not ruled out: " + ", ".join(
-            result.prediction_set
-        )
+        return f"REFER, a specialist must look: {why}"
     return f"SEE A SPECIALIST: {likely}"
 
 
