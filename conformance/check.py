@@ -25,6 +25,7 @@ from toolkit.runs.held_out import hold_out
 from toolkit.runs.run import Run, load_run
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Decision, Unreadable
+from toolkit.text import printable
 
 TEST_IMAGES = 200
 
@@ -68,7 +69,9 @@ def check(
     run = None if baseline else _run(model, bundle)
     test = _test_split(run) if manifest.source_model and run and not (images or count) else []
     files = by_content([str(case.sample.path) for case in test] or _files(images, run, count))
-    named = {key: Image(path, _plain(path) if name_images else key) for key, path in files.items()}
+    named = {
+        key: Image(path, printable(path) if name_images else key) for key, path in files.items()
+    }
 
     if run:
         standard = _from_desktop(run, named, setup.threads)
@@ -147,7 +150,7 @@ def _from_desktop(run: Run, images: Mapping[str, Image], threads: int) -> _Stand
     expected, seconds, problems = {}, [], []
     for (key, image), answer in zip(images.items(), answers, strict=True):
         if isinstance(answer, Unreadable):
-            say(_plain(answer.error))
+            say(printable(answer.error))
             problems.append(answer.error.replace(str(Path(image.path)), image.name))
         else:
             expected[key] = Expected.of(answer)
@@ -209,8 +212,3 @@ def _decisions(reference: Reference, keys: Iterable[str]) -> dict[str, int]:
         for x in map(reference.images.__getitem__, keys)
     )
     return {decision.value: reached[decision] for decision in Decision}
-
-
-def _plain(text: str) -> str:
-    """Return `text` without the characters that a terminal obeys or that XML can't hold."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

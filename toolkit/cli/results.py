@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from toolkit.text import printable
+
 if TYPE_CHECKING:
     from toolkit.screening.result import Result, Unreadable
 
@@ -37,8 +39,3 @@ def _words(result: "Result") -> str:
     if result.reasons:
         return f"REFER, a specialist must look: {why}"
     return f"SEE A SPECIALIST: {likely}"
-
-
-def printable(line: str) -> str:
-    """Keep a file's name from steering the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

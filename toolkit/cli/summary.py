@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolkit.cli.results import printable
 from toolkit.labels import Risk
+from toolkit.text import printable
 
 if TYPE_CHECKING:
     from toolkit.evaluation.metrics import Metrics

@@ -11,7 +11,7 @@ from toolkit.errors import InputError
 from toolkit.evaluation.answers import Answer, Answers, Outcome
 from toolkit.evaluation.classification import without_prior
 from toolkit.labels import Label, recognise
-from toolkit.spreadsheet import as_text
+from toolkit.text import as_text
 
 _COLUMNS = (
     *("image", "group", "true_label", "true_risk", "outcome", "decision", "reasons"),

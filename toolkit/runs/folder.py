@@ -16,8 +16,8 @@ from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.recipe import Recipe, load_recipe
 from toolkit.runs.record import FORMAT_VERSION, Record
-from toolkit.spreadsheet import as_text
 from toolkit.storage import write_bytes
+from toolkit.text import as_text
 
 PRETRAINED = "pretrained"
 RUNS = Path("runs")

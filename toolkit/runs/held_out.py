@@ -10,7 +10,7 @@ from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.runs.folder import RunFolder
 from toolkit.runs.run import Run
-from toolkit.spreadsheet import as_text
+from toolkit.text import as_text
 
 
 @dataclass(frozen=True)

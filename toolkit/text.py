@@ -1,0 +1,13 @@
+"""Keeping users' text as text in a spreadsheet, a terminal or XML."""
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_text(cell: str) -> str:
+    """Return `cell` in a form that no spreadsheet runs as a formula."""
+    return f"'{cell}" if cell.startswith(_STARTS_A_FORMULA) else cell
+
+
+def printable(text: str) -> str:
+    """Return `text` without the characters that a terminal obeys or that XML can't hold."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
