@@ -3,11 +3,12 @@
 import difflib
 import tomllib
 from collections.abc import Sequence
+from enum import StrEnum
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from toolkit.errors import InputError, bullets
@@ -19,6 +20,15 @@ Rate = Annotated[float, Field(ge=0, lt=1)]
 Settings = TypeVar("Settings", bound=Frozen)
 
 
+class Enhancement(StrEnum):
+    """A step of the graph that changes every picture before the backbone sees it."""
+
+    HAIR_REMOVAL = "hair_removal"
+    CLAHE = "clahe"
+    DOMINANT_REGION = "dominant_region"
+    CONTRAST = "contrast"
+
+
 class Augmentation(Frozen):
     """Random changes to training pictures. Zero turns one off."""
 
@@ -27,6 +37,9 @@ class Augmentation(Frozen):
     """The largest angle, in degrees."""
     crop: Rate = 0.3
     """The largest share of a side that zooming in cuts off."""
+    shift: Rate = 0
+    """The largest move, as a share of a side."""
+    shear: Rate = 0
     brightness: Rate = 0.2
     contrast: Rate = 0.2
     saturation: Rate = 0.2
@@ -62,16 +75,28 @@ class Recipe(Policy):
     weights: str = "imagenet"
     """`imagenet`, `random`, or the path of the backbone's safetensors file."""
     canvas: int = Field(224, ge=32, le=1024)
-    hidden: int = Field(256, ge=1, le=8192)
+    enhance: tuple[Enhancement, ...] = ()
+    shrink: int = Field(1, ge=1, le=8)
+    """The graph divides the canvas's side by this, after enhancing."""
+    top_k: int = Field(0, ge=0, le=9)
+    """Above zero, each max pooling averages this many of its window's largest values."""
+    cut: str = ""
+    """The backbone ends at this layer, as `toolkit prune` names it."""
+    hidden: int = Field(256, ge=0, le=8192)
+    """The head's hidden units. With none, the head is one layer."""
     dropout: Rate = 0.3
     drop_path: Rate = 0.1
     frozen_stages: int = Field(3, ge=0)
     """How many of the backbone's first stages keep their weights. The stem is the first."""
+    trained_layers: int = Field(0, ge=0)
+    """Above zero, only this many of the backbone's last layers learn."""
 
     epochs: int = Field(15, ge=1)
     scales: tuple[Annotated[float, Field(gt=0, le=1)], ...] = Field((1.0,), min_length=1)
     """Picture sizes as shares of the canvas, each for an equal part of the epochs."""
     batch_size: int = Field(32, ge=2)
+    optimiser: Literal["adamw", "adabelief"] = "adamw"
+    schedule: Literal["cosine", "halving", "constant"] = "cosine"
     learning_rate: float = Field(1e-3, gt=0)
     final_learning_rate: float = Field(1e-6, ge=0)
     warmup: Rate = 0.1
@@ -79,8 +104,10 @@ class Recipe(Policy):
     weight_decay: float = Field(0.05, ge=0)
     clip: float = Field(1.0, gt=0)
     patience: int = Field(0, ge=0)
-    """Keep the epoch with the best validation macro-F1, and stop after this many without a
-    better one. Zero keeps the last epoch, so that validation lesions choose nothing."""
+    """Keep the epoch that is best on validation, and stop after this many without a better
+    one. Zero keeps the last epoch, so that validation lesions choose nothing."""
+    watch: Literal["macro_f1", "loss"] = "macro_f1"
+    """What makes an epoch the best."""
 
     weighted_sampler: bool = True
     weighted_loss: bool = False
@@ -88,12 +115,39 @@ class Recipe(Policy):
     """A class of n images weighs n ** -balance."""
     even_lesions: bool = True
     """Draw the images of a much-photographed lesion less often."""
+    focal: float = Field(0, ge=0, le=10)
+    """The focal loss's gamma. Zero gives cross-entropy."""
+    smote: Literal["off", "minority", "not minority", "not majority", "2x", "3x", "4x"] = "off"
+    """Which classes get synthetic features, on which the head is then trained again."""
+    mixup: float = Field(0, ge=0, le=10)
+    """Pairs of pictures are blended, in shares from a beta distribution with this parameter."""
+    teacher_weight: Share = 0.7
+    """In `toolkit distill`, the teacher's share of the loss. The labels have the rest."""
     mask_weight: float = Field(1.0, ge=0)
     """How strongly lesion masks, where the data has them, pull the heatmap onto the lesion."""
     augment: Augmentation = Augmentation()
 
     seed: int = Field(0, ge=0, lt=2**32)
     split_seed: int = 42
+    folds: int = Field(0, ge=0, le=100)
+    """Above zero, the lesions are dealt into this many folds, in place of one fixed split."""
+    fold: int = Field(1, ge=1)
+    """The fold to test on. The next one is for validation."""
+
+    @property
+    def side(self) -> int:
+        """The size of the pictures that the backbone sees."""
+        return self.canvas // self.shrink
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.canvas % self.shrink or self.side < 32:
+            raise ValueError("canvas / shrink must be a whole number, and at least 32")
+        if self.folds in (1, 2):
+            raise ValueError("folds must be at least 3: for training, validation and test")
+        if self.fold > max(self.folds, 1):
+            raise ValueError(f"there is no fold {self.fold} among {self.folds} folds")
+        return self
 
 
 def recipe_names() -> list[str]:
@@ -154,6 +208,8 @@ def _validated(kind: type[Settings], values: dict[str, Any], origin: str) -> Set
 
 def _explain(kind: type[Frozen], fault: ErrorDetails) -> str:
     key = ".".join(map(str, fault["loc"]))
+    if not key:
+        return str(fault["ctx"]["error"])
     if fault["type"] != "extra_forbidden":
         return f"{key} = {fault['input']!r}: {fault['msg']}"
     keys = list(kind.model_fields)

@@ -83,6 +83,9 @@ def _create(recipe: Recipe, **options: Any) -> Backbone:  # noqa: ANN401
     name = recipe.backbone
     if name not in timm.list_pretrained() and name not in timm.list_models():
         raise InputError(f"timm has no backbone {name}. Try efficientnet_b0.ra_in1k.")
+    if name.startswith("tf_"):
+        # TensorFlow's uneven padding costs a copy of each map. Even padding only shifts them.
+        options["pad_type"] = ""
     body: Any = timm.create_model(
         name, num_classes=0, drop_path_rate=recipe.drop_path or None, **options
     )

@@ -12,12 +12,21 @@ from toolkit.recipe import Augmentation
 _YIQ = torch.tensor([[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]])
 
 
-def augment(pictures: Tensor, masks: Tensor, settings: Augmentation) -> tuple[Tensor, Tensor]:
-    """Return changed pictures [N, 3, H, W], from 0 to 255, and masks [N, 1, h, w] moved alike."""
+def augment(
+    pictures: Tensor, masks: Tensor, settings: Augmentation, side: int
+) -> tuple[Tensor, Tensor]:
+    """Return changed pictures [N, 3, side, side], 0 to 255, and masks [N, 1, h, w] moved alike."""
     moves = _moves(len(pictures), settings).to(pictures.device)
     # Bilinear sampling would blur every training picture, and leave sharp ones unfamiliar.
-    pictures = restyle(_warp(pictures, moves, "bicubic"), settings)
+    pictures = restyle(shrink(_warp(pictures, moves, "bicubic"), side), settings)
     return pictures.contiguous(memory_format=torch.channels_last), _warp(masks, moves, "bilinear")
+
+
+def shrink(pictures: Tensor, side: int) -> Tensor:
+    """Return `pictures` at the size of an early epoch."""
+    if side == pictures.shape[-1]:
+        return pictures
+    return functional.interpolate(pictures, side, mode="bilinear", antialias=True)
 
 
 def restyle(pictures: Tensor, settings: Augmentation) -> Tensor:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from toolkit.data.cache import PictureCache
 from toolkit.data.cases import Case
@@ -19,7 +18,7 @@ _MASK_SIDE = 56
 
 class Batch(NamedTuple):
     pictures: Tensor
-    """[N, 3, side, side], from 0 to 255."""
+    """[N, 3, H, W], from 0 to 255."""
     targets: Tensor
     """[N]: class indices."""
     masks: Tensor
@@ -39,12 +38,10 @@ class Batches:
             if masks and case.sample.mask
         }
 
-    def take(self, indices: Tensor, side: int, device: torch.device) -> Batch:
-        """Return the cases at `indices`, with pictures of `side` pixels."""
+    def take(self, indices: Tensor, device: torch.device) -> Batch:
+        """Return the cases at `indices`."""
         canvases = np.stack([self.cases[index].picture.pixels() for index in indices.tolist()])
         pictures = to_pictures(torch.from_numpy(canvases).to(device))
-        if side != pictures.shape[-1]:
-            pictures = functional.interpolate(pictures, side, mode="bilinear", antialias=True)
         masks = torch.zeros(len(indices), 1, _MASK_SIDE, _MASK_SIDE)
         for row, index in enumerate(indices.tolist()):
             if index in self._masks:

@@ -19,7 +19,7 @@ from toolkit.progress import say, track
 from toolkit.recipe import Recipe
 from toolkit.runs.record import Epoch
 from toolkit.training import schedule
-from toolkit.training.augment import augment
+from toolkit.training.augment import augment, shrink
 from toolkit.training.balance import draw_epoch, loss_weights
 from toolkit.training.batches import Batch, Batches
 from toolkit.training.checkpoint import Checkpoint
@@ -119,13 +119,13 @@ class Trainer:
             progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = schedule.learning_rate(recipe, progress)
-            total += self._step(self._train.take(indices, side, self._device), scaler)
+            total += self._step(self._train.take(indices, self._device), side, scaler)
         for statistics in self.network.buffers():
             team.follow(statistics)
         return team.total(total).item() / (count * team.size)
 
-    def _step(self, batch: Batch, scaler: torch.GradScaler) -> Tensor:
-        pictures, masks = augment(batch.pictures, batch.masks, self._recipe.augment)
+    def _step(self, batch: Batch, side: int, scaler: torch.GradScaler) -> Tensor:
+        pictures, masks = augment(batch.pictures, batch.masks, self._recipe.augment, side)
         with torch.autocast(self._device.type, self._half, enabled=self._mixed):
             loss: Tensor = self._objective(pictures, batch.targets, masks)
         self._optimiser.zero_grad()
@@ -142,8 +142,8 @@ class Trainer:
         count = len(self._validation.cases)
         logits = torch.zeros(count, self.network.head.output.out_features, device=self._device)
         for indices in self._team.share(torch.arange(count)).split(8):
-            batch = self._validation.take(indices, side, self._device)
-            logits[indices] = self.network(batch.pictures)
+            batch = self._validation.take(indices, self._device)
+            logits[indices] = self.network(shrink(batch.pictures, side))
         return self._team.total(logits).cpu()
 
 
