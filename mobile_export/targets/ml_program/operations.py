@@ -15,6 +15,7 @@ SETTINGS = frozenset(
     | {"epsilon", "groups", "interleave", "keep_dims", "kernel_sizes", "mode", "num_splits", "pad"}
     | {"pad_type", "perm", "shape", "split_sizes", "squeeze_mask", "stride", "strides"}
     | {"constant_val", "reps", "transpose_x", "transpose_y"}
+    | {"batch_dims", "exclude_padding_from_average", "exclusive", "reverse"}
 )
 Ints = list[int]
 
@@ -55,6 +56,42 @@ def _max_pool(
 ) -> Tensor:
     padded = _padded(x, pad_type, pad, -math.inf)
     return functional.max_pool2d(padded, kernel_sizes, strides, ceil_mode=ceil_mode)
+
+
+def _avg_pool(
+    x: Tensor,
+    kernel_sizes: Ints,
+    strides: Ints,
+    pad_type: str,
+    pad: Ints,
+    exclude_padding_from_average: bool,
+    ceil_mode: bool,
+) -> Tensor:
+    def means(values: Tensor) -> Tensor:
+        padded = _padded(values, pad_type, pad, 0)
+        return functional.avg_pool2d(padded, kernel_sizes, strides, ceil_mode=ceil_mode)
+
+    return means(x) / means(torch.ones_like(x)) if exclude_padding_from_average else means(x)
+
+
+def _cumsum(x: Tensor, axis: int, exclusive: bool, reverse: bool) -> Tensor:
+    if exclusive or reverse:
+        raise NotImplementedError("exclusive or reversed cumsum")
+    return x.cumsum(axis)
+
+
+def _gather(x: Tensor, indices: Tensor, axis: int, batch_dims: int) -> Tensor:
+    if batch_dims or indices.dim() != 1:
+        raise NotImplementedError("gather with indices that are not one list")
+    return x.index_select(axis, indices)
+
+
+def _scatter_along_axis(
+    data: Tensor, indices: Tensor, updates: Tensor, axis: int, mode: str
+) -> Tensor:
+    if mode != "add":
+        raise NotImplementedError(f"scatter_along_axis in the mode {mode}")
+    return data.scatter_add(axis, indices.long(), updates)
 
 
 def _layer_norm(x: Tensor, axes: Ints, gamma: Tensor, beta: Tensor, epsilon: float) -> Tensor:
@@ -116,6 +153,7 @@ def _matmul(x: Tensor, y: Tensor, transpose_x: bool, transpose_y: bool) -> Tenso
 OPERATIONS: Mapping[str, Callable[..., Tensor | Sequence[Tensor]]] = {
     "abs": lambda x: x.abs(),
     "add": lambda x, y: x + y,
+    "avg_pool": _avg_pool,
     "batch_norm": lambda x, mean, variance, gamma, beta, epsilon: functional.batch_norm(
         x, mean, variance, gamma, beta, eps=epsilon
     ),
@@ -124,8 +162,12 @@ OPERATIONS: Mapping[str, Callable[..., Tensor | Sequence[Tensor]]] = {
     "clip": lambda x, alpha, beta: x.clamp(alpha, beta),
     "concat": _concat,
     "conv": _conv,
+    "cumsum": _cumsum,
     "equal": lambda x, y: x == y,
+    "exp": lambda x: x.exp(),
     "expand_dims": _expand_dims,
+    "floor": lambda x: x.floor(),
+    "gather": _gather,
     "gelu": _gelu,
     "greater": lambda x, y: x > y,
     "identity": lambda x: x,
@@ -148,6 +190,7 @@ OPERATIONS: Mapping[str, Callable[..., Tensor | Sequence[Tensor]]] = {
     "relu": lambda x: x.relu(),
     "relu6": lambda x: functional.relu6(x),
     "reshape": lambda x, shape: x.reshape(shape),
+    "scatter_along_axis": _scatter_along_axis,
     "select": lambda cond, a, b: torch.where(cond, a, b),
     "sigmoid": lambda x: x.sigmoid(),
     "sigmoid_hard": lambda x, alpha, beta: (alpha * x + beta).clamp(0, 1),
@@ -155,7 +198,9 @@ OPERATIONS: Mapping[str, Callable[..., Tensor | Sequence[Tensor]]] = {
     "slice_by_index": _slice_by_index,
     "softmax": lambda x, axis: x.softmax(axis),
     "split": _split,
+    "sqrt": lambda x: x.sqrt(),
     "squeeze": lambda x, axes: x.squeeze(axes),
+    "stack": lambda values, axis: torch.stack(list(values), axis),
     "sub": lambda x, y: x - y,
     "thresholded_relu": lambda x, alpha: torch.where(x >= alpha, x, 0),
     "tile": lambda x, reps: x.repeat(reps),

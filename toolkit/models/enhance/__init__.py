@@ -1,0 +1,42 @@
+"""The steps that change a picture before the backbone sees it, in training and on the phone."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from toolkit.models.enhance.clahe import Clahe
+from toolkit.models.enhance.contrast import Contrast
+from toolkit.models.enhance.dominant_region import DominantRegion
+from toolkit.models.enhance.exact import WHITE, rescaled
+from toolkit.models.enhance.hair_removal import HairRemoval
+from toolkit.recipe import Enhancement
+
+STEPS: Mapping[Enhancement, Callable[[int], nn.Module]] = {
+    Enhancement.HAIR_REMOVAL: HairRemoval,
+    Enhancement.CLAHE: Clahe,
+    Enhancement.DOMINANT_REGION: DominantRegion,
+    Enhancement.CONTRAST: Contrast,
+}
+"""Each is built for a canvas, and maps one picture [3, canvas, canvas] of whole grey levels to
+another. It keeps to the arithmetic of `exact`, so steps can follow each other in any order."""
+
+
+def enhancer(steps: Sequence[Enhancement], canvas: int) -> nn.Module:
+    """Return a module that applies `steps` to RGB pictures [N, 3, canvas, canvas], from 0 to 255.
+
+    It has no weights, and must compute in float32.
+    """
+    return _Steps(*(STEPS[step](canvas) for step in steps)) if steps else nn.Sequential()
+
+
+class _Steps(nn.Sequential):
+    def forward(self, pictures: Tensor) -> Tensor:
+        apply = super().forward
+        # One picture at a time stays in the processor's cache.
+        return torch.stack([apply(_whole(picture.contiguous())) for picture in pictures.unbind()])
+
+
+def _whole(picture: Tensor) -> Tensor:
+    """Round the fractions of a grey level that augmentation leaves."""
+    return rescaled(picture, 1).clamp(0, WHITE)
