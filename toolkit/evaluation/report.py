@@ -41,11 +41,11 @@ def write_report(
     if columns:
         priors = run.calibration.priors
         files["isic_submission.csv"] = tables.isic_submission(answers, priors, columns)
-    _publish(files, folder)
+    publish(files, folder)
     return metrics
 
 
-def _publish(files: Mapping[str, str], folder: Path) -> None:
+def publish(files: Mapping[str, str], folder: Path) -> None:
     """Make `folder` appear in one step, with all its files."""
     require_vacant(folder)
     # An empty folder may be a mount point or the working directory, and can't be swapped.

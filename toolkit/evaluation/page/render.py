@@ -23,7 +23,7 @@ def render(metrics: Metrics, observed: Observed, dataset: Dataset, *, pictures: 
     run, answers = observed.run, observed.answers()
     reasons = Counter(reason for row in answers.rows for reason in row.result.reasons)
     terms = (*run.provenance.credits, *run.provenance.licences, dataset.credit, dataset.licence)
-    page = _templates().get_template("report.html")
+    page = templates().get_template("report.html")
     return page.render(
         m=metrics,
         run=run,
@@ -52,15 +52,15 @@ def _hundred(answers: Answers) -> dict[Outcome, int]:
 
 
 @cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader("toolkit.evaluation.page"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(
+    environment.globals.update(
         words=words, FEW_LESIONS=FEW_LESIONS, RESAMPLES=RESAMPLES, DISC_AREA=DISC_AREA
     )
-    return templates
+    return environment

@@ -1,0 +1,135 @@
+"""`toolkit compare`"""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toolkit.cli.data_options import Reading, reading_options
+from toolkit.text import printable
+
+if TYPE_CHECKING:
+    from toolkit.evaluation.comparison.figures import Figure
+    from toolkit.evaluation.comparison.result import Comparison, Row
+
+# Wider than any table, so that no name or figure is ever cut short.
+_UNLIMITED = 10_000
+
+
+@click.command()
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True)
+@click.option(
+    "--data",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Other labelled images, or where the runs' own data now lies.",
+)
+@click.option(
+    "--split",
+    type=click.Choice(["test", "validation"]),
+    default="test",
+    show_default=True,
+    help="Choose between runs on validation, and report on test.",
+)
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Default: a new folder in reports/.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print comparison.json instead of tables.")
+@reading_options
+def compare(
+    runs: tuple[str, ...],
+    data: tuple[Path, ...],
+    split: str,
+    out: Path | None,
+    as_json: bool,
+    reading: Reading,
+) -> None:
+    """Set each RUN's quality, size and latency against the first one's.
+
+    A RUN may be a folder of folds. Runs that differ only in seed or fold form one entry.
+    """
+    from toolkit.workflows import compare as workflow
+
+    source = reading.source(data) if data else None
+    done = workflow.compare(runs, source, out, validation=split == "validation")
+    if as_json:
+        click.echo(done.comparison.model_dump_json())
+    else:
+        _print_figures(done.comparison)
+        _print_differences(done.comparison)
+        click.echo("\n".join(("", *done.comparison.caveats)))
+    click.echo(printable(f"Page: {done.page}"), err=as_json)
+
+
+def _print_figures(comparison: "Comparison") -> None:
+    from toolkit.evaluation.comparison.figures import CLEARING, DIAGNOSIS
+
+    rows = comparison.entries
+    click.echo(
+        f"{'Synthetic figures' if comparison.synthetic else 'Figures'} on {comparison.scope}"
+    )
+    if any(row.repeats for row in rows):
+        click.echo("Over seeds or folds, they are the mean ± the standard deviation")
+    for figures in (DIAGNOSIS, CLEARING):
+        _print_table(
+            ["Entry", *(figure.title.replace(" ", "\n") for figure in figures)],
+            ([row.name, *(_mean(row, figure) for figure in figures)] for row in rows),
+        )
+    _print_table(
+        ["Entry", "Runs", "Parameters", "Size, MB", "Latency, ms"],
+        (
+            [
+                *(row.name, row.repeats or "1", f"{row.cost.parameters:,}"),
+                *(f"{row.cost.megabytes:,.1f}", f"{row.cost.milliseconds:,.1f}"),
+            ]
+            for row in rows
+        ),
+    )
+
+
+def _print_differences(comparison: "Comparison") -> None:
+    from toolkit.evaluation import words
+    from toolkit.evaluation.comparison.figures import FIGURES
+
+    first, *others = comparison.entries
+    for row in others:
+        differences = {figure: row.figures[figure.key].difference for figure in FIGURES}
+        _print_table(
+            [f"{row.name} minus {first.name}", "Difference", "Paired 95% interval", "Verdict"],
+            (
+                [
+                    figure.title if figure.formula else f"{figure.title}, points",
+                    figure.show_difference(found.value),
+                    words.interval(found, figure.show_difference),
+                    found.verdict.words,
+                ]
+                for figure, found in differences.items()
+                if found and found.value is not None
+            ),
+        )
+
+
+def _mean(row: "Row", figure: "Figure") -> str:
+    from toolkit.evaluation import words
+
+    standing = row.figures[figure.key]
+    if standing.value is None:
+        return words.UNDEFINED
+    spread = "" if standing.spread is None else f" ±{figure.show_spread(standing.spread)}"
+    return figure.show(standing.value) + spread
+
+
+def _print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    for place, header in enumerate(headers):
+        table.add_column(header, justify="right" if place else "left")
+    for row in rows:
+        table.add_row(*row)
+    Console(width=_UNLIMITED, markup=False, emoji=False, highlight=False).print("", table)

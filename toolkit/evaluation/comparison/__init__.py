@@ -1,0 +1,1 @@
+"""Putting runs side by side, on the same lesions."""

@@ -1,0 +1,70 @@
+"""What a reader must know before trusting a comparison."""
+
+from collections.abc import Iterator, Sequence
+
+from toolkit.data.dataset import Split
+from toolkit.evaluation import words
+from toolkit.evaluation.comparison.entries import Entry
+from toolkit.evaluation.comparison.predictions import Predictions
+from toolkit.evaluation.comparison.sitting import Sitting
+from toolkit.recipe import Policy
+
+_DECIDING = set(Policy.model_fields) - {"samples", "risks"}
+
+
+def is_synthetic(entries: Sequence[Entry], sitting: Sitting) -> bool:
+    judged_on = sitting.outside is not None and sitting.outside.dataset.synthetic
+    return judged_on or any(entry.runs[0].provenance.synthetic for entry in entries)
+
+
+def caveats(entries: Sequence[Entry], sitting: Sitting) -> Iterator[str]:
+    if is_synthetic(entries, sitting):
+        yield (
+            "Synthetic: a model learnt from generated pictures, or was judged on them. "
+            "These figures are no evidence about real patients."
+        )
+    yield from _choosing(entries, sitting)
+    runs, outside = [entry.runs[0] for entry in entries], sitting.outside
+    samples = outside.dataset.samples if outside else ()
+    if not all(x.provenance.has_ids for x in runs) or not all(
+        sample.lesion or sample.patient for sample in samples
+    ):
+        yield (
+            "Some images have no lesion or patient id, so leakage can't be ruled out. If there is "
+            "any, it favours the models that memorise best, and the intervals are too narrow."
+        )
+    if differing := [x for x in sorted(_DECIDING) if len({dict(r.recipe)[x] for r in runs}) > 1]:
+        yield (
+            f"The entries were calibrated with different values of {' and '.join(differing)}, "
+            "so the shares cleared compare those policies as well as the models."
+        )
+    if outside and outside.left_out:
+        yield (
+            f"Left out for all entries: {words.counted(outside.left_out, 'image')} of lesions or "
+            "patients that some run was trained or calibrated on."
+        )
+    if unknown := int((~Predictions.pooled(sitting.predictions[0]).known).sum()):
+        yield (
+            f"The models have no label for the diagnosis of {words.counted(unknown, 'image')}. "
+            "These count in the shares cleared, but not in accuracy, macro AUROC and the like."
+        )
+
+
+def _choosing(entries: Sequence[Entry], sitting: Sitting) -> Iterator[str]:
+    if sitting.split is Split.TEST:
+        kind = "outside data" if sitting.outside else "the test split"
+        yield (
+            f"These figures are from {kind}, and are for reporting. An entry that is chosen by "
+            "them will look better here than it is, so choose with --split validation."
+        )
+        return
+    yield (
+        "These figures are from the validation split: choose by them, and report the test "
+        "split's. Calibration was fitted on these images. That flatters ECE and the shares "
+        "cleared most, accuracy, balanced accuracy and macro-F1 a little, and macro AUROC least."
+    )
+    if chosen := [x.name for x in entries if x.runs[0].provenance.validation_chose_weights]:
+        yield (
+            f"These images also chose the weights of {'; '.join(chosen)}, "
+            "which flatters every figure of theirs."
+        )

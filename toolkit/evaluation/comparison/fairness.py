@@ -1,0 +1,82 @@
+"""Refusing to rank entries that did not sit the same test."""
+
+import csv
+from collections.abc import Sequence
+
+from toolkit.data.dataset import Split
+from toolkit.errors import InputError, bullets
+from toolkit.evaluation.comparison.entries import Entry
+from toolkit.runs.run import Run
+from toolkit.text import printable
+
+_USE_OUTSIDE_DATA = "compare them on labelled images that none has seen, with --data"
+
+
+def require_same_labels(entries: Sequence[Entry]) -> None:
+    """Labels are matched by name, so that `mel` is `Melanoma`."""
+
+    def classes(entry: Entry) -> str:
+        return ", ".join(sorted(f"{x.name} ({x.risk})" for x in entry.runs[0].labels))
+
+    first, *others = entries
+    for other in others:
+        if classes(other) != classes(first):
+            raise _refusal(
+                "their labels or risks differ, so their figures measure different tasks",
+                [f"{entry.name}: {classes(entry)}" for entry in (first, other)],
+                "Train them on the same labels (--map-label merges classes), "
+                "or judge each alone with `toolkit evaluate`.",
+            )
+
+
+def require_same_split(entries: Sequence[Entry], split: Split) -> None:
+    """Each entry must have the first one's data, and its images in `split`, fold by fold."""
+    first, *others = entries
+    expected = _parts(first, split)
+    for other in others:
+        if other.runs[0].provenance.data_hash != first.runs[0].provenance.data_hash:
+            raise _refusal(
+                "they were made from different data (images, labels or lesion ids)",
+                [_data(entry) for entry in (first, other)],
+                f"Train them on the same data, or {_USE_OUTSIDE_DATA}.",
+            )
+        if (parts := _parts(other, split)) != expected:
+            ours, theirs = frozenset().union(*expected), frozenset().union(*parts)
+            raise _refusal(
+                f"their {split.name.lower()} splits differ, with "
+                f"{len(ours & theirs):,} images in common",
+                [_split(first, len(ours)), _split(other, len(theirs))],
+                "Name the same folds of each, train them with the same split_seed and folds, "
+                f"or {_USE_OUTSIDE_DATA}.",
+            )
+
+
+def images_in(run: Run, split: Split) -> frozenset[str]:
+    """Return the ids of the run's images in `split`, as spreadsheet cells."""
+    try:
+        with run.folder.split.open(encoding="utf-8-sig", newline="") as file:
+            return frozenset(row["image"] for row in csv.DictReader(file) if row["split"] == split)
+    except (KeyError, ValueError, csv.Error) as error:
+        raise InputError(f"{run.folder.split} is damaged. Copy the run again.") from error
+
+
+def _parts(entry: Entry, split: Split) -> set[frozenset[str]]:
+    return {images_in(run, split) for run in entry.runs}
+
+
+def _data(entry: Entry) -> str:
+    origin = entry.runs[0].provenance
+    place = f" in {', '.join(map(str, origin.source.paths))}" if origin.source else ""
+    return f"{entry.name}: {origin.layout} data{place}, with the hash {origin.data_hash[:12]}"
+
+
+def _split(entry: Entry, images: int) -> str:
+    recipe = entry.runs[0].recipe
+    folds = ", ".join(map(str, sorted({run.recipe.fold for run in entry.runs})))
+    kind = f"fold {folds} of {recipe.folds}" if recipe.folds else "one fixed split"
+    return f"{entry.name}: {images:,} images, from {kind}, with split_seed {recipe.split_seed}"
+
+
+def _refusal(cause: str, sides: Sequence[str], advice: str) -> InputError:
+    lines = bullets([printable(side) for side in sides])
+    return InputError(f"These can't be ranked, because {cause}:\n{lines}\n{advice}")

@@ -1,0 +1,120 @@
+"""What `comparison.json` says. It holds no image's id."""
+
+import json
+from collections.abc import Sequence
+from typing import Literal
+
+from toolkit.data.dataset import Split
+from toolkit.evaluation import words
+from toolkit.evaluation.comparison.caveats import caveats, is_synthetic
+from toolkit.evaluation.comparison.entries import Entry, settings
+from toolkit.evaluation.comparison.figures import FIGURES, Figure
+from toolkit.evaluation.comparison.predictions import Predictions
+from toolkit.evaluation.comparison.sitting import Sitting
+from toolkit.evaluation.comparison.standing import Standing, Verdict, standings
+from toolkit.evaluation.cost import Cost, measure_costs
+from toolkit.frozen import Frozen
+from toolkit.progress import track
+from toolkit.runs.folder import PRETRAINED, RunFolder
+from toolkit.runs.run import Run
+from toolkit.text import printable
+
+
+class Member(Frozen):
+    """One run of an entry."""
+
+    path: str
+    model: str
+    seed: int
+    fold: int | None
+
+
+class Row(Frozen):
+    """All that was found of one entry."""
+
+    name: str
+    description: str
+    changes: tuple[str, ...]
+    """Its settings that are not the first entry's, as `KEY=VALUE`."""
+    runs: tuple[Member, ...]
+    cost: Cost
+    """Of its first run."""
+    figures: dict[str, Standing]
+
+    @property
+    def repeats(self) -> str:
+        """What its figures are means over, if anything."""
+        counts = {
+            "fold": len({run.fold for run in self.runs}),
+            "seed": len({run.seed for run in self.runs}),
+        }
+        return ", ".join(words.counted(count, noun) for noun, count in counts.items() if count > 1)
+
+    def judged(self, verdict: Verdict) -> list[Figure]:
+        differences = ((figure, self.figures[figure.key].difference) for figure in FIGURES)
+        return [figure for figure, found in differences if found and found.verdict is verdict]
+
+
+class Comparison(Frozen):
+    split: Literal["test", "validation", "outside"]
+    images: int
+    lesions: int
+    synthetic: bool
+    caveats: tuple[str, ...]
+    entries: tuple[Row, ...]
+    """In the order named. Differences are from the first."""
+
+    @property
+    def scope(self) -> str:
+        origin = "outside data" if self.split == "outside" else f"the {self.split} split"
+        if self.split != "outside" and len({run.fold for run in self.entries[0].runs}) > 1:
+            origin += "s of the folds"
+        images, lesions = words.counted(self.images, "image"), words.counted(self.lesions, "lesion")
+        return f"{images} of {origin} ({lesions})"
+
+
+def measure(entries: Sequence[Entry], sitting: Sitting) -> Comparison:
+    columns = {x.key: standings(x, sitting.predictions) for x in track(FIGURES, "Resampling")}
+    costs = measure_costs([entry.runs[0] for entry in entries])
+    pool = Predictions.pooled(sitting.predictions[0])
+    own: Literal["test", "validation"] = "test" if sitting.split is Split.TEST else "validation"
+    return Comparison(
+        split="outside" if sitting.outside else own,
+        images=len(pool.images),
+        lesions=pool.lesions,
+        synthetic=is_synthetic(entries, sitting),
+        caveats=tuple(caveats(entries, sitting)),
+        entries=tuple(
+            Row(
+                name=entry.name,
+                description=printable(entry.runs[0].description),
+                changes=_changes(entry.runs[0], entries[0].runs[0]),
+                runs=tuple(map(_member, entry.runs)),
+                cost=costs[place],
+                figures={key: column[place] for key, column in columns.items()},
+            )
+            for place, entry in enumerate(entries)
+        ),
+    )
+
+
+def _member(run: Run) -> Member:
+    shipped = run.folder == RunFolder.named(PRETRAINED)
+    return Member(
+        path=PRETRAINED if shipped else printable(str(run.folder.path)),
+        model=run.signature.model,
+        seed=run.recipe.seed,
+        fold=run.recipe.fold if run.recipe.folds else None,
+    )
+
+
+def _changes(run: Run, first: Run) -> tuple[str, ...]:
+    """An ensemble has none to show, for its recipe is only that of one member."""
+    if any(len(each.provenance.parents) > 1 for each in (run, first)):
+        return ()
+    base = settings(first.recipe)
+    return tuple(
+        f"{key}={json.dumps(value)}"
+        for key, value in settings(run.recipe).items()
+        if value != base[key]
+    )
