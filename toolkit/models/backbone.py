@@ -1,5 +1,6 @@
 """A timm backbone, as the feature maps that screening needs."""
 
+import difflib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,14 +11,46 @@ from timm.models import group_modules
 from torch import Tensor, nn
 
 from toolkit.errors import InputError
+from toolkit.models.squeezenet import squeezenet_light
+from toolkit.models.trace import Trace
 from toolkit.recipe import Recipe
+
+PAPER_BACKBONES = (
+    "densenet121",
+    "densenet201",
+    "efficientnet_b0",
+    "efficientnet_b3",
+    "inception_resnet_v2",
+    "inception_v3",
+    "mobilenetv1_100",
+    "mobilenetv2_100",
+    "resnet50",
+    squeezenet_light.__name__,
+    "vgg16",
+    "xception",
+)
+"""Those that the papers use. A recipe may name timm's other convolutional networks too."""
+
+# timm loads a file into its default Inception without checking that it fits.
+_TIMM_NAMES = {"xception": "legacy_xception", "inception_v3": "inception_v3.tf_in1k"}
 
 
 class Features(NamedTuple):
     maps: Tensor
     """[N, channels, h, w]: the last feature maps."""
     stages: list[Tensor]
-    """The maps at a quarter, an eighth and a sixteenth of the picture's size."""
+    """The maps at a quarter, an eighth and a sixteenth of the picture's size.
+    A wide stage gives an even sample of its channels."""
+
+
+class CutPoint(NamedTuple):
+    """An activation layer, as a place for the backbone to end."""
+
+    layer: str
+    parameters: int
+    """Those of the backbone that a cut here keeps."""
+    valid: bool
+    """Whether the cut removes parameters, and keeps what novelty and the heatmap need."""
 
 
 class Backbone(nn.Module):
@@ -26,21 +59,27 @@ class Backbone(nn.Module):
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, body: Any) -> None:  # noqa: ANN401 - timm's models share no base class
+    def __init__(self, model: Any, recipe: Recipe) -> None:  # noqa: ANN401 - a timm model
         super().__init__()
-        self.body = body
-        self.channels: int = body.num_features
-        config = body.pretrained_cfg
+        trace = _trace(model, recipe)
+        self._name, self._smallest_side = recipe.backbone, trace.smallest_side()
+        self._require_side(recipe.side)
+        if recipe.top_k and not trace.pool_top_k(recipe.top_k):
+            raise InputError(
+                f"top_k = {recipe.top_k} replaces plain max pooling, and {recipe.backbone} has "
+                "none. Set top_k=0, or choose a backbone such as xception."
+            )
+        self.channels = trace.channels
+        self._steps = trace.steps()
+        self.body: Any = trace.finish()
+        config = model.pretrained_cfg
         self.register_buffer("mean", 255 * torch.tensor(config["mean"]).view(1, 3, 1, 1))
         self.register_buffer("scale", 1 / (255 * torch.tensor(config["std"]).view(1, 3, 1, 1)))
-        self._stages = [
-            index for index, stage in enumerate(body.feature_info) if 4 <= stage["reduction"] <= 16
-        ]
 
     def forward(self, pictures: Tensor) -> Features:
         """Take RGB pictures of shape [N, 3, H, W], from 0 to 255."""
-        normalised = (pictures - self.mean) * self.scale
-        return Features(*self.body.forward_intermediates(normalised, indices=self._stages))
+        self._require_side(min(pictures.shape[2:]))
+        return Features(*self.body((pictures - self.mean) * self.scale))
 
     def first_stages(self, count: int) -> list[nn.Module]:
         """Return the layers of the first `count` stages, of which the stem is the first."""
@@ -49,27 +88,67 @@ class Backbone(nn.Module):
             self.body.get_submodule(n) for i, names in stages.items() if i < count for n in names
         ]
 
+    def all_but_last(self, count: int) -> list[nn.Module]:
+        """Return the layers before the last `count`.
+
+        They are counted as in Keras: each convolution, normalisation, activation, pooling and
+        joining of branches is one.
+        """
+        earlier = []
+        for step in reversed(self._steps):
+            count -= step.depth
+            if count < 0 and step.layer:
+                earlier.append(self.body.get_submodule(step.layer))
+        return earlier[::-1]
+
+    def _require_side(self, side: int) -> None:
+        if side < self._smallest_side:
+            raise InputError(
+                f"{self._name} needs pictures of at least {self._smallest_side} pixels, and would "
+                f"get {side}. Raise canvas or scales, or lower shrink."
+            )
+
 
 def blank_backbone(recipe: Recipe) -> Backbone:
     """Return the recipe's backbone, for weights that are loaded afterwards."""
-    return _create(recipe, pretrained=False)
+    return Backbone(_create(recipe), recipe)
 
 
 def starting_backbone(recipe: Recipe) -> Backbone:
     """Return the recipe's backbone with the weights that training starts from."""
     if recipe.weights == "random":
         return blank_backbone(recipe)
-    if recipe.weights == "imagenet":
-        try:
-            return _create(recipe, pretrained=True)
-        except InputError:
-            raise
-        except Exception as error:  # timm passes on whatever its download libraries raise
-            raise InputError(
-                f"The ImageNet weights of {recipe.backbone} could not be downloaded ({error}).\n"
-                f"Get model.safetensors from https://huggingface.co/timm/{recipe.backbone} "
-                "on another machine, and add --set weights=FILE."
-            ) from error
+    return Backbone(_imagenet(recipe) if recipe.weights == "imagenet" else _stored(recipe), recipe)
+
+
+def cut_points(recipe: Recipe) -> list[CutPoint]:
+    """Return every activation layer of the recipe's backbone, in the order that they run."""
+    trace = _trace(_create(recipe), recipe)
+    whole, points = trace.parameters_up_to(), []
+    for layer, node in trace.activations().items():
+        kept = trace.parameters_up_to(node)
+        points.append(CutPoint(layer, kept, kept < whole and trace.can_end_at(node)))
+    return points
+
+
+def _imagenet(recipe: Recipe) -> nn.Module:
+    source = timm.get_pretrained_cfg(_timm_name(recipe))
+    if not (source and source.has_weights):
+        raise InputError(
+            f"There are no ImageNet weights for {recipe.backbone}. "
+            "Add --set weights=random --set frozen_stages=0 to train it from the start."
+        )
+    try:
+        return _create(recipe, pretrained=True)
+    except Exception as error:  # timm passes on whatever its download libraries raise
+        raise InputError(
+            f"The ImageNet weights of {recipe.backbone} could not be downloaded ({error}).\n"
+            f"Get model.safetensors from https://huggingface.co/{source.hf_hub_id or 'timm'} "
+            "on another machine, and add --set weights=FILE."
+        ) from error
+
+
+def _stored(recipe: Recipe) -> nn.Module:
     file = Path(recipe.weights)
     if file.suffix != ".safetensors" or not file.is_file():
         raise InputError(f"weights = {file} is not imagenet, random or a .safetensors file.")
@@ -79,19 +158,48 @@ def starting_backbone(recipe: Recipe) -> Backbone:
         raise InputError(f"{file} does not hold the weights of {recipe.backbone}.") from error
 
 
-def _create(recipe: Recipe, **options: Any) -> Backbone:  # noqa: ANN401
-    name = recipe.backbone
+def _timm_name(recipe: Recipe) -> str:
+    name = _TIMM_NAMES.get(recipe.backbone, recipe.backbone)
     if name not in timm.list_pretrained() and name not in timm.list_models():
-        raise InputError(f"timm has no backbone {name}. Try efficientnet_b0.ra_in1k.")
+        raise InputError(
+            f"timm has no backbone {name}. The papers use: {', '.join(PAPER_BACKBONES)}."
+        )
+    return name
+
+
+def _create(recipe: Recipe, **options: Any) -> nn.Module:  # noqa: ANN401
+    name = _timm_name(recipe)
     if name.startswith("tf_"):
         # TensorFlow's uneven padding costs a copy of each map. Even padding only shifts them.
         options["pad_type"] = ""
-    body: Any = timm.create_model(
-        name, num_classes=0, drop_path_rate=recipe.drop_path or None, **options
-    )
-    if not hasattr(body, "forward_intermediates") or body.feature_info[0]["reduction"] > 4:
-        raise InputError(
-            f"The backbone {name} gives no pyramid of feature maps, which the heatmap and the "
-            "novelty score need. Choose a convolutional one, such as efficientnet_b0.ra_in1k."
+    try:
+        return timm.create_model(
+            name, num_classes=0, drop_path_rate=recipe.drop_path or None, **options
         )
-    return Backbone(body)
+    except TypeError:  # timm has no other way to say that a model has no paths to drop.
+        return timm.create_model(name, num_classes=0, **options)
+
+
+def _trace(model: Any, recipe: Recipe) -> Trace:  # noqa: ANN401
+    """Return the steps of `model`, up to the recipe's cut."""
+    unfit = InputError(
+        f"The backbone {recipe.backbone} gives no pyramid of feature maps, which the heatmap and "
+        "the novelty score need. Choose a convolutional one, such as efficientnet_b0.ra_in1k."
+    )
+    if not getattr(model, "feature_info", None) or model.feature_info[0]["reduction"] > 4:
+        raise unfit
+    try:
+        trace = Trace(model)
+    except Exception as error:  # Tracing runs the model's own code, which may raise anything.
+        raise unfit from error
+    if recipe.cut:
+        ends = {name: node for name, node in trace.activations().items() if trace.can_end_at(node)}
+        if recipe.cut not in ends:
+            close = difflib.get_close_matches(recipe.cut, ends, n=1)
+            raise InputError(
+                f"{recipe.backbone} can't be cut at {recipe.cut}. "
+                + (f"Did you mean {close[0]}? " if close else "")
+                + "`toolkit prune RUN --list` names the layers where it can."
+            )
+        trace.end_at(ends[recipe.cut])
+    return trace

@@ -1,0 +1,185 @@
+"""A timm model's steps from a picture to its feature maps, as a graph that can be edited."""
+
+import math
+from types import MethodType
+from typing import Any, NamedTuple
+
+import torch
+from timm.layers import DropPath, get_notrace_functions, is_notrace_module
+from torch import Tensor, fx, nn
+from torch.nn import functional
+
+from toolkit.models.top_k import avg_top_k
+
+# Large enough for the last maps of every backbone to be wider than one cell.
+_PROBE_SIDE = 128
+# The novelty score's matrix is the square of the stages' channels.
+_WIDEST_STAGE = 256
+
+
+class Step(NamedTuple):
+    layer: str | None
+    """The module that takes the step. A sum or a concatenation has none."""
+    depth: int
+    """How many layers Keras would count for it."""
+
+
+class _Tracer(fx.Tracer):
+    """Keeps whole the layers that act differently in training, and notes what each module gives."""
+
+    traced_func_name = "forward_features"
+
+    def __init__(self) -> None:
+        super().__init__(autowrap_functions=tuple(get_notrace_functions()))
+        self.results: dict[str, fx.Node] = {}
+
+    def is_leaf_module(self, m: nn.Module, module_qualified_name: str) -> bool:
+        return is_notrace_module(type(m)) or not any(True for _ in m.children())
+
+    def call_module(self, m: nn.Module, *call: Any, **named: Any) -> object:  # noqa: ANN401
+        result = super().call_module(m, *call, **named)
+        if isinstance(result, fx.Proxy):
+            self.results[self.path_of_module(m)] = result.node
+        return result
+
+
+class Trace:
+    """The steps of `model`, which it takes over. `finish` gives the model back, as edited."""
+
+    def __init__(self, model: Any) -> None:  # noqa: ANN401 - timm's models share no base class
+        self._model: nn.Module = model.eval()
+        tracer = _Tracer()
+        self._graph = tracer.trace(model)
+        (self._maps,) = self._graph.output_node().all_input_nodes
+        self._stages = [
+            tracer.results[stage["module"]]
+            for stage in model.feature_info
+            if 4 <= stage["reduction"] <= 16
+        ]
+        self._shapes = self._probe(_PROBE_SIDE)
+
+    @property
+    def channels(self) -> int:
+        return self._shapes[self._maps][1]
+
+    def smallest_side(self) -> int:
+        """Return the first multiple of 16 pixels that leaves every layer something to work on."""
+        for side in range(16, _PROBE_SIDE, 16):
+            try:
+                self._probe(side)
+            except (RuntimeError, ValueError):
+                continue
+            return side
+        return _PROBE_SIDE
+
+    def steps(self) -> list[Step]:
+        """Return the steps in the order that they run."""
+        steps = []
+        for node in self._graph.nodes:
+            if (layer := self._layer(node)) is not None:
+                fused = _is_activation(getattr(layer, "act", None))
+                depth = 0 if isinstance(layer, nn.Identity | DropPath) else 1 + fused
+                steps.append(Step(node.target, depth))
+            elif node.op in ("call_function", "call_method") and node in self._shapes:
+                steps.append(Step(None, 1))
+        return steps
+
+    def activations(self) -> dict[str, fx.Node]:
+        """Return the layers that end in an activation, by name, in the order that they run."""
+        layers = ((node, self._layer(node)) for node in self._graph.nodes)
+        return {n.target: n for n, layer in layers if _is_activation(getattr(layer, "act", layer))}
+
+    def can_end_at(self, node: fx.Node) -> bool:
+        """Whether `node` gives maps to draw a heatmap from, as deep as novelty's last stage."""
+        shape, stage = self._shapes[node], self._shapes[self._stages[-1]]
+        return len(shape) == 4 and 1 < shape[2] == shape[3] <= stage[2]
+
+    def parameters_up_to(self, node: fx.Node | None = None) -> int:
+        """Return how many parameters `node`, or else the last maps, depend on."""
+        layers = {self._layer(source) for source in _sources(node or self._maps)}
+        return sum(p.numel() for layer in layers if layer is not None for p in layer.parameters())
+
+    def end_at(self, node: fx.Node) -> None:
+        """Drop all that `node` doesn't need. It stands in for a stage that is dropped."""
+        needed = _sources(node)
+        self._maps = node
+        self._stages = [stage if stage in needed else node for stage in self._stages]
+        output = self._graph.output_node()
+        output.args = (node,)
+        self._graph.eliminate_dead_code(lambda other: other in needed or other is output)
+
+    def pool_top_k(self, k: int) -> bool:
+        """Put Avg-TopK in place of every max pooling. False if there is none, or an odd one."""
+        pools = {node: pool for node in self._graph.nodes if (pool := self._max_pool(node))}
+        if not pools or not all(map(_is_plain, pools.values())):
+            return False
+        for node, pool in pools.items():
+            node.op, node.target, node.kwargs = "call_function", avg_top_k, {}
+            node.args = (node.args[0], k, pool.kernel_size, pool.stride, pool.padding)
+        return True
+
+    def finish(self) -> nn.Module:
+        """Return the model with only the layers in use, and `(maps, stages)` as its result.
+
+        It stays timm's own class, so its layers and their groups keep their names.
+        """
+        output = self._graph.output_node()
+        with self._graph.inserting_before(output):
+            output.args = ((self._maps, [self._narrowed(stage) for stage in self._stages]),)
+        used = {node.target for node in self._graph.nodes if node.op in ("call_module", "get_attr")}
+        _keep_only(used, self._model)
+        forward = type(fx.GraphModule(self._model, self._graph)).forward
+        self._model.forward = MethodType(forward, self._model)
+        return self._model.train()
+
+    @torch.no_grad()
+    def _probe(self, side: int) -> dict[fx.Node, torch.Size]:
+        interpreter = fx.Interpreter(self._model, garbage_collect_values=False, graph=self._graph)
+        interpreter.run(torch.zeros(1, 3, side, side))
+        return {node: x.shape for node, x in interpreter.env.items() if isinstance(x, Tensor)}
+
+    def _layer(self, node: fx.Node) -> nn.Module | None:
+        return self._model.get_submodule(str(node.target)) if node.op == "call_module" else None
+
+    def _max_pool(self, node: fx.Node) -> nn.MaxPool2d | None:
+        if node.target is functional.max_pool2d:
+            return nn.MaxPool2d(*node.args[1:], **node.kwargs)  # type: ignore[arg-type]
+        layer = self._layer(node)
+        return layer if isinstance(layer, nn.MaxPool2d) else None
+
+    def _narrowed(self, stage: fx.Node) -> fx.Node:
+        every = math.ceil(self._shapes[stage][1] / _WIDEST_STAGE)
+        return fx.Proxy(stage)[:, ::every].node if every > 1 else stage  # type: ignore[index]
+
+
+def _is_activation(layer: object) -> bool:
+    return type(layer).__module__.startswith(("torch.nn.modules.activation", "timm.layers.activ"))
+
+
+def _is_plain(pool: nn.MaxPool2d) -> bool:
+    # A subclass may pad on its own.
+    return type(pool) is nn.MaxPool2d and pool.dilation == 1 and not pool.ceil_mode
+
+
+def _sources(node: fx.Node) -> set[fx.Node]:
+    """Return `node` and every step that it depends on."""
+    found, waiting = {node}, [node]
+    while waiting:
+        new = set(waiting.pop().all_input_nodes) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def _keep_only(paths: set[str], module: nn.Module) -> None:
+    """Empty every part of `module` that is not at one of `paths`, or on the way there."""
+    for name, _ in list(module.named_parameters(recurse=False)):
+        if name not in paths:
+            setattr(module, name, None)
+    for name, child in list(module.named_children()):
+        if name in paths:
+            continue
+        if inner := {p.removeprefix(f"{name}.") for p in paths if p.startswith(f"{name}.")}:
+            _keep_only(inner, child)
+        else:
+            setattr(module, name, nn.Identity())
