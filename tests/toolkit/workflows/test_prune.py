@@ -1,0 +1,76 @@
+import json
+from pathlib import Path
+
+import pytest
+import torch
+
+from toolkit.models.backbone import blank_backbone
+from toolkit.models.sparsity import sparsities
+from toolkit.recipe import Recipe
+from toolkit.runs.run import load_run
+
+
+def table(done):
+    """The printed layers, as name to (sparsity in percent, whether it is a valid cut)."""
+    rows = map(str.split, done.stdout.split("\n\n")[0].splitlines()[1:])
+    return {name: (float(share.rstrip("%")), valid == "yes") for name, share, _, valid in rows}
+
+
+@pytest.mark.parametrize("name", ["test_resnet", "test_efficientnet"])
+def test_sparsity_is_the_share_of_units_that_are_off_under_relu_and_silu(name):
+    backbone = blank_backbone(Recipe(backbone=name)).eval().requires_grad_(False)
+    norm = backbone.body.bn1
+    norm.weight.zero_()
+    norm.bias.fill_(0.001)
+    norm.bias[::4] = -1
+    layer = "act1" if name == "test_resnet" else "bn1"
+    assert sparsities(backbone, [layer], [torch.zeros(n, 3, 32, 32) for n in (1, 2)]) == [0.25]
+
+
+def test_pruning_cuts_at_the_sparsest_valid_layer_and_reports_both_runs(toolkit, tiny_run):
+    done = toolkit("prune", tiny_run.folder.path, "--set", "epochs=1", "--out", "small")
+
+    small = load_run("small")
+    valid = {name: share for name, (share, ok) in table(done).items() if ok}
+    assert valid[small.recipe.cut] == max(valid.values())
+    assert len(small.history) == 1
+    assert small.folder.split.read_bytes() == tiny_run.folder.split.read_bytes()
+    assert not any("conv_head" in name for name in small.observer.state_dict())
+
+    stored = json.loads(Path("small/report/pruning.json").read_text())
+    assert [layer["layer"] for layer in stored["layers"]] == list(table(done))
+    for standing, run in ((stored["before"], tiny_run), (stored["after"], small)):
+        parameters = sum(parameter.numel() for parameter in run.observer.parameters())
+        assert standing["cost"]["parameters"] == parameters
+        assert f"{parameters:,}" in done.stdout
+        assert standing["macro_auroc"] == run.metrics()["macro_auroc"]
+    assert stored["after"]["cost"]["parameters"] < stored["before"]["cost"]["parameters"]
+
+
+def test_the_user_picks_a_layer_from_the_list(toolkit, tiny_run):
+    layers = table(toolkit("prune", tiny_run.folder.path, "--list"))
+    assert not list(Path().iterdir())
+    assert not layers["bn1"][1], "too early for the novelty score"
+    assert not layers["bn2"][1], "the last layer removes nothing"
+    _, densest = min((share, name) for name, (share, ok) in layers.items() if ok)
+
+    toolkit("prune", tiny_run.folder.path, "--at", densest, "--set=epochs=1", "--out", "small")
+
+    assert load_run("small").recipe.cut == densest
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--at=bn1", "bn1 is not a valid cut"),
+        ("--at=nowhere", "nowhere is not a valid cut"),
+        ("--set=backbone=resnet50", "can't change backbone"),
+        ("--set=folds=3", "can't change folds"),
+        ("--data=clinic", "was not trained on clinic"),
+    ],
+)
+def test_a_wrong_request_is_refused_before_any_run(toolkit, tiny_run, clinic, option, message):
+    done = toolkit("prune", tiny_run.folder.path, option, "--out", "small")
+    assert done.exit_code == 2
+    assert message in done.stderr
+    assert not Path("small").exists()

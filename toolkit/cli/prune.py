@@ -1,0 +1,82 @@
+"""`toolkit prune`"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.run_options import moved_data_option, out_option, settings_option
+from toolkit.cli.summary import print_run
+
+if TYPE_CHECKING:
+    from toolkit.workflows.prune import Layer, Pruning, Standing
+
+
+@click.command()
+@click.argument("run")
+@click.option("--at", metavar="LAYER", help="Where to cut. Default: the sparsest valid layer.")
+@click.option("--list", "only_list", is_flag=True, help="Only print the table of layers.")
+@moved_data_option
+@settings_option
+@out_option
+@reading_options
+def prune(
+    run: str,
+    at: str | None,
+    only_list: bool,
+    data: tuple[Path, ...],
+    settings: tuple[str, ...],
+    out: Path | None,
+    reading: Reading,
+) -> None:
+    """Make a smaller run from RUN: cut its backbone at a sparse layer, and train it again."""
+    from toolkit.workflows import prune as workflow
+
+    surveyed = workflow.survey(run, reading.source(data) if data else None)
+    _print_layers(surveyed.layers)
+    if not only_list and (pruned := workflow.prune(surveyed, at, out, settings)):
+        click.echo()
+        print_run(pruned.run)
+        _print_change(pruned.pruning)
+
+
+def _print_layers(layers: Sequence["Layer"]) -> None:
+    _print_table(
+        ("Layer", "Sparsity", "Parameters kept", "Valid cut"),
+        *(
+            (x.layer, f"{x.sparsity:.1%}", f"{x.parameters:,}", "yes" if x.valid else "no")
+            for x in layers
+        ),
+    )
+
+
+def _print_change(pruning: "Pruning") -> None:
+    before, after = _figures(pruning.before), _figures(pruning.after)
+    click.echo()
+    _print_table(
+        (f"Cut at {pruning.cut}", "Before", "After"),
+        *((name, before[name], after[name]) for name in before),
+    )
+
+
+def _figures(standing: "Standing") -> dict[str, str]:
+    from toolkit.evaluation.words import decimal, percent, with_interval
+
+    return {
+        "Parameters": f"{standing.cost.parameters:,}",
+        "Size, MB": f"{standing.cost.megabytes:,.1f}",
+        "Latency on this machine, ms": f"{standing.cost.milliseconds:,.1f}",
+        "Cancers cleared": with_interval(standing.cancer_cleared, percent),
+        "Benign cases cleared": with_interval(standing.benign_cleared, percent),
+        "Macro AUROC": with_interval(standing.macro_auroc, decimal),
+        "Macro-F1": with_interval(standing.macro_f1, decimal),
+        "ECE": with_interval(standing.ece, decimal),
+    }
+
+
+def _print_table(*rows: Sequence[str]) -> None:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        click.echo("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]))

@@ -1,0 +1,160 @@
+"""Cut a run's backbone at its sparsest layer, and train what remains."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolkit.data.dataset import DataSource
+from toolkit.errors import InputError
+from toolkit.evaluation.cost import Cost, measure_costs
+from toolkit.evaluation.intervals import Estimate
+from toolkit.evaluation.metrics import Metrics
+from toolkit.frozen import Frozen
+from toolkit.models.backbone import cut_points
+from toolkit.models.network import to_pictures
+from toolkit.models.sparsity import sparsities
+from toolkit.progress import say
+from toolkit.recipe import Recipe, changed
+from toolkit.runs.held_out import hold_out
+from toolkit.runs.run import Run, load_run
+from toolkit.screening.observe import canvas_batches
+from toolkit.storage import write_bytes
+from toolkit.training.lineage import Lineage
+from toolkit.workflows.train import fit_run
+
+_IMAGES = 16
+# Another value would lose the run's weights, or the test split that both runs are judged on.
+_FIXED = ("backbone", "cut", "split_seed", "folds", "fold")
+
+
+class Layer(Frozen):
+    """One activation layer of a backbone."""
+
+    layer: str
+    sparsity: float
+    """The share of its values that are zero."""
+    parameters: int
+    """Those of the backbone that a cut here keeps."""
+    valid: bool
+    """Whether the cut removes parameters, and keeps what novelty and the heatmap need."""
+
+
+class Standing(Frozen):
+    """A run's cost, and its quality on the test split."""
+
+    model: str
+    cost: Cost
+    macro_auroc: Estimate
+    macro_f1: Estimate
+    ece: Estimate
+    cancer_cleared: Estimate
+    benign_cleared: Estimate
+
+
+class Pruning(Frozen):
+    """What `pruning.json` says."""
+
+    cut: str
+    before: Standing
+    after: Standing
+    layers: tuple[Layer, ...]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A run, with its activation layers in the order that they run."""
+
+    run: Run
+    source: DataSource
+    layers: tuple[Layer, ...]
+
+
+@dataclass(frozen=True)
+class Pruned:
+    run: Run
+    pruning: Pruning
+
+
+def survey(run: str | Path, data: DataSource | None = None) -> Survey:
+    """Measure each layer's sparsity on validation images. Give `data` if the run's has moved."""
+    parent = load_run(run)
+    network, found = Lineage(start=parent).start_network(), hold_out(parent, data)
+    if not (found.own and found.own.train):
+        raise InputError(
+            f"The run {parent.folder.path} was not trained on {found.source.paths[0]}, and pruning "
+            "trains again on the run's own split. Give that data with --data, or first fine-tune "
+            "on this with `toolkit train --from`."
+        )
+    validation = found.own.validation
+    chosen = validation[:: max(1, len(validation) // _IMAGES)][:_IMAGES]
+    batches = (network.prepare(to_pictures(x)) for x in canvas_batches(chosen, "Finding zeros"))
+    points = cut_points(parent.recipe)
+    shares = sparsities(network.backbone, [point.layer for point in points], batches)
+    layers = (
+        # A layer of nothing but zeros leaves the head nothing to read.
+        Layer(layer=x.layer, sparsity=share, parameters=x.parameters, valid=x.valid and share < 1)
+        for x, share in zip(points, shares, strict=True)
+    )
+    return Survey(parent, found.source, tuple(layers))
+
+
+def prune(
+    surveyed: Survey, at: str | None = None, out: Path | None = None, settings: Sequence[str] = ()
+) -> Pruned | None:
+    """Make a run that ends at the layer `at`, or at the sparsest valid one.
+
+    It trains by the earlier run's recipe, changed by `settings`, and from that run's weights.
+    Under `torchrun`, only the first process gets a result.
+    """
+    parent, end = surveyed.run, _choose(surveyed, at)
+    recipe = _changed(parent.recipe, settings).model_copy(update={"cut": end.layer})
+    say(f"Cutting at {end.layer}, which is {end.sparsity:.1%} zeros")
+    run = fit_run(surveyed.source, recipe, out, Lineage(start=parent))
+    if run is None:
+        return None
+    # Opened afresh, its weights lie in memory as the earlier run's do, so the timings are fair.
+    runs = parent, load_run(run.folder.path)
+    before, after = map(_standing, runs, measure_costs(runs))
+    pruning = Pruning(cut=end.layer, before=before, after=after, layers=surveyed.layers)
+    write_bytes(run.folder.report / "pruning.json", pruning.model_dump_json(indent=2).encode())
+    return Pruned(run, pruning)
+
+
+def _choose(surveyed: Survey, at: str | None) -> Layer:
+    valid = {layer.layer: layer for layer in surveyed.layers if layer.valid}
+    if not valid:
+        raise InputError(
+            f"The run {surveyed.run.folder.path} has no layer left to cut at: novelty and the "
+            "heatmap need all that remains. Try a smaller backbone with `toolkit distill`."
+        )
+    if at is None:
+        return max(valid.values(), key=lambda layer: layer.sparsity)
+    if at not in valid:
+        raise InputError(
+            f"{at} is not a valid cut of {surveyed.run.folder.path}. "
+            "Give --at a layer that `toolkit prune RUN --list` marks as one."
+        )
+    return valid[at]
+
+
+def _changed(recipe: Recipe, settings: Sequence[str]) -> Recipe:
+    wanted = changed(recipe, settings)
+    if fixed := [name for name in _FIXED if getattr(wanted, name) != getattr(recipe, name)]:
+        raise InputError(
+            f"--set can't change {', '.join(fixed)}: pruning keeps the run's backbone and split, "
+            "and takes its cut from --at."
+        )
+    return wanted
+
+
+def _standing(run: Run, cost: Cost) -> Standing:
+    metrics = Metrics.model_validate(run.metrics())
+    return Standing(
+        model=run.signature.model,
+        cost=cost,
+        macro_auroc=metrics.macro_auroc,
+        macro_f1=metrics.macro_f1,
+        ece=metrics.ece,
+        cancer_cleared=metrics.cancer_cleared,
+        benign_cleared=metrics.benign_cleared,
+    )
