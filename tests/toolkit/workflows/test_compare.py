@@ -101,6 +101,19 @@ def test_the_figures_are_the_reports_and_need_no_images(copy, compared, tiny_run
     assert any("different values of miss_rate" in line for line in found["caveats"])
 
 
+def test_a_few_more_cleared_melanomas_are_not_passed_off_as_noise(copy, compared):
+    file = copy("lax", epochs=9) / PREDICTIONS
+    rows = pd.read_csv(file)
+    caught = rows[(rows.true_label == "mel") & (rows.outcome != "cleared")]
+    rows.loc[rows.group.isin(caught.group.unique()[:5]), "outcome"] = "cleared"
+    rows.to_csv(file, index=False)
+
+    compared(copy("a"), "lax")
+
+    page = Path("out/comparison.html").read_text(encoding="utf-8")
+    assert "Possibly: Serious cleared, Cancers cleared, Melanomas cleared" in page
+
+
 def test_the_default_folder_is_private_and_names_stay_text(copy, toolkit):
     name = "<script>[bold]:smile:\x1b[2J"
 
@@ -147,6 +160,12 @@ def test_folders_of_folds_are_paired(folds, compared, tiny_run):
     assert b["runs"] == [a["runs"][0], 1, a["runs"][2]]
     assert b["difference"]["value"] == pytest.approx((1 - a["runs"][1]) / 3)
     assert "3 folds" in Path("out/comparison.html").read_text(encoding="utf-8")
+
+
+def test_choosing_on_the_validation_splits_of_folds_is_called_a_leak(folds, compared):
+    found = compared(folds("a"), "--split", "validation")
+
+    assert any("test lesions of another" in line for line in found["caveats"])
 
 
 def test_other_splits_are_refused(copy, folds, refusal):

@@ -63,6 +63,11 @@ def _choosing(entries: Sequence[Entry], sitting: Sitting) -> Iterator[str]:
         "split's. Calibration was fitted on these images. That flatters ECE and the shares "
         "cleared most, accuracy, balanced accuracy and macro-F1 a little, and macro AUROC least."
     )
+    if len({run.recipe.fold for run in entries[0].runs}) > 1:
+        yield (
+            "One fold's validation lesions are the test lesions of another, so a choice made here "
+            "still flatters the test figures. Confirm it on outside data."
+        )
     if chosen := [x.name for x in entries if x.runs[0].provenance.validation_chose_weights]:
         yield (
             f"These images also chose the weights of {'; '.join(chosen)}, "

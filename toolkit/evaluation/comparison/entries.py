@@ -53,7 +53,7 @@ def settings(recipe: Recipe) -> dict[str, object]:
 def _open(place: str | Path) -> list[Run]:
     folder = RunFolder.named(place)
     folds = [] if folder.record.exists() else sorted(folder.path.glob("fold-*/"))
-    return sorted(map(load_run, folds or [place]), key=lambda run: run.recipe.fold)
+    return sorted(map(load_run, folds), key=lambda run: run.recipe.fold) or [load_run(place)]
 
 
 def _repeats(run: Run, other: Run) -> bool:
@@ -70,7 +70,7 @@ def _method(run: Run) -> tuple[object, ...]:
 def _short_names(places: Sequence[str | Path]) -> list[str]:
     """Return each path from the folder that holds them all."""
     paths = {x: Path(os.path.normpath(Path(x).absolute())) for x in places if x != PRETRAINED}
-    root = os.path.commonpath([path.parent for path in paths.values()] or [""])
+    root = os.path.commonpath([path.parent for path in paths.values()] or [Path()])
     return [printable(str(paths[x].relative_to(root) if x in paths else x)) for x in places]
 
 

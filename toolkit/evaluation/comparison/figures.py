@@ -40,7 +40,7 @@ class Figure:
 
     def show_difference(self, difference: float) -> str:
         """That of two shares is in percentage points."""
-        return f"{difference:+z.3f}" if self.formula else f"{100 * difference:+z.1f}"
+        return f"{difference:+.3f}" if self.formula else f"{100 * difference:+.1f}"
 
 
 def _known(predictions: Predictions) -> Flags:

@@ -61,7 +61,7 @@ class Predictions(NamedTuple):
         return stacked.among(np.unique(stacked.images, return_index=True)[1])
 
     def among(self, chosen: Flags | Indices) -> "Predictions":
-        return self._make(column[chosen] for column in self)
+        return Predictions._make(column[chosen] for column in self)
 
     @property
     def known(self) -> Flags:

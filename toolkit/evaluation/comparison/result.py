@@ -54,6 +54,13 @@ class Row(Frozen):
         differences = ((figure, self.figures[figure.key].difference) for figure in FIGURES)
         return [figure for figure, found in differences if found and found.verdict is verdict]
 
+    @property
+    def possibly_worse(self) -> list[Figure]:
+        """Those with no verdict, although the whole interval is on the bad side of zero."""
+        doubts = self.judged(Verdict.TOO_FEW_DIFFER) + self.judged(Verdict.WITHIN_TRAINING_NOISE)
+        differences = ((figure, self.figures[figure.key].difference) for figure in doubts)
+        return [f for f, x in differences if x and x.value and (x.value > 0) is f.lower_is_better]
+
 
 class Comparison(Frozen):
     split: Literal["test", "validation", "outside"]
