@@ -63,7 +63,34 @@ val ktlint: Configuration by configurations.creating {
     attributes.attribute(Bundling.BUNDLING_ATTRIBUTE, objects.named(Bundling.SHADOWED))
 }
 
-dependencies { ktlint(libs.ktlint) }
+val animalSniffer: Configuration by configurations.creating
+val oldestApi: Configuration by configurations.creating
+
+dependencies {
+    ktlint(libs.ktlint)
+    animalSniffer(libs.animal.sniffer)
+    oldestApi(variantOf(libs.api28.signature) { artifactType("signature") })
+}
+
+// Lint can do this only with Google's SDK, and Robolectric runs on the JDK's own java.* classes.
+tasks.register("apiLevelCheck") {
+    group = "verification"
+    description = "Fails if the SDK or the app calls anything in java.* or android.* that API 28 lacks."
+    val classes = files(listOf(":sdk", ":app").map { tasks.getByPath("$it:compileDebugKotlin") })
+    val tool = files(animalSniffer)
+    val signature = files(oldestApi)
+    inputs.files(classes, tool, signature)
+    doLast {
+        ant.withGroovyBuilder {
+            val checker = "org.codehaus.mojo.animal_sniffer.ant.CheckSignatureTask"
+            "taskdef"("name" to "sniff", "classname" to checker, "classpath" to tool.asPath)
+            "sniff"("signature" to signature.singleFile) {
+                "path"("path" to classes.asPath)
+                listOf("androidx.*", "kotlin.*", "kotlinx.*", "org.*").forEach { "ignore"("className" to it) }
+            }
+        }
+    }
+}
 
 mapOf("ktlintCheck" to emptyList(), "ktlintFormat" to listOf("--format")).forEach { (name, options) ->
     tasks.register<JavaExec>(name) {

@@ -19,8 +19,9 @@ PACKAGE = "org.dermscreen.sdk.test"
 
 _RUNNER_CLASS = b"Lorg/dermscreen/conformance/DeviceJob;"
 _INSTRUMENT = ("am", "instrument", "-w", f"{PACKAGE}/androidx.test.runner.AndroidJUnitRunner")
-# Files go straight into the package's private folder: no other app can read the photos there.
 _AS_PACKAGE = ("shell", "-T", "run-as", PACKAGE)
+# In the package's private folder. No other app can read the photos there, and no backup takes them.
+_FOLDER = "no_backup"
 _VIRTUAL_HARDWARE = {"cutf_cvm", "goldfish", "ranchu", "robolectric", "vbox86"}
 
 
@@ -89,12 +90,15 @@ def _installed(apk: Path, device: Device) -> Iterator[None]:
 
 
 def _answers(exchange: Exchange, device: Device) -> bytes:
+    device.run("Making a folder", *_AS_PACKAGE, "mkdir", "-p", _FOLDER)
     with TemporaryDirectory() as scratch:
         for name, file in track(list(exchange.inputs(Path(scratch))), "Copying to the device"):
-            device.run("Storing a file", *_AS_PACKAGE, "dd", f"of={name}", given=file.read_bytes())
+            store = (*_AS_PACKAGE, "dd", f"of={_FOLDER}/{name}")
+            device.run("Storing a file", *store, given=file.read_bytes())
     say(f"Screening on {device.serial}")
     output = device.run("The Kotlin runner", "shell", *_INSTRUMENT, seconds=exchange.seconds)
     # adb exits with 0 even when the instrumentation crashes.
     if b"OK (1 test)" not in output:
         raise failure(f"The Kotlin runner on {device.serial}", output)
-    return device.run("Reading the answers", *_AS_PACKAGE, "cat", ANSWERS)
+    fetch = (*_AS_PACKAGE, "cat", f"{_FOLDER}/{ANSWERS}")
+    return device.run("Reading the answers", *fetch, seconds=exchange.seconds)

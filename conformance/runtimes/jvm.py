@@ -25,6 +25,7 @@ def run(job: Job, api_level: int = 36) -> Session:
             str(reference_app / "scripts/robolectric"),
             "org.dermscreen.conformance.JvmJob",
             f"-Ddermscreen.job={folder}",
+            f"-Djava.io.tmpdir={folder}",  # The SDK may copy a photo there.
             f"-Drobolectric.enabledSdks={api_level}",
         ]
         run_program("The Kotlin runner", command, seconds=exchange.seconds)

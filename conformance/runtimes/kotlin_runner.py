@@ -3,6 +3,7 @@
 The other side is reference_app/sdk/src/conformance.
 """
 
+import io
 import json
 import os
 from base64 import b64decode
@@ -61,11 +62,11 @@ class Exchange:
 
     def report(self, answers: bytes) -> Report:
         """Read the runner's `ANSWERS` file."""
-        session, *rest = map(json.loads, answers.splitlines())
-        if "error" in session:
-            raise RuntimeFailedError(f"The SDK refuses {self._job.bundle.path}: {session['error']}")
-        *lines, memory = rest
-        answered = {x: self._answer(x, line) for x, line in zip(self._sent, lines, strict=True)}
+        # One line at a time: each holds a canvas, which may be 4 MB.
+        lines = map(self._parsed, io.BytesIO(answers))
+        session = next(lines)
+        answered = {image: self._answer(image, next(lines)) for image in self._sent}
+        [memory] = lines
         return Report(
             device=session["device"],
             hardware=session["hardware"],
@@ -77,6 +78,14 @@ class Exchange:
                 for x in self._job.images
             ],
         )
+
+    def _parsed(self, line: bytes) -> dict[str, Any]:
+        fields: dict[str, Any] = json.loads(line)
+        if "refusal" in fields:
+            raise RuntimeFailedError(
+                f"The SDK refuses {self._job.bundle.path}: {fields['refusal']}"
+            )
+        return fields
 
     def _answer(self, image: str, line: dict[str, Any]) -> Trace | Unreadable:
         if "error" in line:

@@ -1,6 +1,7 @@
 """Inspects what `make check` built: the published SDK and the minified app."""
 
 import json
+import struct
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # fbjni's native code looks these up by name. Nothing in Java names them, so R8 would drop them.
 FBJNI_CLASSES = ["HybridData", "HybridData$Destructor", "CppException", "NativeRunnable"]
+LARGEST_PAGE = 16_384
 
 
 def newest(pattern: str) -> Path:
@@ -56,11 +58,21 @@ def sdk_faults() -> Iterator[str]:
             yield "the sources jar lacks Screener.kt"
 
 
+def page_size(library: bytes) -> int:
+    """Return the largest memory page, in bytes, with which a 64-bit ELF library can be loaded."""
+    start, entry_size, count = struct.unpack_from("<Q14xHH", library, 32)
+    segments = (struct.unpack_from("<I44xQ", library, start + i * entry_size) for i in range(count))
+    return min(alignment for kind, alignment in segments if kind == 1)  # PT_LOAD
+
+
 def app_faults() -> Iterator[str]:
     """Yield what is wrong with the minified app."""
     with ZipFile(newest("app/build/outputs/apk/release/*.apk")) as apk:
         code = b"".join(apk.read(name) for name in apk.namelist() if name.endswith(".dex"))
         manifest = apk.read("AndroidManifest.xml")
+        for name in apk.namelist():
+            if name.endswith(".so") and page_size(apk.read(name)) < LARGEST_PAGE:
+                yield f"{name} can't be loaded on a phone with 16 KB pages"
     if b"Lorg/dermscreen/sdk/Screener;" in code:
         yield "the release APK is not minified"
     for name in FBJNI_CLASSES:

@@ -34,7 +34,11 @@ dependencies {
     androidTestImplementation(libs.androidx.test.runner)
 }
 
-tasks.withType<Test>().configureEach { include("**/*Test.class") }
+tasks.withType<Test>().configureEach {
+    include("**/*Test.class")
+    // FormatsTest and ManualTest read these.
+    inputs.files("../../tests/formats", "../../docs/android.md").withPathSensitivity(PathSensitivity.RELATIVE)
+}
 
 publishing {
     publications.register<MavenPublication>("release") {
@@ -52,7 +56,8 @@ tasks.register("jvmRunner") {
         "Gathers the unit tests' class path and JVM options, so that `java @arguments` runs them without Gradle."
     val test = tasks.getByName<Test>("testDebugUnitTest")
     val classpath = test.classpath
-    val options = test.jvmArgs + (test.systemProperties - "dermscreen.bundle").map { (key, value) -> "-D$key=$value" }
+    val properties = test.systemProperties - setOf("dermscreen.bundle", "java.io.tmpdir")
+    val options = test.jvmArgs + properties.map { (key, value) -> "-D$key=$value" }
     val folder = layout.buildDirectory.dir("jvm-runner").get().asFile
     dependsOn(":host:compileJni")
     inputs.files(classpath)

@@ -16,22 +16,23 @@ RUNNER = f"{PACKAGE}/androidx.test.runner.AndroidJUnitRunner"
 
 phone = Path(os.environ["PHONE"])
 data = phone / "data"
+job = data / "no_backup"
 fault = (phone / "fault").read_text()
 
 
 def instrument():
-    shutil.copytree(data, phone / "received")
+    shutil.copytree(job, phone / "received")
     if fault == "crash":
         print("INSTRUMENTATION_RESULT: shortMsg=Process crashed.")
     elif fault == "unplugged":
         (phone / "devices").write_text("")
         sys.exit("error: closed")
     elif fault == "replay":
-        shutil.copy(phone / "answers.jsonl", data)
+        shutil.copy(phone / "answers.jsonl", job)
         print("OK (1 test)")
     else:
         script = Path(__file__).parents[3] / "reference_app/scripts/robolectric"
-        options = [f"-Ddermscreen.job={data}", "-Drobolectric.enabledSdks=36"]
+        options = [f"-Ddermscreen.job={job}", "-Drobolectric.enabledSdks=36"]
         subprocess.run([script, "org.dermscreen.conformance.JvmJob", *options])
 
 
@@ -44,7 +45,7 @@ def on_device(command):
         case ["uninstall", package] if package == PACKAGE and data.exists():
             shutil.rmtree(data)
         case ["shell", "-T", "run-as", package, *program] if package == PACKAGE:
-            time.sleep(60 if fault == "hang" else 0)
+            time.sleep(60 if fault == "hang" and "dd" in program else 0)
             sys.exit(subprocess.run(program, cwd=data).returncode)
         case ["shell", "am", "instrument", "-w", runner] if runner == RUNNER:
             instrument()

@@ -91,8 +91,8 @@ def test_one_of_several_devices_can_be_chosen(screen, phone):
 
 
 def test_what_a_killed_run_left_is_removed_first(screen, phone):
-    (phone / "data").mkdir()
-    (phone / "data/7.image").touch()
+    (phone / "data/no_backup").mkdir(parents=True)
+    (phone / "data/no_backup/7.image").touch()
     replay(phone, session_on("qcom"), {"peak_bytes": 1})
 
     screen()
@@ -159,10 +159,17 @@ def test_a_failure_is_reported_and_the_device_is_left_clean(
 
 
 def test_a_failed_self_test_on_the_device_is_a_failure(screen, phone):
-    replay(phone, {"error": "bundle.dermscreen fails its self-test"})
+    replay(phone, {"refusal": "bundle.dermscreen fails its self-test"})
 
     with pytest.raises(RuntimeFailedError, match="fails its self-test"):
         screen()
+
+
+def test_a_model_that_fails_midway_is_a_failure(screen, phone, photos):
+    replay(phone, session_on("qcom"), {"refusal": "ExecuTorch can't run this model"})
+
+    with pytest.raises(RuntimeFailedError, match="can't run this model"):
+        screen(photos)
 
 
 def test_the_user_is_told_when_photos_could_not_be_erased(screen, phone, photos):

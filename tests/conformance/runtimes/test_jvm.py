@@ -1,6 +1,7 @@
 """The Android SDK against the desktop, from files as devices save them."""
 
 import io
+import random
 import struct
 import zlib
 from pathlib import Path
@@ -79,6 +80,9 @@ IDENTICAL = {
     **{f"{k} 12 megapixels": sized((4000, 3000), k, 6) for k in FORMATS},
     "too small": sized((21, 15), "PNG"),
     "progressive": lambda x: saved(x, "JPEG", progressive=True),
+    "restarts": lambda x: saved(x, "JPEG", restart_marker_blocks=7, optimize=True, quality=100),
+    "progressive restarts": lambda x: saved(x, "JPEG", progressive=True, restart_marker_rows=1),
+    "progressive grey": lambda x: saved(x.convert("L"), "JPEG", progressive=True, quality=100),
     "full chroma": lambda x: saved(x, "JPEG", subsampling=0),
     "half chroma": lambda x: saved(x, "JPEG", subsampling=1),
     "grey JPEG": lambda x: saved(x.convert("L"), "JPEG"),
@@ -171,6 +175,34 @@ def test_a_file_that_android_cannot_decode_is_refused_with_the_cause(name, answe
 
 def test_a_missing_file_is_an_answer_and_not_a_failure(answers):
     assert isinstance(answers["missing"], Unreadable)
+
+
+def damaged(whole, rng):
+    """Return a JPEG after a faulty copy, somewhere past the start of its first scan."""
+    start = rng.randrange(whole.index(b"\xff\xda") + 20, len(whole) - 2)
+    end = min(start + rng.choice([1, 16, 512]), len(whole) - 2)
+    lost, count = whole[start:end], end - start
+    return (
+        whole[:start]
+        + rng.choice([b"", lost * 2, bytes(count), rng.randbytes(count)])
+        + whole[end:]
+    )
+
+
+def test_the_sdk_refuses_every_damaged_jpeg_that_the_desktop_refuses(
+    reference_app, tiny_bundle, on_desktop, tmp_path
+):
+    picture, rng = Image.fromarray(draw_lesion("mel", 0, 300, 225)[0]), random.Random(0)
+    kinds = ("JPEG orientation 1", "restarts", "progressive", "progressive restarts", "CMYK")
+    images = [str(tmp_path / f"{kind} {number}") for kind in kinds for number in range(60)]
+    for image in map(Path, images):
+        image.write_bytes(damaged(FILES[image.name.rpartition(" ")[0]](picture), rng))
+    refused = [x.image for x in on_desktop(images) if isinstance(x, Unreadable)]
+
+    answers = jvm.run(Job(tiny_bundle, refused)).answers
+
+    assert len(refused) > 150
+    assert [x.result.image for x in answers if isinstance(x, Trace)] == []
 
 
 @pytest.mark.realdata

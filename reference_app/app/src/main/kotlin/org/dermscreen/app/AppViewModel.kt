@@ -34,7 +34,8 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
 
     init {
         viewModelScope.launch(app.worker) {
-            capture.delete()
+            // A kill can leave the capture behind, or CameraX's or the SDK's temporary copy of a photo.
+            app.cacheDir.listFiles { it.isFile }?.forEach { it.delete() }
             report(problemOf(::refreshHistory))
             problemOf { use(Model(app.models.screener().bundle)) }?.let { problem ->
                 current.update { it.copy(model = ModelState.Unusable(problem, app.models.isImported)) }

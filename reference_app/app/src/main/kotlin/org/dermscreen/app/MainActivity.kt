@@ -3,9 +3,9 @@ package org.dermscreen.app
 import android.Manifest
 import android.content.Intent
 import android.net.Uri
-import android.os.Build
 import android.os.Bundle
 import android.provider.Settings
+import android.view.WindowManager
 import androidx.activity.ComponentActivity
 import androidx.activity.compose.setContent
 import androidx.activity.enableEdgeToEdge
@@ -35,8 +35,8 @@ class MainActivity : ComponentActivity() {
     override fun onCreate(savedInstanceState: Bundle?) {
         super.onCreate(savedInstanceState)
         enableEdgeToEdge()
-        // Or the app switcher would keep a picture of the last patient's photo.
-        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) setRecentsScreenshotEnabled(false)
+        // Or the app switcher would keep the last patient's photo, and a screenshot would put it in the gallery.
+        window.addFlags(WindowManager.LayoutParams.FLAG_SECURE)
         val actions = actions()
         setContent {
             val state by viewModel.state.collectAsStateWithLifecycle()

@@ -6,6 +6,7 @@ import android.content.Intent
 import android.content.pm.PackageManager
 import android.graphics.BitmapFactory
 import android.net.Uri
+import android.view.WindowManager
 import androidx.compose.ui.geometry.Offset
 import androidx.compose.ui.semantics.SemanticsActions
 import androidx.compose.ui.test.assertIsDisplayed
@@ -206,6 +207,17 @@ class FlowTest {
         tap("Capture")
         await("The camera gave no photo")
         assertEquals(emptyList<File>(), storedPhotos())
+    }
+
+    @Test
+    fun `no photo outlives a kill in the cache, or reaches a screenshot`() {
+        lesion().saveAsCameraDoes(app.cacheDir.resolve("CameraX-draft.jpg"))
+
+        val restarted = AppViewModel(app)
+
+        compose.waitUntil(PATIENCE_MILLIS) { restarted.state.value.model != ModelState.Opening }
+        assertEquals(emptyList<File>(), storedPhotos())
+        assertTrue(compose.activity.window.attributes.flags and WindowManager.LayoutParams.FLAG_SECURE != 0)
     }
 
     @Test

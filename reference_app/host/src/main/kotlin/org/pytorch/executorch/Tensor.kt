@@ -14,12 +14,6 @@ abstract class Tensor internal constructor(private val shape: LongArray) {
 
     companion object {
         @JvmStatic
-        fun fromBlobUnsigned(data: ByteArray, shape: LongArray): Tensor {
-            require(data.size.toLong() == shape.fold(1L, Long::times)) { "The data does not fill the shape" }
-            return UnsignedTensor(ByteBuffer.allocateDirect(data.size).put(data), shape)
-        }
-
-        @JvmStatic
         fun fromBlobUnsigned(data: ByteBuffer, shape: LongArray): Tensor {
             require(data.isDirect && data.order() == ByteOrder.nativeOrder()) { "Use a direct buffer in native order" }
             require(data.capacity().toLong() == shape.fold(1L, Long::times)) { "The data does not fill the shape" }

@@ -16,8 +16,13 @@ class Session(val device: String, val hardware: String, val apiLevel: Int, val c
 @Serializable
 class Memory(val peakBytes: Long)
 
+/** Why one picture has no answer. */
 @Serializable
 class Failure(val error: String)
+
+/** Why the job ends here. */
+@Serializable
+class Refusal(val refusal: String)
 
 /** A picture's [Trace], with the [canvas] in Base64. */
 @Serializable

@@ -22,7 +22,7 @@ private val json = Json {
  *
  * The [folder] holds `job.json`, `bundle.dermscreen` and the pictures `0.image`, `1.image` and so on. The answer
  * is `answers.jsonl`: a [Session] on the first line, then a [Screened] or a [Failure] for each picture, then a
- * [Memory]. A bundle that does not open gives one line, a [Failure].
+ * [Memory]. A bundle that does not open or run ends it with a [Refusal].
  */
 fun runJob(folder: File) {
     val job = json.decodeFromString<Job>(File(folder, "job.json").readText())
@@ -39,7 +39,7 @@ fun runJob(folder: File) {
                 answers.appendLine(json.encodeToString(Memory(processMemory("VmHWM"))))
             }
         } catch (error: ScreenerException) {
-            answers.appendLine(json.encodeToString(Failure(error.message.orEmpty())))
+            answers.appendLine(json.encodeToString(Refusal(error.message.orEmpty())))
         }
     }
 }

@@ -28,7 +28,8 @@ public class Photo private constructor(private val source: PhotoSource) {
     public fun preview(longestSide: Int): PhotoPreview {
         require(longestSide > 0) { "longestSide must be positive, not $longestSide" }
         return withinMemory {
-            val (pixels, fullSize) = source.decode(longestSide)
+            val pixels = source.decode(longestSide)
+            val fullSize = pixels.fullSize
             val scale = minOf(1.0, longestSide.toDouble() / maxOf(fullSize.width, fullSize.height))
             val width = maxOf(1, Math.round(fullSize.width * scale).toInt())
             val height = maxOf(1, Math.round(fullSize.height * scale).toInt())
@@ -38,10 +39,10 @@ public class Photo private constructor(private val source: PhotoSource) {
     }
 
     internal fun decode(crop: Crop?): Pixels {
-        val pixels = withinMemory { source.decode(Int.MAX_VALUE).pixels }
+        val pixels = withinMemory { source.decode(Int.MAX_VALUE) }
         if (crop == null) return pixels
         if (crop.width <= pixels.width - crop.left && crop.height <= pixels.height - crop.top) {
-            return pixels.croppedTo(crop)
+            return pixels.copy(crop = crop)
         }
         pixels.close()
         throw PhotoException(

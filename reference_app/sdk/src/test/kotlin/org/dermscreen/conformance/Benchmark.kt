@@ -78,11 +78,10 @@ class Benchmark {
 
     private fun jpegOf(picture: Bitmap): File = folder.fileOf(picture.encoded(Bitmap.CompressFormat.JPEG))
 
-    private fun decode(file: File): Bitmap = ImageDecoder.decodeBitmap(ImageDecoder.createSource(file)) {
-            decoder,
-            _,
-            _,
-        ->
-        decoder.allocator = ImageDecoder.ALLOCATOR_SOFTWARE
+    private fun decode(file: File): Bitmap {
+        val source = ImageDecoder.createSource(file)
+        return ImageDecoder.decodeBitmap(source) { decoder, _, _ ->
+            decoder.allocator = ImageDecoder.ALLOCATOR_SOFTWARE
+        }
     }
 }

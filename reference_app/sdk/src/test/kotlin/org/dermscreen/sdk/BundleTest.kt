@@ -17,8 +17,6 @@ import org.junit.rules.TemporaryFolder
 import org.junit.runner.RunWith
 import org.robolectric.RobolectricTestRunner
 import org.robolectric.RuntimeEnvironment
-import org.robolectric.util.ReflectionHelpers
-import org.robolectric.util.ReflectionHelpers.ClassParameter
 import java.io.File
 import java.io.RandomAccessFile
 import java.nio.ByteBuffer
@@ -36,12 +34,7 @@ class BundleTest {
 
     @Test
     fun `a stream and an asset open like the file, and leave no copy behind`() {
-        val apk = folder.fileOf(mapOf("assets/model.dermscreen" to exportedBundle.readBytes()).zipped())
-        ReflectionHelpers.callInstanceMethod<Int>(
-            context.assets,
-            "addAssetPath",
-            ClassParameter.from(String::class.java, apk.path),
-        )
+        context.addBundleAsset(folder)
         val before = temporaryCopies()
 
         val opened =

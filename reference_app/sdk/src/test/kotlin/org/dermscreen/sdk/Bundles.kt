@@ -1,10 +1,14 @@
 package org.dermscreen.sdk
 
+import android.content.Context
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonElement
 import kotlinx.serialization.json.JsonObject
 import kotlinx.serialization.json.JsonPrimitive
 import kotlinx.serialization.json.jsonObject
+import org.junit.rules.TemporaryFolder
+import org.robolectric.util.ReflectionHelpers
+import org.robolectric.util.ReflectionHelpers.ClassParameter
 import java.io.ByteArrayOutputStream
 import java.io.File
 import java.security.MessageDigest
@@ -24,11 +28,14 @@ val screener: Screener by lazy { Screener.open(exportedBundle) }
 
 val exportedMembers: Members by lazy {
     ZipFile(exportedBundle).use { zip ->
-        zip.entries().toList().associate {
-            it.name to
-                zip.getInputStream(it).readBytes()
-        }
+        zip.entries().toList().associate { it.name to zip.getInputStream(it).readBytes() }
     }
+}
+
+/** Makes the exported bundle the asset `model.dermscreen`. */
+fun Context.addBundleAsset(folder: TemporaryFolder) {
+    val apk = folder.fileOf(mapOf("assets/model.dermscreen" to exportedBundle.readBytes()).zipped())
+    ReflectionHelpers.callInstanceMethod<Int>(assets, "addAssetPath", ClassParameter.from(String::class.java, apk.path))
 }
 
 fun Members.zipped(level: Int = Deflater.NO_COMPRESSION): ByteArray = ByteArrayOutputStream().also { bytes ->

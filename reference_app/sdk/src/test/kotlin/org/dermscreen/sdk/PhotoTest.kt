@@ -106,10 +106,23 @@ class PhotoTest {
     }
 
     @Test
-    fun `a whole JPEG of flat grey is not taken for a damaged one`() {
-        val grey = picture(300, 300) { _, _ -> Color.rgb(128, 128, 128) }
+    fun `a JPEG that lost or repeats a stretch of its data is refused`() {
+        val whole = lesion().encoded(JPEG)
+        val (third, half) = whole.size / 3 to whole.size / 2
 
-        assertEquals(screener.screen(Photo.of(grey)), screener.screen(Photo.of(folder.fileOf(grey.encoded(JPEG)))))
+        assertEquals(Problem.DAMAGED, refusalOf(whole.copyOf(third) + whole.drop(half)).problem)
+        assertEquals(Problem.DAMAGED, refusalOf(whole.copyOf(half) + whole.drop(third)).problem)
+    }
+
+    @Test
+    fun `a whole JPEG that ends in flat grey, has a few spare bytes or has a trailer is not taken for damaged`() {
+        val whole = picture(300, 300) { _, y -> if (y < 200) Color.RED else Color.rgb(128, 128, 128) }.encoded(JPEG)
+        val expected = screener.screen(Photo.of(folder.fileOf(whole)))
+        val padded = whole.copyOf(whole.size - 2) + ByteArray(30) + whole.takeLast(2)
+
+        for (contents in listOf(padded, whole + Random(5).nextBytes(500))) {
+            assertEquals(expected, screener.screen(Photo.of(folder.fileOf(contents))))
+        }
     }
 
     @Test
@@ -150,12 +163,9 @@ class PhotoTest {
             Photo.of(noise(4, 4).apply { recycle() }),
         )
         for (photo in photos) {
-            assertEquals(
-                Problem.UNREADABLE,
-                assertThrows(PhotoException::class.java) {
-                    screener.screen(photo)
-                }.problem,
-            )
+            val refusal = assertThrows(PhotoException::class.java) { screener.screen(photo) }
+
+            assertEquals(Problem.UNREADABLE, refusal.problem)
         }
     }
 

@@ -1,18 +1,16 @@
 package org.dermscreen.app.history
 
 import android.graphics.Bitmap
-import android.util.AtomicFile
-import androidx.core.util.tryWrite
-import androidx.core.util.writeText
 import kotlinx.serialization.SerializationException
 import kotlinx.serialization.json.Json
+import org.dermscreen.app.erase
+import org.dermscreen.app.writeJpeg
+import org.dermscreen.app.writeWhole
 import org.dermscreen.sdk.Photo
 import java.io.File
-import java.io.IOException
 
 private const val RECORD = "screening.json"
 private const val PHOTO = "photo.jpg"
-private const val JPEG_QUALITY = 95
 
 /** One folder under [root] for each screening. Every call blocks, and calls must not overlap. */
 class HistoryStore(private val root: File) {
@@ -27,7 +25,7 @@ class HistoryStore(private val root: File) {
     fun add(screening: Screening, photo: Bitmap) {
         val folder = root.resolve(screening.id)
         folder.resolve(PHOTO).writeJpeg(photo)
-        AtomicFile(folder.resolve(RECORD)).writeText(Json.encodeToString(screening))
+        folder.resolve(RECORD).writeWhole { it.write(Json.encodeToString(screening).toByteArray()) }
     }
 
     fun photo(screening: Screening, longestSide: Int): Bitmap =
@@ -42,16 +40,4 @@ class HistoryStore(private val root: File) {
     } catch (_: SerializationException) {
         null
     }
-}
-
-/** Encodes from pixels, so nothing of the original file's EXIF data can come along. */
-internal fun File.writeJpeg(photo: Bitmap) {
-    parentFile?.mkdirs()
-    AtomicFile(this).tryWrite { stream ->
-        if (!photo.compress(Bitmap.CompressFormat.JPEG, JPEG_QUALITY, stream)) throw IOException("Can't write $this")
-    }
-}
-
-internal fun File.erase() {
-    if (!deleteRecursively()) throw IOException("Can't delete $this")
 }

@@ -4,6 +4,8 @@ import android.content.Context
 import android.graphics.Bitmap
 import android.net.Uri
 import androidx.core.content.FileProvider
+import org.dermscreen.app.erase
+import org.dermscreen.app.writeJpeg
 
 /** A screening that is ready to be shared. */
 data class Referral(val screening: Screening, val photo: Uri)

@@ -2,8 +2,8 @@ package org.dermscreen.app.model
 
 import android.content.Context
 import android.net.Uri
-import android.util.AtomicFile
-import androidx.core.util.tryWrite
+import org.dermscreen.app.erase
+import org.dermscreen.app.writeWhole
 import org.dermscreen.sdk.BundleInfo
 import org.dermscreen.sdk.Screener
 import java.io.FileNotFoundException
@@ -15,23 +15,22 @@ data class Model(val bundle: BundleInfo, val card: List<CardBlock> = parseModelC
 
 /** Holds the process's one open screener. Every call blocks, and calls must not overlap. */
 class ModelStore(private val context: Context) {
-    private val imported by lazy { AtomicFile(context.noBackupFilesDir.resolve("imported.dermscreen")) }
+    private val imported by lazy { context.noBackupFilesDir.resolve("imported.dermscreen") }
     private var open: Screener? = null
 
-    val isImported: Boolean get() = imported.baseFile.exists()
+    val isImported: Boolean get() = imported.exists()
 
     /** An imported bundle that no longer opens is an error: another model must never answer in its place unasked. */
-    fun screener(): Screener = open ?: run {
-        if (isImported) imported.openRead().use { Screener.open(it) } else Screener.openAsset(context, BUILT_IN)
-    }.also { open = it }
+    fun screener(): Screener =
+        open ?: (if (isImported) Screener.open(imported) else Screener.openAsset(context, BUILT_IN)).also { open = it }
 
     /** Keeps the bundle at [uri] for later starts too. If it fails any check, nothing changes. */
     fun import(uri: Uri): Model = switchTo(read(uri).use { Screener.open(it) }) {
         // Only now, so that a file of any size is refused by the SDK's limits before it can fill the phone.
-        read(uri).use { source -> imported.tryWrite { source.copyTo(it) } }
+        read(uri).use { source -> imported.writeWhole { source.copyTo(it) } }
     }
 
-    fun useBuiltIn(): Model = switchTo(Screener.openAsset(context, BUILT_IN)) { imported.delete() }
+    fun useBuiltIn(): Model = switchTo(Screener.openAsset(context, BUILT_IN)) { imported.erase() }
 
     private fun switchTo(next: Screener, remember: () -> Unit): Model {
         val model = runCatching { Model(next.bundle).also { remember() } }.onFailure { next.close() }.getOrThrow()

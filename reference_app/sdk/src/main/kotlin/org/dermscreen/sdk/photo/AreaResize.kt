@@ -1,34 +1,49 @@
 package org.dermscreen.sdk.photo
 
+import java.util.stream.IntStream
+
+/** Reading a large bitmap takes longer than summing it, so strips of it are read side by side. */
+private const val STRIPS = 4
+
 /**
  * Returns the area average of the whole frame as RGB bytes, row by row, in the exact integers of
  * docs/bundle-format.md.
+ */
+internal fun Pixels.resizedTo(outputWidth: Int, outputHeight: Int): ByteArray {
+    val columns = List(outputWidth) { Span(it, width, outputWidth) }
+    val rows = List(outputHeight) { Span(it, height, outputHeight) }
+    val output = ByteArray(outputWidth * outputHeight * 3)
+    IntStream.range(0, STRIPS).parallel().forEach { strip ->
+        val top = strip * outputHeight / STRIPS
+        average(rows.subList(top, (strip + 1) * outputHeight / STRIPS), columns, output, top * outputWidth * 3)
+    }
+    return output
+}
+
+/**
+ * Writes some [rows] of the [output], from its index [start].
  *
  * Rows are summed first. That is the only step that visits every source pixel, and it is a loop that compilers
  * vectorise; the columns are then summed once per output row.
  */
-internal fun Pixels.resizedTo(outputWidth: Int, outputHeight: Int): ByteArray {
-    val columns = List(outputWidth) { Span(it, width, outputWidth) }
+private fun Pixels.average(rows: List<Span>, columns: List<Span>, output: ByteArray, start: Int) {
     val area = width.toLong() * height
-    val output = ByteArray(outputWidth * outputHeight * 3)
     // The weights of one output row add up to the source's height, so these stay under 255 * Photo.MAX_SIDE.
     val sums = List(3) { IntArray(width) }
     val row = IntArray(width)
     var rowInHand = -1
-    var next = 0
-    for (y in 0 until outputHeight) {
-        val rows = Span(y, height, outputHeight)
+    var next = start
+    for (span in rows) {
         sums.forEach { it.fill(0) }
-        rows.weights.forEachIndexed { offset, weight ->
-            if (rowInHand != rows.first + offset) readRow(rows.first + offset, row)
-            rowInHand = rows.first + offset
+        span.weights.forEachIndexed { offset, weight ->
+            if (rowInHand != span.first + offset) readRow(span.first + offset, row)
+            rowInHand = span.first + offset
             addRow(row, weight, sums[0], sums[1], sums[2])
         }
         for (column in columns) {
             for (channel in 0 until 3) output[next++] = ((column.weigh(sums[channel]) + area / 2) / area).toByte()
         }
     }
-    return output
 }
 
 private fun addRow(row: IntArray, weight: Int, red: IntArray, green: IntArray, blue: IntArray) {

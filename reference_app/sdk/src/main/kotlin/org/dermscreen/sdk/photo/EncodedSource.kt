@@ -1,15 +1,16 @@
 package org.dermscreen.sdk.photo
 
-import android.graphics.Bitmap
 import android.graphics.ColorSpace
 import android.graphics.ImageDecoder
 import android.util.Size
 import org.dermscreen.sdk.PhotoException
 import org.dermscreen.sdk.PhotoException.Problem
+import org.dermscreen.sdk.photo.jpeg.isWholeJpeg
 import org.dermscreen.sdk.withTemporaryFile
 import java.io.File
 import java.io.IOException
 import java.io.InputStream
+import java.util.concurrent.CompletableFuture
 
 /** A photo file. It goes through [ImageDecoder], because BitmapFactory returns a truncated file as a whole picture. */
 internal class EncodedSource(
@@ -17,25 +18,24 @@ internal class EncodedSource(
     private val open: () -> InputStream,
     private val source: () -> ImageDecoder.Source,
 ) : PhotoSource {
-    override fun decode(wantedSide: Int): Decoded = reading {
+    override fun decode(wantedSide: Int): Pixels = reading {
         when (val format = supportedFormat()) {
             Format.JPEG -> decodeJpeg(wantedSide)
             Format.PNG -> decodePng(wantedSide)
-            else -> decodeBitmap(source(), format, wantedSide).turned(Orientation.UPRIGHT)
+            else -> decodeBitmap(source(), format, wantedSide)
         }
     }
 
-    private fun decodeJpeg(wantedSide: Int): Decoded {
-        if (read(::lacksScans)) throw damaged(Format.JPEG)
-        val stored = decodeBitmap(source(), Format.JPEG, wantedSide)
-        if (endsInFiller(stored.bitmap)) {
-            stored.bitmap.recycle()
-            throw damaged(Format.JPEG)
-        }
-        return stored.turned(Orientation.UPRIGHT)
+    private fun decodeJpeg(wantedSide: Int): Pixels {
+        // The decoder keeps one core busy, and the check ends sooner on another.
+        val isWhole = CompletableFuture.supplyAsync { runCatching { read(::isWholeJpeg) } }
+        val pixels = decodeBitmap(source(), Format.JPEG, wantedSide)
+        if (isWhole.join().getOrThrow()) return pixels
+        pixels.close()
+        throw damaged(Format.JPEG)
     }
 
-    private fun decodePng(wantedSide: Int): Decoded {
+    private fun decodePng(wantedSide: Int): Pixels {
         val gamma = read(::gammaChunks)
         val stored = if (gamma.isEmpty()) {
             decodeBitmap(source(), Format.PNG, wantedSide)
@@ -43,10 +43,10 @@ internal class EncodedSource(
             val decodeCopy = { copy: File -> decodeBitmap(ImageDecoder.createSource(copy), Format.PNG, wantedSide) }
             withTemporaryFile(decodeCopy) { output -> read { it.copyWithout(gamma, output) } }
         }
-        return stored.turned(read(::pendingPngOrientation))
+        return stored.copy(orientation = read(::pendingPngOrientation))
     }
 
-    private fun decodeBitmap(encoded: ImageDecoder.Source, format: Format, wantedSide: Int): Stored {
+    private fun decodeBitmap(encoded: ImageDecoder.Source, format: Format, wantedSide: Int): Pixels {
         var size: Size? = null
         val bitmap = try {
             ImageDecoder.decodeBitmap(encoded) { decoder, header, _ ->
@@ -60,7 +60,7 @@ internal class EncodedSource(
         } catch (error: IOException) {
             throw if (format == Format.HEIC && size == null) unsupported(format, error) else damaged(format, error)
         }
-        return Stored(bitmap, checkNotNull(size))
+        return Pixels(bitmap, isOwned = true, storedSize = checkNotNull(size))
     }
 
     private fun supportedFormat(): Format {
@@ -98,10 +98,4 @@ internal class EncodedSource(
         "$name is a $format file that is cut short or corrupt. Take or copy the photo again.",
         cause,
     )
-}
-
-/** What the decoder gave, and the size that the file states. */
-private class Stored(val bitmap: Bitmap, val fullSize: Size) {
-    fun turned(orientation: Orientation) =
-        Decoded(Pixels(bitmap, isOwned = true, orientation), orientation.upright(fullSize))
 }

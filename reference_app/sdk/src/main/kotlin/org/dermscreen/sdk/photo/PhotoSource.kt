@@ -1,7 +1,6 @@
 package org.dermscreen.sdk.photo
 
 import android.graphics.Bitmap
-import android.util.Size
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.PhotoException
 
@@ -11,11 +10,8 @@ internal interface PhotoSource {
     val name: String
 
     /** Decodes the photo. It may be subsampled, but not to fewer than [wantedSide] pixels along its longer side. */
-    fun decode(wantedSide: Int): Decoded
+    fun decode(wantedSide: Int): Pixels
 }
-
-/** A photo's [pixels], and its upright size before any subsampling. */
-internal data class Decoded(val pixels: Pixels, val fullSize: Size)
 
 internal fun PhotoSource.checkSize(width: Int, height: Int) {
     if (width.toLong() * height > Photo.MAX_PIXELS || maxOf(width, height) > Photo.MAX_SIDE) {
@@ -31,12 +27,12 @@ internal fun PhotoSource.checkSize(width: Int, height: Int) {
 internal class BitmapSource(private val bitmap: Bitmap) : PhotoSource {
     override val name = "The bitmap"
 
-    override fun decode(wantedSide: Int): Decoded {
+    override fun decode(wantedSide: Int): Pixels {
         if (bitmap.isRecycled) throw unreadable("has been recycled. Keep it until screening returns.")
         checkSize(bitmap.width, bitmap.height)
         // A hardware bitmap's pixels are on the GPU, where they can't be read.
         val readable = if (bitmap.config == Bitmap.Config.HARDWARE) softwareCopy() else bitmap
-        return Decoded(Pixels(readable, isOwned = readable !== bitmap), Size(bitmap.width, bitmap.height))
+        return Pixels(readable, isOwned = readable !== bitmap)
     }
 
     private fun softwareCopy(): Bitmap = bitmap.copy(Bitmap.Config.ARGB_8888, false)

@@ -10,12 +10,15 @@ import java.io.Closeable
 /**
  * An upright view of a bitmap, read a row at a time, so that neither a crop nor a turn needs a second copy.
  * Closing recycles the bitmap if it [isOwned].
+ *
+ * @property storedSize The bitmap's size before the decoder subsampled it.
  */
-internal class Pixels(
+internal data class Pixels(
     private val bitmap: Bitmap,
     private val isOwned: Boolean,
+    private val storedSize: Size = Size(bitmap.width, bitmap.height),
     private val orientation: Orientation = Orientation.UPRIGHT,
-    crop: Crop? = null,
+    private val crop: Crop? = null,
 ) : Closeable {
     private val frame = orientation.upright(Size(bitmap.width, bitmap.height))
     private val region = crop ?: Crop(0, 0, frame.width, frame.height)
@@ -24,8 +27,8 @@ internal class Pixels(
     val width: Int get() = region.width
     val height: Int get() = region.height
 
-    /** Returns a view of a [crop] of the whole upright frame, which takes the bitmap over. */
-    fun croppedTo(crop: Crop): Pixels = Pixels(bitmap, isOwned, orientation, crop)
+    /** Of the whole upright photo. */
+    val fullSize: Size get() = orientation.upright(storedSize)
 
     /** Fills [row], of [width] colours, with row [y] in sRGB over black. The alpha bits are to be ignored. */
     fun readRow(y: Int, row: IntArray) {

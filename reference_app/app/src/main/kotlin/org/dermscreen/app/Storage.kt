@@ -1,0 +1,34 @@
+package org.dermscreen.app
+
+import android.graphics.Bitmap
+import java.io.File
+import java.io.IOException
+import java.io.OutputStream
+import java.nio.file.Files
+import java.nio.file.StandardCopyOption
+
+private const val JPEG_QUALITY = 95
+
+/** Writes this file whole or not at all. Android 9's AtomicFile leaves half of a new file after a kill. */
+fun File.writeWhole(write: (OutputStream) -> Unit) {
+    parentFile?.mkdirs()
+    val draft = File("$path.draft")
+    try {
+        draft.outputStream().use {
+            write(it)
+            it.fd.sync()
+        }
+        Files.move(draft.toPath(), toPath(), StandardCopyOption.ATOMIC_MOVE)
+    } finally {
+        draft.delete()
+    }
+}
+
+/** Encodes from pixels, so nothing of the original file's EXIF data can come along. */
+fun File.writeJpeg(photo: Bitmap) = writeWhole { stream ->
+    if (!photo.compress(Bitmap.CompressFormat.JPEG, JPEG_QUALITY, stream)) throw IOException("Can't write $this")
+}
+
+fun File.erase() {
+    if (!deleteRecursively()) throw IOException("Can't delete $this")
+}
