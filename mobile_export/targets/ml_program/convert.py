@@ -20,6 +20,8 @@ INPUT = "canvas"
 
 _HALF, _FULL = "fp16", "fp32"
 _DECOMPOSITIONS = {
+    # A slice that keeps everything becomes an alias, which the converter doesn't know.
+    torch.ops.aten.alias.default: torch.clone,
     # The converter knows only the form with two tensors.
     torch.ops.aten.where.ScalarOther: lambda condition, x, other: torch.where(
         condition, x, torch.tensor(other, dtype=x.dtype)

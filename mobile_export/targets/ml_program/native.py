@@ -18,5 +18,8 @@ class NativeGraph:
         self._model = coremltools.models.MLModel(str(package))
 
     def __call__(self, canvas: Pixels) -> Outputs[Floats]:
-        outputs = self._model.predict({INPUT: Image.fromarray(canvas)})
+        try:
+            outputs = self._model.predict({INPUT: Image.fromarray(canvas)})
+        except Exception as error:  # A model that Core ML could not load raises a bare one here.
+            raise RuntimeError(str(error)) from error
         return Outputs(*(np.array(outputs[name], np.float32) for name in Outputs._fields))

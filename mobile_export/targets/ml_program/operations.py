@@ -28,9 +28,11 @@ def _padded(x: Tensor, pad_type: str, pad: Ints, value: float) -> Tensor:
 
 
 def _pad(x: Tensor, pad: Ints, mode: str, constant_val: float) -> Tensor:
+    last_axis_first = [size for i in range(len(pad), 0, -2) for size in pad[i - 2 : i]]
+    if mode == "reflect" and not any(last_axis_first[4:]):
+        return functional.pad(x, last_axis_first[:4], mode)
     if mode != "constant":
         raise NotImplementedError(f"pad in the mode {mode}")
-    last_axis_first = [size for i in range(len(pad), 0, -2) for size in pad[i - 2 : i]]
     return functional.pad(x, last_axis_first, value=constant_val)
 
 

@@ -25,7 +25,7 @@ another. It keeps to the arithmetic of `exact`, so steps can follow each other i
 def enhancer(steps: Sequence[Enhancement], canvas: int) -> nn.Module:
     """Return a module that applies `steps` to RGB pictures [N, 3, canvas, canvas], from 0 to 255.
 
-    It has no weights, and must compute in float32.
+    It has no weights, and must be exported in float32.
     """
     return _Steps(*(STEPS[step](canvas) for step in steps)) if steps else nn.Sequential()
 
@@ -33,10 +33,11 @@ def enhancer(steps: Sequence[Enhancement], canvas: int) -> nn.Module:
 class _Steps(nn.Sequential):
     def forward(self, pictures: Tensor) -> Tensor:
         apply = super().forward
-        # One picture at a time stays in the processor's cache.
-        return torch.stack([apply(_whole(picture.contiguous())) for picture in pictures.unbind()])
+        # Mixed precision would overflow the sums. One picture at a time stays in the cache.
+        with torch.autocast(pictures.device.type, enabled=False):
+            return torch.stack([apply(_whole(picture)) for picture in pictures.unbind()])
 
 
 def _whole(picture: Tensor) -> Tensor:
     """Round the fractions of a grey level that augmentation leaves."""
-    return rescaled(picture, 1).clamp(0, WHITE)
+    return rescaled(picture.contiguous(), 1).clamp(0, WHITE)

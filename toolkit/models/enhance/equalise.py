@@ -84,9 +84,7 @@ def _curves(counts: Tensor, area: int) -> Tensor:
     # All levels get an equal part of the excess, and evenly spaced ones get one of the rest.
     part = (excess * (1 / LEVELS)).floor()
     rest = excess - part * LEVELS
-    spacing = quotient(torch.full_like(rest, LEVELS), rest.clamp(min=1))
+    spacing = quotient(rest.new_full((1,), LEVELS), rest.clamp(min=1))
     level = torch.arange(LEVELS, dtype=counts.dtype, device=counts.device)
-    returned = part * (level + 1) + torch.minimum(
-        quotient(level.expand_as(kept), spacing) + 1, rest
-    )
+    returned = part * (level + 1) + torch.minimum(quotient(level, spacing) + 1, rest)
     return rescaled(kept + returned, WHITE / area)

@@ -31,7 +31,7 @@ def rescaled(whole: Tensor, factor: float) -> Tensor:
 def quotient(dividend: Tensor, divisor: Tensor) -> Tensor:
     """Return `dividend // divisor`, for a dividend below 2**21 in size and a positive divisor."""
     # The half keeps the ratio further from a whole number than a division's error can reach.
-    return (dividend + 0.5).div_(divisor).floor_()
+    return ((dividend + 0.5) / divisor).floor_()
 
 
 def ratio(dividend: Tensor, divisor: Tensor) -> Tensor:
