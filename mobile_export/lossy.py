@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
+
+from torch import Tensor, nn
 
 from mobile_export.gate import Check, judge
 from mobile_export.targets import Graph, Target
 from toolkit.calibration.fit import fit_calibration
+from toolkit.calibration.validation import observe_validation
 from toolkit.data.cases import Case
 from toolkit.data.dataset import DataSource
 from toolkit.errors import InputError
@@ -15,8 +19,10 @@ from toolkit.evaluation.classification import classify
 from toolkit.progress import say, track
 from toolkit.runs.held_out import hold_out
 from toolkit.runs.run import Run
+from toolkit.screening.ensemble import Ensemble
 from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.observe import observe
+from toolkit.screening.observer import Observation, Observer
 
 
 @dataclass(frozen=True)
@@ -71,13 +77,24 @@ def refit(run: Run, target: Target, precision: str, data: DataSource | None) -> 
         )
     cases = held_out.own.validation
     say(f"Calibrating in {precision} on {len(cases)} validation images")
-    observer = target.simulate(run.observer, run.recipe.canvas, precision)
-    observation = observe(observer, cases, "Calibrating")
+    simulate = cache(lambda member: target.simulate(member, run.recipe.canvas, precision))
+    observation = observe_validation(run.observer, cases, run.labels, run.recipe, simulate)
     if not all(part.isfinite().all() for part in observation):
         raise InputError(f"This model overflows in {precision}. Export it in fp32.")
     new = replace(run, calibration=fit_calibration(observation, cases, run.labels, run.recipe))
-    graph = ScreeningGraph(observer, new.graph.decider)
-    return Refitted(run, new, graph, held_out.own.test)
+    observer = _Simulated(run.observer, [simulate(member) for member in run.observer.members])
+    return Refitted(run, new, ScreeningGraph(observer, new.graph.decider), held_out.own.test)
+
+
+class _Simulated(nn.Module):
+    """An observer with stand-ins for its members."""
+
+    def __init__(self, observer: Observer | Ensemble, members: Sequence[nn.Module]) -> None:
+        super().__init__()
+        self._merge, self.members = observer.merge, nn.ModuleList(members)
+
+    def forward(self, canvases: Tensor) -> Observation:
+        return self._merge([member(canvases) for member in self.members])
 
 
 def _metrics(answers: Answers, run: Run) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mobile_export.gate import Check
 from mobile_export.manifest import Estimate, Manifest
 from toolkit.calibration.promise import promise
-from toolkit.recipe import Recipe
+from toolkit.recipe import Policy
 from toolkit.runs.record import Provenance
 from toolkit.runs.run import Run
 
@@ -54,7 +54,9 @@ def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] 
         manifest=manifest,
         provenance=run.provenance,
         recipe=run.recipe,
-        settings=_settings(run.recipe),
+        description=run.description,
+        panel=run.panel,
+        settings=_settings(run),
         figures=figures,
         images=images,
         gate=gate,
@@ -63,10 +65,12 @@ def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] 
     )
 
 
-def _settings(recipe: Recipe) -> str:
-    """Return the recipe as TOML, without the path of a weights file."""
-    values = recipe.model_dump(mode="json")
-    if recipe.weights not in ("imagenet", "random"):
+def _settings(run: Run) -> str:
+    """Return the recipe as TOML, without the path of a weights file. An ensemble has a policy."""
+    values = run.recipe.model_dump(
+        mode="json", include=set(Policy.model_fields) if run.panel else None
+    )
+    if values.get("weights") not in (None, "imagenet", "random"):
         values["weights"] = "WEIGHTS.safetensors"
     return tomli_w.dumps(values)
 

@@ -149,7 +149,7 @@ def _margin(graph: ScreeningGraph, canvas: Pixels) -> float:
     hooks = [
         head.hidden.register_forward_hook(lambda _, __, output: units.append(output))
         for head in graph.modules()
-        if isinstance(head, Head)
+        if isinstance(head, Head) and head.hidden
     ]
     try:
         outputs = graph.screen([canvas])

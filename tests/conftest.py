@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from toolkit.data.dataset import DataSource
 from toolkit.data.synthetic import write_sample
-from toolkit.recipe import load_recipe
+from toolkit.recipe import Method, load_recipe
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -50,6 +50,25 @@ def tiny_run(sample, tiny_recipe, tmp_path_factory):
 
     out = tmp_path_factory.mktemp("runs") / "tiny"
     return train(DataSource(paths=(sample,)), load_recipe(tiny_recipe), out)
+
+
+@pytest.fixture(scope="session")
+def other_run(sample, tiny_recipe, tmp_path_factory):
+    """A run on the split of `tiny_run`, with another canvas, head, loss and optimiser."""
+    from toolkit.workflows.train import train
+
+    parts = ["canvas=48", "hidden=0", "focal=2", "smote=2x", "optimiser=adabelief", "seed=1"]
+    out = tmp_path_factory.mktemp("runs") / "other"
+    return train(DataSource(paths=(sample,)), load_recipe(tiny_recipe, parts), out)
+
+
+@pytest.fixture(scope="session")
+def tiny_ensemble(tiny_run, other_run, tmp_path_factory):
+    """Those two runs, under a forest."""
+    from toolkit.workflows.ensemble import ensemble
+
+    members = [other_run.folder.path, tiny_run.folder.path]
+    return ensemble(members, Method.FOREST, out=tmp_path_factory.mktemp("runs") / "ensemble")
 
 
 @pytest.fixture(scope="session")

@@ -29,6 +29,27 @@ class Enhancement(StrEnum):
     CONTRAST = "contrast"
 
 
+class Method(StrEnum):
+    """How the members of an ensemble reach one answer."""
+
+    SOFT = "soft"
+    HARD = "hard"
+    WEIGHTED = "weighted"
+    LOGISTIC = "logistic"
+    FOREST = "forest"
+    SVM = "svm"
+
+    @property
+    def learns(self) -> bool:
+        """Whether it is fitted on the validation split."""
+        return self not in (Method.SOFT, Method.HARD)
+
+    @property
+    def in_words(self) -> str:
+        voted = self in (Method.SOFT, Method.HARD, Method.WEIGHTED)
+        return f"{self} {'vote' if voted else 'stack'}"
+
+
 class Augmentation(Frozen):
     """Random changes to training pictures. Zero turns one off."""
 
@@ -188,6 +209,12 @@ def changed(original: Settings, settings: Sequence[str]) -> Settings:
         else:
             values[key] = _value(text)
     return _validated(type(original), values, "--set")
+
+
+def with_policy(recipe: Recipe, source: Policy, settings: Sequence[str]) -> Recipe:
+    """Return `recipe` with the policy of `source`, changed by `settings`."""
+    policy = Policy(**source.model_dump(include=set(Policy.model_fields)))
+    return recipe.model_copy(update=dict(changed(policy, settings)))
 
 
 def _value(text: str) -> object:

@@ -71,6 +71,6 @@ def test_plain_pytorch_loop(benchmark, cases):
 def test_toolkit(benchmark, cases, settings):
     recipe = load_recipe("default", [f"epochs={EPOCHS}", *settings])
     network = Network(blank_backbone(recipe), len(LABELS), recipe)
-    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, recipe, Team(0, 1))
+    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, Team(0, 1))
     history = benchmark.pedantic(trainer.fit, (Checkpoint((), network.state_dict(), {}, {}), None))
     assert len(history) == EPOCHS

@@ -9,8 +9,7 @@ from sklearn.covariance import LedoitWolf
 from torch import Tensor
 
 from toolkit.data.cases import Case
-from toolkit.models.backbone import Backbone
-from toolkit.models.network import to_pictures
+from toolkit.models.network import Network, to_pictures
 from toolkit.recipe import Augmentation
 from toolkit.screening.novelty import Novelty, texture
 from toolkit.screening.observe import canvas_batches
@@ -24,17 +23,14 @@ _OTHER_DERMATOSCOPES = Augmentation(surround=0.2, noise=0)
 
 
 @torch.no_grad()
-def fit_novelty(backbone: Backbone, train: Sequence[Case]) -> Novelty:
+def fit_novelty(network: Network, train: Sequence[Case]) -> Novelty:
     """Return the distance from the training pictures, as any dermatoscope might show them."""
     chosen = train[:: math.ceil(len(train) / _MOST_PICTURES)]
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        textures = torch.cat(
-            [
-                texture(backbone(restyle(to_pictures(canvases), _OTHER_DERMATOSCOPES)))
-                for canvases in canvas_batches(chosen, "Learning what is familiar")
-            ]
-        ).double()
+        batches = map(to_pictures, canvas_batches(chosen, "Learning what is familiar"))
+        shown = (network.prepare(restyle(pictures, _OTHER_DERMATOSCOPES)) for pictures in batches)
+        textures = torch.cat([texture(network.backbone(pictures)) for pictures in shown]).double()
     # Shrinkage treats all channels alike, so they must share a scale.
     spread = textures.std(0) + 1e-6
     covariance = torch.from_numpy(LedoitWolf().fit((textures / spread).numpy()).covariance_)

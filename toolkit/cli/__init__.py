@@ -4,10 +4,14 @@ import click
 
 from toolkit.cli.calibrate import calibrate
 from toolkit.cli.clear_cache import clear_cache
+from toolkit.cli.compare import compare
+from toolkit.cli.distill import distill
 from toolkit.cli.download import download
+from toolkit.cli.ensemble import ensemble
 from toolkit.cli.evaluate import evaluate
 from toolkit.cli.inspect import inspect
 from toolkit.cli.predict import predict
+from toolkit.cli.prune import prune
 from toolkit.cli.shell import Program
 from toolkit.cli.train import train
 
@@ -27,4 +31,8 @@ main.add_command(clear_cache)
 main.add_command(train)
 main.add_command(calibrate)
 main.add_command(evaluate)
+main.add_command(compare)
 main.add_command(predict)
+main.add_command(ensemble)
+main.add_command(prune)
+main.add_command(distill)

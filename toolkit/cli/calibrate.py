@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.run_options import out_option, policy_option
 from toolkit.cli.summary import print_run
 
 
@@ -16,16 +17,8 @@ from toolkit.cli.summary import print_run
     type=click.Path(path_type=Path),
     help="A new site's labelled images. Default: the run's own.",
 )
-@click.option(
-    "--set",
-    "settings",
-    metavar="KEY=VALUE",
-    multiple=True,
-    help="Change refer_rate, miss_rate, coverage, samples or risks.LABEL.",
-)
-@click.option(
-    "--out", metavar="RUN", type=click.Path(path_type=Path), help="Default: a new folder in runs/."
-)
+@policy_option
+@out_option
 @reading_options
 def calibrate(
     run: str, data: tuple[Path, ...], settings: tuple[str, ...], out: Path | None, reading: Reading

@@ -17,6 +17,10 @@ def print_run(run: "Run") -> None:
     from toolkit.evaluation.metrics import Metrics
 
     click.echo(f"Run {run.folder.path}, model {run.signature.model}")
+    if run.panel:
+        click.echo(f"A {run.description}. On validation, their AUROC and Shapley share of it:")
+        for x in run.panel.members:
+            click.echo(f"  {x.model}  {x.auroc:.3f}  {x.shapley:+.3f}  {x.recipe.backbone}")
     print_figures(Metrics.model_validate(run.metrics()), run.folder.report)
 
 

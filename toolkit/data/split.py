@@ -4,10 +4,13 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from toolkit.data.cases import Case
 from toolkit.data.dataset import Split
 from toolkit.errors import InputError, bullets
+
+Part = TypeVar("Part")
 
 TRAINING_SHARES = {Split.TRAIN: 0.70, Split.VALIDATION: 0.15, Split.TEST: 0.15}
 CALIBRATION_SHARES = {Split.VALIDATION: 0.5, Split.TEST: 0.5}
@@ -48,8 +51,24 @@ def split_for_training(cases: Sequence[Case], seed: int, fitted: frozenset[str])
     return partition
 
 
-def assign(cases: Sequence[Case], shares: Mapping[Split, float], seed: int) -> dict[str, Split]:
-    """Return a split for each group, so that each class's images come close to `shares`.
+def split_into_folds(
+    cases: Sequence[Case], seed: int, fitted: frozenset[str], folds: int, tested: int
+) -> Partition:
+    """Test on the fold `tested`, counted from one, and validate on the next.
+
+    Any split that the data set gives is set aside. `fitted` is as for `split_for_training`.
+    """
+    unseen = [case for case in cases if case.group not in fitted]
+    roles = {tested - 1: Split.TEST, tested % folds: Split.VALIDATION}
+    dealt = assign(unseen, dict.fromkeys(range(folds), 1.0), seed)
+    splits = {group: roles.get(fold, Split.TRAIN) for group, fold in dealt.items()}
+    partition = Partition.of(cases, splits | dict.fromkeys(fitted, Split.TRAIN))
+    _require_every_class(cases, partition)
+    return partition
+
+
+def assign(cases: Sequence[Case], shares: Mapping[Part, float], seed: int) -> dict[str, Part]:
+    """Return a part for each group, so that each class's images come close to `shares`.
 
     Groups are dealt in a seeded order that ignores their size, which keeps validation and
     test lesions exchangeable. Those with the rarest class go first.
@@ -63,8 +82,8 @@ def assign(cases: Sequence[Case], shares: Mapping[Split, float], seed: int) -> d
     def turn(group: str) -> tuple[tuple[int, str], bytes]:
         return rarest[group], hashlib.sha256(f"{seed} {group}".encode()).digest()
 
-    dealt: dict[Split, Counter[str]] = {split: Counter() for split in shares}
-    splits: dict[str, Split] = {}
+    dealt: dict[Part, Counter[str]] = {split: Counter() for split in shares}
+    splits: dict[str, Part] = {}
     for group in sorted(members, key=turn):
         _, label = rarest[group]
         filled = {split: dealt[split][label] / share for split, share in shares.items()}

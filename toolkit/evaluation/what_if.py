@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 
 from toolkit.data.cases import Case
 from toolkit.evaluation.answers import Answers, Outcome, decide
 from toolkit.evaluation.classification import accuracy, ece, macro_auroc, macro_f1
 from toolkit.evaluation.intervals import Estimate, Share, share
 from toolkit.frozen import Frozen
-from toolkit.models.network import dropout_masks
 from toolkit.runs.record import Referral
 from toolkit.runs.run import Run
-from toolkit.screening.observe import observe
-from toolkit.screening.observer import Observation, Observer
+from toolkit.screening.observe import merged, observe
+from toolkit.screening.observer import Observation
 from toolkit.screening.result import Reason
 from toolkit.screening.settings import Scaling
 
@@ -51,18 +49,16 @@ class Sampling(Frozen):
 
 @dataclass(frozen=True)
 class Observed:
-    """One backbone pass over some cases, with enough dropout samples for every question here."""
+    """One pass of each network over some cases, with dropout samples for every question."""
 
     run: Run
     cases: Sequence[Case]
-    observation: Observation
+    members: Sequence[Observation]
 
     @classmethod
     def of(cls, run: Run, cases: Sequence[Case]) -> "Observed":
-        own = run.observer
-        further = dropout_masks(max(SAMPLE_COUNTS), run.recipe)[len(own.masks) :]
-        observer = Observer(own.network, torch.cat([own.masks, further]), own.novelty)
-        return cls(run, cases, observe(observer, cases, "Screening"))
+        observer = run.observer.resampled(max(run.recipe.samples, *SAMPLE_COUNTS))
+        return cls(run, cases, [observe(x, cases, "Screening") for x in observer.members])
 
     def answers(self) -> Answers:
         """Return what the run really says."""
@@ -105,5 +101,6 @@ class Observed:
         return replace(self.run, calibration=self.run.calibration.model_copy(update=settings))
 
     def _decided(self, run: Run, samples: int | None = None) -> Answers:
-        logits = self.observation.logits[:, : samples or len(run.observer.masks)]
-        return decide(run, self.cases, self.observation._replace(logits=logits))
+        count = samples or run.recipe.samples
+        fewer = [x._replace(logits=x.logits[:, :count]) for x in self.members]
+        return decide(run, self.cases, merged(run.observer, fewer))

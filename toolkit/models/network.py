@@ -1,10 +1,12 @@
-"""The classifier: pooled backbone features, one hidden layer, dropout, and the classes."""
+"""The classifier: enhancement, a backbone, and the dropout head."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from toolkit.models.backbone import Backbone
+from toolkit.models.enhance import enhancer
+from toolkit.models.planes import pool, resized
 from toolkit.recipe import Recipe
 
 
@@ -13,13 +15,13 @@ class Head(nn.Module):
 
     def __init__(self, channels: int, units: int, classes: int, dropout: float) -> None:
         super().__init__()
-        self.hidden = nn.Linear(channels, units)
+        self.hidden = nn.Linear(channels, units) if units else None
         self.dropout = nn.Dropout(dropout)
-        self.output = nn.Linear(units, classes)
+        self.output = nn.Linear(units or channels, classes)
 
     def embed(self, maps: Tensor) -> Tensor:
-        """Return the hidden units, [N, units], of feature maps [N, channels, h, w]."""
-        return torch.relu(self.hidden(pool(maps)))
+        """Return what dropout acts on, [N, units], for feature maps [N, channels, h, w]."""
+        return pool(maps) if self.hidden is None else torch.relu(self.hidden(pool(maps)))
 
     def forward(self, maps: Tensor) -> Tensor:
         """Return logits of shape [N, classes]."""
@@ -37,40 +39,45 @@ class Head(nn.Module):
         A logit is linear in the pooled features once the active hidden units are known,
         so its gradient is a product of the two weight matrices and needs no backward pass.
         """
-        active = (embedding > 0).to(embedding.dtype).unsqueeze(1)
-        # A plain product of two matrices, which XNNPACK takes without transposing the weights.
-        slopes = (active * self.output.weight).flatten(0, 1)
-        gradients = (slopes @ self.hidden.weight).unflatten(0, (len(maps), -1))
         height, width = maps.shape[2:]
-        sums = torch.unflatten(gradients @ maps.flatten(2), 2, (height, width))
-        return sums / (height * width)
+        if self.hidden is None:
+            sums = (maps.flatten(2).mT @ self.output.weight.T).mT
+        else:
+            active = (embedding > 0).to(embedding.dtype).unsqueeze(1)
+            # A plain product of two matrices, which XNNPACK takes without transposing the weights.
+            slopes = (active * self.output.weight).flatten(0, 1)
+            sums = (slopes @ self.hidden.weight).unflatten(0, (len(maps), -1)) @ maps.flatten(2)
+        return torch.unflatten(sums, 2, (height, width)) / (height * width)
 
 
 class Network(nn.Module):
-    """A backbone under the head."""
+    """A recipe's enhancement and backbone, under the head."""
 
     def __init__(self, backbone: Backbone, classes: int, recipe: Recipe) -> None:
         super().__init__()
+        self.recipe = recipe
+        self.enhance = enhancer(recipe.enhance, recipe.canvas)
         self.backbone = backbone
         self.head = Head(backbone.channels, recipe.hidden, classes, recipe.dropout)
 
+    def prepare(self, pictures: Tensor) -> Tensor:
+        """Return RGB pictures [N, 3, H, W], from 0 to 255, as the backbone is to see them."""
+        # Only an ensemble's member, or a teacher, meets a canvas other than its own.
+        enhanced = self.enhance(resized(pictures, self.recipe.canvas))
+        return resized(enhanced, self.recipe.side)
+
     def forward(self, pictures: Tensor) -> Tensor:
-        """Return logits [N, classes] for RGB pictures [N, 3, H, W], from 0 to 255."""
+        """Return logits [N, classes] for pictures that `prepare` gave."""
         logits: Tensor = self.head(self.backbone(pictures).maps)
         return logits
 
-
-def pool(maps: Tensor) -> Tensor:
-    """Return the mean of each channel, [N, channels], in the form that XNNPACK takes."""
-    return maps.mean((-2, -1), keepdim=True).flatten(1)
+    def dropout_masks(self, samples: int) -> Tensor:
+        """Return scaled masks of shape [samples, units]. Asking for more keeps the first ones."""
+        shape, rate = (samples, self.head.output.in_features), self.recipe.dropout
+        draws = np.random.default_rng(self.recipe.seed).random(shape)
+        return torch.from_numpy(draws >= rate).float() / (1 - rate)
 
 
 def to_pictures(canvases: Tensor) -> Tensor:
     """Turn uint8 canvases [N, H, W, 3] into the network's pictures [N, 3, H, W]."""
     return canvases.float().permute(0, 3, 1, 2)
-
-
-def dropout_masks(samples: int, recipe: Recipe) -> Tensor:
-    """Return scaled masks of shape [samples, units]. Asking for more keeps the first ones."""
-    draws = np.random.default_rng(recipe.seed).random((samples, recipe.hidden))
-    return torch.from_numpy(draws >= recipe.dropout).float() / (1 - recipe.dropout)

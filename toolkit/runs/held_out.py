@@ -33,12 +33,7 @@ class HeldOut:
 
 def hold_out(run: Run, source: DataSource | None) -> HeldOut:
     """Read `source`, or else the run's own data, and set aside what the run was fitted on."""
-    place = source or run.provenance.source
-    if place is None or not (source or all(path.exists() for path in place.paths)):
-        raise InputError(
-            f"The {run.provenance.layout} data of the run {run.folder.path} is not at hand. "
-            "Say where it is with --data."
-        )
+    place = source or own_source(run)
     dataset = read_dataset(place)
     cases = load_cases(dataset, run.recipe.canvas)
     if data_hash(cases) == run.provenance.data_hash:
@@ -57,6 +52,17 @@ def hold_out(run: Run, source: DataSource | None) -> HeldOut:
             "lesion or patient ids. Give other lesions, with ids that the run's data doesn't use."
         )
     return HeldOut(place, dataset, cases, unseen, None)
+
+
+def own_source(run: Run) -> DataSource:
+    """Return the data that `run` was made from, if it is still where it was."""
+    source = run.provenance.source
+    if source is None or not all(path.exists() for path in source.paths):
+        raise InputError(
+            f"The {run.provenance.layout} data of the run {run.folder.path} is not at hand. "
+            "Say where it is with --data."
+        )
+    return source
 
 
 def stored_partition(folder: RunFolder, cases: Sequence[Case]) -> Partition:

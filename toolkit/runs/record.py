@@ -5,6 +5,7 @@ from enum import StrEnum
 from toolkit.data.dataset import DataSource
 from toolkit.frozen import Frozen
 from toolkit.labels import Label
+from toolkit.recipe import Method, Recipe
 from toolkit.screening.settings import Scaling, Thresholds
 
 FORMAT_VERSION = 1
@@ -73,11 +74,33 @@ class Provenance(Frozen):
     synthetic: bool
     licences: tuple[str, ...]
     credits: tuple[str, ...]
-    """These three are inherited from the parent too."""
-    parent: str | None
-    """The model hash of the run this one was made from."""
+    """These three are inherited from the parents too."""
+    parents: tuple[str, ...]
+    """The model hashes of the runs that this one was made from."""
+    teacher: str | None
+    """The one among them that it was distilled from."""
     validation_chose_weights: bool
     """If so, the bound on cleared cases is approximate."""
+
+
+class Member(Frozen):
+    """One network of an ensemble. The figures are from validation."""
+
+    model: str
+    recipe: Recipe
+    auroc: float
+    """Its own macro AUROC."""
+    shapley: float
+    """Its share of the ensemble's macro AUROC above chance."""
+
+
+class Panel(Frozen):
+    """What an ensemble is made of."""
+
+    method: Method
+    members: tuple[Member, ...]
+    fitted_on: str | None
+    """The data hash of the cases that its vote learnt from, if it learns."""
 
 
 class Outcome(Frozen):
@@ -90,5 +113,6 @@ class Record(Frozen):
     labels: tuple[Label, ...]
     provenance: Provenance
     versions: dict[str, str]
+    panel: Panel | None = None
     outcome: Outcome | None = None
     """Written last: a run is finished once it has one."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import safetensors.torch
 import torch
+from torch import Tensor
 
 from toolkit.errors import InputError
 from toolkit.labels import Label
@@ -16,25 +17,53 @@ from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import RunFolder
-from toolkit.runs.record import Calibration, Epoch, Provenance
+from toolkit.runs.record import Calibration, Epoch, Panel, Provenance, Record
 from toolkit.screening.decider import Decider
+from toolkit.screening.ensemble import Ensemble
 from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.novelty import Novelty
 from toolkit.screening.observer import Observer
 from toolkit.screening.signature import Signature
+from toolkit.screening.votes import VOTES
 
 
 @dataclass(frozen=True)
 class Run:
-    """A trained network with its calibration. `load_run` opens a stored one."""
+    """A trained network, or several, with its calibration. `load_run` opens a stored one."""
 
     folder: RunFolder
     recipe: Recipe
+    """An ensemble has its widest member's, under its own policy."""
     labels: tuple[Label, ...]
     provenance: Provenance
     history: tuple[Epoch, ...]
     calibration: Calibration
-    observer: Observer
+    observer: Observer | Ensemble
+    panel: Panel | None
+
+    @classmethod
+    def of(
+        cls, folder: RunFolder, recipe: Recipe, record: Record, observer: Observer | Ensemble
+    ) -> "Run":
+        assert record.outcome, "a run has a calibration"
+        history, calibration = record.outcome.history, record.outcome.calibration
+        return cls(
+            folder,
+            recipe,
+            record.labels,
+            record.provenance,
+            history,
+            calibration,
+            observer,
+            record.panel,
+        )
+
+    @property
+    def description(self) -> str:
+        """What it is made of, in a few words."""
+        if self.panel:
+            return f"{self.panel.method.in_words} of {len(self.panel.members)} networks"
+        return self.recipe.backbone + (f", cut at {self.recipe.cut}" if self.recipe.cut else "")
 
     @cached_property
     def graph(self) -> ScreeningGraph:
@@ -47,6 +76,11 @@ class Run:
         digest.update(
             self.calibration.model_dump_json(include={"scaling", "thresholds", "min_side"}).encode()
         )
+        # Neither of these shows in the weights.
+        shapes = {"enhance", "shrink", "top_k"}
+        for member in self.observer.members:
+            digest.update(member.network.recipe.model_dump_json(include=shapes).encode())
+        digest.update(self.panel.method.encode() if self.panel else b"")
         for _, tensor in sorted(self.observer.state_dict().items()):
             digest.update(tensor.numpy().tobytes())
         return Signature(
@@ -71,24 +105,32 @@ def load_run(run: str | Path) -> Run:
             f"{folder.path} is not finished. Continue it with `toolkit train --resume --out RUN`."
         )
     recipe = folder.read_recipe()
-    network = Network(blank_backbone(recipe), len(record.labels), recipe)
     try:
         state = safetensors.torch.load(folder.weights.read_bytes())
-        novelty = Novelty(state["novelty.mean"], state["novelty.whitening"])
-        observer = Observer(network, state["masks"], novelty)
+        observer = _blank_observer(record, recipe, state)
         observer.load_state_dict(state)
-    except (safetensors.SafetensorError, KeyError, RuntimeError) as error:
+    except (safetensors.SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(
             f"{folder.weights} is damaged, or is not of this recipe. Copy the run again."
         ) from error
-    network.to(memory_format=torch.channels_last)
-    outcome = record.outcome
-    return Run(
-        folder,
-        recipe,
-        record.labels,
-        record.provenance,
-        outcome.history,
-        outcome.calibration,
-        observer.requires_grad_(False),
-    )
+    for member in observer.members:
+        member.network.to(memory_format=torch.channels_last)
+    return Run.of(folder, recipe, record, observer.requires_grad_(False))
+
+
+def _blank_observer(
+    record: Record, recipe: Recipe, state: dict[str, Tensor]
+) -> Observer | Ensemble:
+    """Return modules of the shapes that `state` has."""
+
+    def under(prefix: str) -> dict[str, Tensor]:
+        return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
+
+    def member(recipe: Recipe, prefix: str) -> Observer:
+        network = Network(blank_backbone(recipe), len(record.labels), recipe)
+        return Observer(network, state[f"{prefix}masks"], Novelty(**under(f"{prefix}novelty.")))
+
+    if not (panel := record.panel):
+        return member(recipe, "")
+    members = [member(x.recipe, f"members.{index}.") for index, x in enumerate(panel.members)]
+    return Ensemble(members, panel.method, VOTES[panel.method](**under("vote.")), panel.fitted_on)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from toolkit.labels import Label
-from toolkit.screening.observer import Observation
+from toolkit.screening.observer import Observation, stretched
 from toolkit.screening.settings import Scaling, Thresholds
 from toolkit.screening.signature import Outputs
 from toolkit.screening.uncertainty import believe, safe_log, suspicion
@@ -86,6 +86,4 @@ def _any(*flags: Tensor) -> Tensor:
 
 def _heatmap(class_maps: Tensor, top: Tensor) -> Tensor:
     """Return the top class's Grad-CAM, [N, h, w], stretched to run from 0 to 1."""
-    chosen = torch.relu(top.unsqueeze(1) @ class_maps.flatten(2))
-    lifted = chosen - chosen.amin(2, keepdim=True)
-    return (lifted / (lifted.amax(2, keepdim=True) + 1e-7)).reshape(-1, *class_maps.shape[2:])
+    return stretched(top.unsqueeze(1) @ class_maps.flatten(2)).reshape(-1, *class_maps.shape[2:])

@@ -16,7 +16,7 @@ class ScreeningGraph(nn.Module):
     """Takes uint8 RGB canvases [N, H, W, 3] and returns the whole answer.
 
     Its two halves are apart so that calibration can observe once and try many decisions.
-    `observer` is an `Observer`, or a stand-in for one at a lower precision.
+    `observer` is an `Observer`, an `Ensemble`, or a stand-in for one at a lower precision.
     """
 
     def __init__(self, observer: nn.Module, decider: Decider) -> None:

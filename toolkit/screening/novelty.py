@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from toolkit.models.backbone import Features
-from toolkit.models.network import pool
+from toolkit.models.planes import pool
 
 
 def texture(features: Features) -> Tensor:

@@ -9,7 +9,8 @@ from torch import Tensor
 from toolkit.data.cases import Case
 from toolkit.hardware import keep_freed_memory
 from toolkit.progress import track
-from toolkit.screening.observer import Observation
+from toolkit.screening.ensemble import Ensemble
+from toolkit.screening.observer import Observation, Observer
 from toolkit.screening.photos import BATCH_SIZE
 
 
@@ -30,3 +31,11 @@ def observe(
 ) -> Observation:
     """Return the observation of every case, after `change` to each batch of canvases."""
     return Observation.joined(observer(change(c)) for c in canvas_batches(cases, description))
+
+
+def merged(observer: Observer | Ensemble, observations: Sequence[Observation]) -> Observation:
+    """Merge one observation of each member, a few rows at a time: a stacker's memory is wide."""
+    return Observation.joined(
+        observer.merge([observation.rows(rows) for observation in observations])
+        for rows in torch.arange(len(observations[0].logits)).split(256)
+    )

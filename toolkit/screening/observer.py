@@ -1,6 +1,6 @@
 """The first half of the screening graph: everything that is read from the picture."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -27,9 +27,15 @@ class Observation(NamedTuple):
     def joined(cls, batches: Iterable["Observation"]) -> "Observation":
         return cls(*(torch.cat(parts) for parts in zip(*batches, strict=True)))
 
+    def rows(self, indices: Tensor) -> "Observation":
+        return Observation(*(part[indices] for part in self))
+
 
 class Observer(nn.Module):
-    """Runs the backbone once, and the head under every stored dropout mask."""
+    """Runs the backbone once, and the head under every stored dropout mask.
+
+    It is also an `Ensemble` of one, so that its callers need not tell the two apart.
+    """
 
     masks: Tensor
 
@@ -44,7 +50,7 @@ class Observer(nn.Module):
     def forward(self, canvases: Tensor) -> Observation:
         """Take uint8 RGB canvases of shape [N, H, W, 3]."""
         pictures = to_pictures(canvases)
-        features = self.network.backbone(pictures)
+        features = self.network.backbone(self.network.prepare(pictures))
         head = self.network.head
         embedding = head.embed(features.maps)
         return Observation(
@@ -53,3 +59,27 @@ class Observer(nn.Module):
             novelty=self.novelty(texture(features)),
             quality=self.quality(pictures),
         )
+
+    @property
+    def members(self) -> Sequence["Observer"]:
+        return (self,)
+
+    def merge(self, observations: Sequence[Observation]) -> Observation:
+        """Return the observation of the whole, given one of each member."""
+        return observations[0]
+
+    def consensus(self, probabilities: Tensor) -> Tensor:
+        """Return the probabilities [N, C] of the whole, given the members' [N, M, C]."""
+        return probabilities[:, 0]
+
+    def resampled(self, samples: int) -> "Observer":
+        """Return this observer with so many dropout masks, of which the first are its own."""
+        further = self.network.dropout_masks(samples)[len(self.masks) :]
+        return Observer(self.network, torch.cat([self.masks[:samples], further]), self.novelty)
+
+
+def stretched(maps: Tensor) -> Tensor:
+    """Return the positive part of `maps` [N, K, pixels], each running from 0 to 1."""
+    positive = torch.relu(maps)
+    lifted = positive - positive.amin(2, keepdim=True)
+    return lifted / (lifted.amax(2, keepdim=True) + 1e-7)

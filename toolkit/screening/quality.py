@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from toolkit.models.network import pool
+from toolkit.models.planes import pool
 
 _LUMA = (0.299, 0.587, 0.114)
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))

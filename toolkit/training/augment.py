@@ -68,7 +68,12 @@ def _moves(count: int, settings: Augmentation) -> Tensor:
     if settings.flips:
         sides = sides * (2 * torch.randint(2, (count, 1, 2)) - 1)
     turns = _turns(_spread(math.radians(settings.rotation), count))
-    return torch.cat([turns * sides, cut * _spread(0.7, count, 2, 1)], dim=2)
+    centres = cut * _spread(0.7, count, 2, 1)
+    if settings.shift:
+        centres += _spread(2 * settings.shift, count, 2, 1)  # A side runs from -1 to 1.
+    if settings.shear:
+        turns[:, :, 1] += _spread(settings.shear, count, 1) * turns[:, :, 0]
+    return torch.cat([turns * sides, centres], dim=2)
 
 
 def _warp(planes: Tensor, moves: Tensor, mode: str) -> Tensor:

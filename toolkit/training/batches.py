@@ -28,8 +28,10 @@ class Batch(NamedTuple):
 class Batches:
     """Makes batches of the cases at any indices."""
 
-    def __init__(self, cases: Sequence[Case], labels: Sequence[str], *, masks: bool) -> None:
-        self.cases = cases
+    def __init__(
+        self, cases: Sequence[Case], labels: Sequence[str], device: torch.device, *, masks: bool
+    ) -> None:
+        self.cases, self._device = cases, device
         self.targets = torch.tensor([labels.index(case.label) for case in cases])
         cache = PictureCache(_MASK_SIDE)
         self._masks = {
@@ -38,12 +40,12 @@ class Batches:
             if masks and case.sample.mask
         }
 
-    def take(self, indices: Tensor, device: torch.device) -> Batch:
+    def take(self, indices: Tensor) -> Batch:
         """Return the cases at `indices`."""
         canvases = np.stack([self.cases[index].picture.pixels() for index in indices.tolist()])
-        pictures = to_pictures(torch.from_numpy(canvases).to(device))
+        pictures = to_pictures(torch.from_numpy(canvases).to(self._device))
         masks = torch.zeros(len(indices), 1, _MASK_SIDE, _MASK_SIDE)
         for row, index in enumerate(indices.tolist()):
             if index in self._masks:
                 masks[row] = torch.from_numpy(self._masks[index].pixels()[..., 0]) / 255
-        return Batch(pictures, self.targets[indices].to(device), masks.to(device))
+        return Batch(pictures, self.targets[indices].to(self._device), masks.to(self._device))

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
+import torch
 from pydantic import TypeAdapter
 from torch import Tensor
 
@@ -20,14 +22,15 @@ class Checkpoint:
     weights: dict[str, Tensor]
     best_weights: dict[str, Tensor]
     """Empty unless the recipe picks an epoch."""
-    optimiser: dict[int, dict[str, Tensor]]
+    optimiser: dict[int, dict[str, Any]]
+    """Tensors, but for AdaBelief's count of steps, which is an int."""
 
     def save(self, path: Path) -> None:
         """Write everything to one file, in one step."""
         parts = {"weights": self.weights, "best": self.best_weights}
         parts |= {str(index): state for index, state in self.optimiser.items()}
         tensors = {
-            f"{part}/{name}": tensor.contiguous()
+            f"{part}/{name}": torch.as_tensor(tensor).contiguous()
             for part, named in parts.items()
             for name, tensor in named.items()
         }
@@ -42,5 +45,9 @@ class Checkpoint:
             for key in file.keys():  # noqa: SIM118 - not a dict
                 part, name = key.split("/")
                 parts[part][name] = file.get_tensor(key).clone()
-        optimiser = {int(part): state for part, state in parts.items() if part.isdigit()}
+        optimiser = {
+            int(part): {k: x if x.is_floating_point() else x.item() for k, x in state.items()}
+            for part, state in parts.items()
+            if part.isdigit()
+        }
         return cls(history, parts["weights"], parts["best"], optimiser)

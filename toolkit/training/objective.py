@@ -1,32 +1,64 @@
 """What training minimises."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from toolkit.models.network import Network
+from toolkit.screening.uncertainty import safe_log
+
+# Softening both sides shows the student how the teacher ranks the unlikely classes.
+_TEMPERATURE = 2
+
+
+class Lesson(NamedTuple):
+    """One step's input."""
+
+    pictures: Tensor
+    """[N, 3, H, W], prepared and augmented."""
+    truth: Tensor
+    """[N, C]: one for the label, or the shares of two blended pictures."""
+    masks: Tensor
+    """[N, 1, h, w], 1 on the lesion. All zero where a case has no mask."""
+    advice: Tensor | None
+    """[N, C]: a teacher's probabilities."""
 
 
 class Objective(nn.Module):
-    """Cross-entropy, plus the heatmap's distance from the lesion's mask where there is one."""
+    """The loss on the labels, on a teacher's advice, and on the heatmap's distance from a mask."""
 
-    class_weights: Tensor
-
-    def __init__(self, network: Network, class_weights: Tensor, mask_weight: float) -> None:
+    def __init__(self, network: Network, class_weights: Tensor) -> None:
         super().__init__()
         self.network = network
-        self.mask_weight = mask_weight
-        self.register_buffer("class_weights", class_weights)
+        self.class_weights = nn.Buffer(class_weights)
 
-    def forward(self, pictures: Tensor, targets: Tensor, masks: Tensor) -> Tensor:
-        head = self.network.head
-        maps = self.network.backbone(pictures).maps
-        loss = functional.cross_entropy(head(maps), targets, self.class_weights)
-        if not self.mask_weight:
+    def forward(self, lesson: Lesson) -> Tensor:
+        head, recipe = self.network.head, self.network.recipe
+        maps = self.network.backbone(lesson.pictures).maps
+        logits = head(maps).float()
+        loss = focal_loss(logits, lesson.truth * self.class_weights, recipe.focal)
+        if lesson.advice is not None:
+            loss = torch.lerp(loss, _divergence(logits, lesson.advice), recipe.teacher_weight)
+        if not recipe.mask_weight:
             return loss
         class_maps = head.class_maps(maps, head.embed(maps)).float()
-        own_maps = class_maps[torch.arange(len(targets), device=targets.device), targets]
-        return loss + self.mask_weight * _mask_distance(own_maps, masks)
+        own_maps = class_maps[torch.arange(len(maps), device=maps.device), lesson.truth.argmax(1)]
+        return loss + recipe.mask_weight * _mask_distance(own_maps, lesson.masks)
+
+
+def focal_loss(logits: Tensor, weights: Tensor, gamma: float) -> Tensor:
+    """Return the mean loss under `weights` [N, C]. With a `gamma` of zero it is cross-entropy."""
+    logs = logits.log_softmax(1)
+    # The floor keeps the power's gradient finite at certainty.
+    doubt = (1 - logs.exp()).clamp(min=1e-6)
+    return -(weights * doubt**gamma * logs).sum() / weights.sum()
+
+
+def _divergence(logits: Tensor, advice: Tensor) -> Tensor:
+    own, wanted = ((x / _TEMPERATURE).log_softmax(1) for x in (logits, safe_log(advice)))
+    return _TEMPERATURE**2 * functional.kl_div(own, wanted, reduction="batchmean", log_target=True)
 
 
 def _mask_distance(maps: Tensor, masks: Tensor) -> Tensor:

@@ -1,13 +1,14 @@
 """The training loop."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from sklearn.metrics import f1_score
-from timm.optim import param_groups_weight_decay
+from timm.optim import AdaBelief, param_groups_weight_decay
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -16,39 +17,54 @@ from toolkit.errors import InputError
 from toolkit.hardware import Team, best_device, has_bfloat16, keep_freed_memory
 from toolkit.models.network import Network
 from toolkit.progress import say, track
-from toolkit.recipe import Recipe
 from toolkit.runs.record import Epoch
+from toolkit.runs.run import Run
 from toolkit.training import schedule
-from toolkit.training.augment import augment, shrink
+from toolkit.training.augment import shrink
 from toolkit.training.balance import draw_epoch, loss_weights
-from toolkit.training.batches import Batch, Batches
+from toolkit.training.batches import Batches
 from toolkit.training.checkpoint import Checkpoint
-from toolkit.training.objective import Objective
+from toolkit.training.lessons import Lessons
+from toolkit.training.objective import Lesson, Objective
+from toolkit.training.teacher import Teacher
+
+_OPTIMISERS: Mapping[str, Callable[..., torch.optim.Optimizer]] = {
+    "adamw": partial(torch.optim.AdamW, fused=True),
+    "adabelief": partial(AdaBelief, rectify=False),
+}
 
 
 class Trainer:
     """Fits `network` in place. An epoch depends only on the checkpoint before it and the seed."""
 
     def __init__(
-        self, network: Network, cases: Partition, labels: Sequence[str], recipe: Recipe, team: Team
+        self,
+        network: Network,
+        cases: Partition,
+        labels: Sequence[str],
+        team: Team,
+        teacher: Run | None = None,
     ) -> None:
         keep_freed_memory()
-        self.network, self._recipe, self._team = network, recipe, team
-        self._device = device = best_device()
-        self._train = Batches(cases.train, labels, masks=recipe.mask_weight > 0)
-        self._validation = Batches(cases.validation, labels, masks=False)
+        self.network, self.labels, self._team = network, labels, team
+        self._recipe, self._device = recipe, device = network.recipe, best_device()
+        self._train = cases.train
+        advisor = Teacher(teacher, cases.train, labels, device) if teacher else None
+        self._lessons = Lessons(network, cases.train, labels, advisor, device)
+        self._validation = Batches(cases.validation, labels, device, masks=False)
         self._frozen = network.backbone.first_stages(recipe.frozen_stages)
+        if recipe.trained_layers:
+            self._frozen += network.backbone.all_but_last(recipe.trained_layers)
         for layer in self._frozen:
             layer.requires_grad_(False)
 
-        weights = loss_weights(cases.train, labels, recipe)
-        objective: nn.Module = Objective(network, weights, recipe.mask_weight)
+        objective: nn.Module = Objective(network, loss_weights(cases.train, labels, recipe))
         objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if team.size > 1:
             objective = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
         self._objective = objective
         groups = param_groups_weight_decay(network, recipe.weight_decay)
-        self._optimiser = torch.optim.AdamW(groups, fused=True)
+        self._optimiser = _OPTIMISERS[recipe.optimiser](groups)
         self._mixed = device.type == "cuda" or has_bfloat16(device)
         self._half = torch.bfloat16 if has_bfloat16(device) else torch.float16
 
@@ -61,7 +77,7 @@ class Trainer:
         while not schedule.is_over(self._recipe, state.history):
             history = (*state.history, self._epoch(len(state.history) + 1))
             weights, best = self.network.state_dict(), state.best_weights
-            if self._recipe.patience and schedule.best_epoch(history) is history[-1]:
+            if self._recipe.patience and schedule.best_epoch(self._recipe, history) is history[-1]:
                 best = {name: tensor.clone() for name, tensor in weights.items()}
             state = Checkpoint(history, weights, best, self._optimiser.state_dict()["state"])
             if checkpoint:
@@ -77,13 +93,13 @@ class Trainer:
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state.optimiser})
         # The fused optimiser walks memory in order, so its state must be laid out as the weights.
         for parameter, moments in self._optimiser.state.items():
-            for name in ("exp_avg", "exp_avg_sq"):
+            for name in moments.keys() - {"step"}:
                 moments[name] = torch.empty_like(parameter).copy_(moments[name])
 
     def _epoch(self, number: int) -> Epoch:
         start = time.monotonic()
-        side = schedule.picture_side(self._recipe, number)
-        loss = self._learn(number, side)
+        scale = schedule.picture_scale(self._recipe, number)
+        loss, side = self._learn(number, scale), schedule.scaled(self._recipe.side, scale)
         logits = self._validation_logits(side)
         if not (np.isfinite(loss) and logits.isfinite().all()):
             raise InputError(f"Training diverged in epoch {number}. Lower the learning_rate.")
@@ -97,11 +113,11 @@ class Trainer:
             seconds=time.monotonic() - start,
         )
 
-    def _learn(self, number: int, side: int) -> float:
+    def _learn(self, number: int, scale: float) -> float:
         """Run the steps of one epoch, and return their mean loss."""
         recipe, team = self._recipe, self._team
         _seed(recipe.seed, number)
-        draws = draw_epoch(self._train.cases, recipe)
+        draws = draw_epoch(self._train, recipe)
         # Whole batches only, and equally many for every process.
         size = min(recipe.batch_size, len(draws) // team.size)
         count = len(draws) // (size * team.size)
@@ -119,15 +135,14 @@ class Trainer:
             progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = schedule.learning_rate(recipe, progress)
-            total += self._step(self._train.take(indices, self._device), side, scaler)
+            total += self._step(self._lessons.take(indices, scale), scaler)
         for statistics in self.network.buffers():
             team.follow(statistics)
         return team.total(total).item() / (count * team.size)
 
-    def _step(self, batch: Batch, side: int, scaler: torch.GradScaler) -> Tensor:
-        pictures, masks = augment(batch.pictures, batch.masks, self._recipe.augment, side)
+    def _step(self, lesson: Lesson, scaler: torch.GradScaler) -> Tensor:
         with torch.autocast(self._device.type, self._half, enabled=self._mixed):
-            loss: Tensor = self._objective(pictures, batch.targets, masks)
+            loss: Tensor = self._objective(lesson)
         self._optimiser.zero_grad()
         scaler.scale(loss).backward()
         scaler.unscale_(self._optimiser)
@@ -142,8 +157,8 @@ class Trainer:
         count = len(self._validation.cases)
         logits = torch.zeros(count, self.network.head.output.out_features, device=self._device)
         for indices in self._team.share(torch.arange(count)).split(8):
-            batch = self._validation.take(indices, self._device)
-            logits[indices] = self.network(shrink(batch.pictures, side))
+            pictures = self.network.prepare(self._validation.take(indices).pictures)
+            logits[indices] = self.network(shrink(pictures, side))
         return self._team.total(logits).cpu()
 
 

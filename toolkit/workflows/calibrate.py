@@ -1,19 +1,18 @@
 """Refit a run's calibration and thresholds, for a new site or another policy."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from toolkit.data.dataset import DataSource
 from toolkit.data.split import CALIBRATION_SHARES, Partition, assign
 from toolkit.errors import InputError
-from toolkit.models.network import dropout_masks
 from toolkit.progress import say
-from toolkit.recipe import Policy, changed
+from toolkit.recipe import with_policy
 from toolkit.runs.held_out import HeldOut, hold_out
 from toolkit.runs.run import Run, load_run
 from toolkit.runs.truth import describe_all
-from toolkit.screening.observer import Observer
-from toolkit.workflows.new_run import begin, finish, provenance, vacant_folder, writing
+from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
 
 
 def calibrate(
@@ -28,20 +27,15 @@ def calibrate(
     split in halves: one to calibrate on, and one to report on.
     """
     folder, parent = vacant_folder(out), load_run(run)
-    policy = changed(Policy(**parent.recipe.model_dump(include=set(Policy.model_fields))), settings)
-    recipe = parent.recipe.model_copy(update=dict(policy))
+    recipe = with_policy(parent.recipe, parent.recipe, settings)
     labels = describe_all([label.label for label in parent.labels], recipe.risks)
     found = hold_out(parent, data)
     partition = found.own or _halves(found, recipe.split_seed)
-
-    chose = bool(found.own) and parent.provenance.validation_chose_weights
-    origin = provenance(found.source, found.dataset, found.cases, parent, chose=chose)
-    masks = dropout_masks(recipe.samples, recipe)
-    observer = Observer(parent.observer.network, masks, parent.observer.novelty)
+    found = replace(found, unseen=partition.test, own=partition)
+    record = new_record(labels, found, [parent], panel=parent.panel)
     with writing(folder):
-        begin(folder, recipe, labels, origin, partition, parent)
-        held_out = HeldOut(found.source, found.dataset, found.cases, partition.test, partition)
-        return finish(folder, observer, parent.history, held_out)
+        begin(folder, recipe, record, partition, [parent])
+        return finish(folder, parent.observer.resampled(recipe.samples), parent.history, found)
 
 
 def _halves(found: HeldOut, seed: int) -> Partition:

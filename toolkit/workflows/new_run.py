@@ -1,4 +1,4 @@
-"""The first and last steps of making a run, which training and calibrating share."""
+"""The first and last steps of making a run, which every command that makes one shares."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,9 @@ from pathlib import Path
 
 from toolkit.calibration.fit import fit_calibration
 from toolkit.calibration.promise import promise
-from toolkit.data.cases import Case, data_hash
-from toolkit.data.dataset import Dataset, DataSource
+from toolkit.calibration.validation import observe_validation
+from toolkit.data.cases import data_hash
+from toolkit.data.dataset import DataSource
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.evaluation.report import write_report
@@ -19,10 +20,10 @@ from toolkit.progress import say
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import RUNS, RunFolder
 from toolkit.runs.held_out import HeldOut, identities
-from toolkit.runs.record import Epoch, Outcome, Provenance, Record
+from toolkit.runs.record import Epoch, Outcome, Panel, Provenance, Record
 from toolkit.runs.run import Run
-from toolkit.screening.observe import observe
-from toolkit.screening.observer import Observer
+from toolkit.screening.ensemble import Ensemble
+from toolkit.screening.observer import Observation, Observer
 from toolkit.storage import is_private, locked, private_folder, require_vacant
 from toolkit.training.checkpoint import Checkpoint
 
@@ -52,34 +53,46 @@ def writing(folder: RunFolder) -> Iterator[None]:
         yield
 
 
-def provenance(
-    source: DataSource, dataset: Dataset, cases: Sequence[Case], parent: Run | None, *, chose: bool
-) -> Provenance:
-    """Describe a run's data, with what it inherits from `parent`."""
-    licences, credits = [dataset.licence], [dataset.credit]
-    if parent:
-        licences += parent.provenance.licences
-        credits += parent.provenance.credits
-    return Provenance(
-        source=source.model_copy(update={"paths": tuple(p.resolve() for p in source.paths)}),
-        data_hash=data_hash(cases),
+def new_record(
+    labels: Sequence[Label],
+    data: HeldOut,
+    parents: Sequence[Run],
+    *,
+    chose: bool = False,
+    teacher: Run | None = None,
+    panel: Panel | None = None,
+) -> Record:
+    """Describe an unfinished run on `data`, with what it inherits from `parents`.
+
+    `chose` says that its own weights depend on the validation split.
+    """
+    own, dataset = data_hash(data.cases), data.dataset
+    earlier = [parent.provenance for parent in parents]
+    licences = (dataset.licence, *(licence for x in earlier for licence in x.licences))
+    credits = (dataset.credit, *(credit for x in earlier for credit in x.credits))
+    provenance = Provenance(
+        source=_resolved(data.source),
+        data_hash=own,
         layout=dataset.layout,
-        has_ids=all(case.sample.lesion or case.sample.patient for case in cases),
-        synthetic=dataset.synthetic or bool(parent and parent.provenance.synthetic),
+        has_ids=all(case.sample.lesion or case.sample.patient for case in data.cases),
+        synthetic=dataset.synthetic or any(x.synthetic for x in earlier),
         licences=tuple(dict.fromkeys(filter(None, licences))),
         credits=tuple(dict.fromkeys(filter(None, credits))),
-        parent=parent.signature.model if parent else None,
-        validation_chose_weights=chose,
+        parents=tuple(dict.fromkeys(parent.signature.model for parent in parents)),
+        teacher=teacher.signature.model if teacher else None,
+        validation_chose_weights=chose
+        or any(x.validation_chose_weights and x.data_hash == own for x in earlier),
     )
+    versions = {name: version(name) for name in ("dermscreen", "torch", "timm")}
+    return Record(labels=tuple(labels), provenance=provenance, versions=versions, panel=panel)
 
 
 def begin(
     folder: RunFolder,
     recipe: Recipe,
-    labels: Sequence[Label],
-    origin: Provenance,
+    record: Record,
     partition: Partition,
-    parent: Run | None,
+    parents: Sequence[Run],
     start: Checkpoint | None = None,
 ) -> None:
     """Write what is settled before anything is fitted. The record comes last."""
@@ -89,22 +102,31 @@ def begin(
         start.save(folder.checkpoint)
     folder.write_recipe(recipe)
     folder.write_split(partition)
-    folder.write_memory(identities(partition).union(parent.folder.read_memory() if parent else ()))
-    versions = {name: version(name) for name in ("dermscreen", "torch", "timm")}
-    folder.write_record(Record(labels=tuple(labels), provenance=origin, versions=versions))
+    folder.write_memory(identities(partition).union(*(x.folder.read_memory() for x in parents)))
+    folder.write_record(record)
 
 
-def finish(folder: RunFolder, observer: Observer, history: Sequence[Epoch], data: HeldOut) -> Run:
-    """Calibrate on the validation split, report on the test split, and mark the run finished."""
+def finish(
+    folder: RunFolder,
+    observer: Observer | Ensemble,
+    history: Sequence[Epoch],
+    data: HeldOut,
+    observation: Observation | None = None,
+) -> Run:
+    """Calibrate on the validation split, report on the test split, and mark the run finished.
+
+    `observation` is that of the validation split, where the caller has it already.
+    """
     assert data.own, "a run is finished on its own split"
     record, recipe, validation = folder.read_record(), folder.read_recipe(), data.own.validation
     say(f"Calibrating on {len(validation)} images")
-    observation = observe(observer, validation, "Calibrating")
+    observation = observation or observe_validation(observer, validation, record.labels, recipe)
     calibration = fit_calibration(observation, validation, record.labels, recipe)
     outcome = Outcome(history=tuple(history), calibration=calibration)
-    run = Run(
-        folder, recipe, record.labels, record.provenance, outcome.history, calibration, observer
-    )
+    # A run may have been resumed on data that had moved.
+    provenance = record.provenance.model_copy(update={"source": _resolved(data.source)})
+    record = record.model_copy(update={"outcome": outcome, "provenance": provenance})
+    run = Run.of(folder, recipe, record, observer)
     for line in promise(run):
         say(line)
 
@@ -114,6 +136,10 @@ def finish(folder: RunFolder, observer: Observer, history: Sequence[Epoch], data
         shutil.rmtree(stale)
     write_report(run, data, folder.report)
     folder.write_weights(observer)
-    folder.write_record(record.model_copy(update={"outcome": outcome}))
+    folder.write_record(record)
     folder.checkpoint.unlink(missing_ok=True)
     return run
+
+
+def _resolved(source: DataSource) -> DataSource:
+    return source.model_copy(update={"paths": tuple(path.resolve() for path in source.paths)})

@@ -1,30 +1,28 @@
 """Split, train, calibrate and evaluate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-import torch
-
 from toolkit.calibration.gates import fit_novelty
-from toolkit.data.cases import Case, data_hash, load_cases
+from toolkit.data.cases import data_hash, load_cases
 from toolkit.data.dataset import DataSource
 from toolkit.data.layouts import read_dataset
-from toolkit.data.split import Partition, split_for_training
 from toolkit.errors import InputError
 from toolkit.hardware import joined_team
-from toolkit.models.backbone import blank_backbone, starting_backbone
-from toolkit.models.network import Network, dropout_masks
+from toolkit.models.backbone import blank_backbone
+from toolkit.models.network import Network
 from toolkit.progress import say
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import RunFolder
-from toolkit.runs.held_out import HeldOut, fitted_groups, stored_partition
+from toolkit.runs.held_out import HeldOut, own_source, stored_partition
 from toolkit.runs.run import Run, load_run
 from toolkit.runs.truth import describe_all
 from toolkit.screening.observer import Observer
 from toolkit.training.checkpoint import Checkpoint
-from toolkit.training.inherit import inherit, inherited_recipe
+from toolkit.training.lineage import INHERITED, Lineage
+from toolkit.training.smote import retrain_head
 from toolkit.training.trainer import Trainer
-from toolkit.workflows.new_run import begin, finish, provenance, vacant_folder, writing
+from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
 
 
 def train(
@@ -34,89 +32,122 @@ def train(
 
     Under `torchrun`, the first process writes and returns the run, and the others get None.
     """
+    lineage = Lineage(start=load_run(parent) if parent else None)
+    return fit_run(data, lineage.shaped(recipe), out, lineage)
+
+
+def distill(
+    teacher: str | Path,
+    recipe: Recipe,
+    data: DataSource | None = None,
+    out: Path | None = None,
+    parent: str | Path | None = None,
+) -> Run | None:
+    """Train as `train` does, but towards the answers of `teacher`, by default on its data."""
+    taught_by = load_run(teacher)
+    lineage = Lineage(load_run(parent) if parent else None, taught_by)
+    return fit_run(data or own_source(taught_by), lineage.shaped(recipe), out, lineage)
+
+
+def cross_validate(
+    data: DataSource, recipe: Recipe, out: Path, parent: str | Path | None = None
+) -> Iterator[Run]:
+    """Yield a run for each of the recipe's folds, from `out/fold-1` on, continuing any begun."""
+    if not recipe.folds:
+        raise InputError("The recipe has no folds. Add --set folds=5, or another number.")
+    for fold in range(1, recipe.folds + 1):
+        place, own = out / f"fold-{fold}", recipe.model_copy(update={"fold": fold})
+        begun = RunFolder(place).record.exists()
+        if run := resume(place, data, own) if begun else train(data, own, place, parent):
+            yield run
+
+
+def fit_run(data: DataSource, recipe: Recipe, out: Path | None, lineage: Lineage) -> Run | None:
+    """Make a run with exactly this network shape. Bad input stops it before anything is written."""
     with joined_team() as team:
-        folder = vacant_folder(out)
-        start = load_run(parent) if parent else None
-        dataset = read_dataset(data)
-        names = sorted({sample.label for sample in dataset.samples})
-        if start:
-            recipe = inherited_recipe(recipe, names, start)
+        folder, dataset = vacant_folder(out), read_dataset(data)
         cases = load_cases(dataset, recipe.canvas)
         for note in dataset.notes if team.leads else ():
             say(note)
-        partition = _split(cases, recipe, start)
-        labels = describe_all(names, recipe.risks)
-
-        torch.manual_seed(recipe.seed)
-        backbone = blank_backbone(recipe) if start else starting_backbone(recipe)
-        network = Network(backbone, len(labels), recipe)
-        if start:
-            inherit(network, labels, start)
-        trainer = Trainer(network, partition, names, recipe, team)
-        state = Checkpoint((), network.state_dict(), {}, {})
-        held_out = HeldOut(data, dataset, cases, partition.test, partition)
+        names = sorted({case.label for case in cases})
+        recipe = lineage.with_risks(recipe, names)
+        partition, labels = lineage.split(cases, recipe), describe_all(names, recipe.risks)
+        found = HeldOut(data, dataset, cases, partition.test, partition)
+        trainer = Trainer(lineage.network(labels, recipe), partition, names, team, lineage.teacher)
+        state = Checkpoint((), trainer.network.state_dict(), {}, {})
         if not team.leads:
             trainer.fit(state, None)
             return None
-
-        chose = recipe.patience > 0 or bool(
-            start
-            and start.provenance.validation_chose_weights
-            and start.provenance.data_hash == data_hash(cases)
+        record = new_record(
+            labels, found, lineage.runs, chose=recipe.patience > 0, teacher=lineage.teacher
         )
         with writing(folder):
-            origin = provenance(data, dataset, cases, start, chose=chose)
-            begin(folder, recipe, labels, origin, partition, start, state)
-            return _complete(folder, trainer, state, held_out)
+            begin(folder, recipe, record, partition, lineage.runs, state)
+            return _complete(folder, trainer, state, found)
 
 
-def resume(out: Path, data: DataSource | None = None) -> Run | None:
+def resume(
+    out: Path,
+    data: DataSource | None = None,
+    recipe: Recipe | None = None,
+    teacher: str | Path | None = None,
+) -> Run | None:
     """Continue the run in `out`, to the result it would have had unbroken.
 
-    `data` is needed only if the data has moved.
+    `data` is needed only if the data has moved, and `teacher` only if the run is a student.
+    A `recipe` must be the one that the run was started with.
     """
     folder = RunFolder(out)
-    record = folder.read_record()
+    record, stored = folder.read_record(), folder.read_recipe()
+    _require_same(recipe or stored, stored, folder, inherits=bool(record.provenance.parents))
     if record.outcome:
         say(f"{out} is finished already.")
         return load_run(out)
     source = data or record.provenance.source
     if source is None or not folder.checkpoint.exists():
         raise InputError(f"{out} is not a training run. Delete it, and make it again.")
-    recipe, dataset = folder.read_recipe(), read_dataset(source)
-    cases = load_cases(dataset, recipe.canvas)
+    taught_by = load_run(teacher) if teacher else None
+    if record.provenance.teacher != (taught_by.signature.model if taught_by else None):
+        raise InputError(
+            f"{out} learns from the model {record.provenance.teacher}. Name that run: "
+            f"`toolkit distill TEACHER --resume --out {out}`."
+            if record.provenance.teacher
+            else f"{out} has no teacher. Continue it with `toolkit train --resume`."
+        )
+    dataset = read_dataset(source)
+    cases = load_cases(dataset, stored.canvas)
     if data_hash(cases) != record.provenance.data_hash:
         raise InputError(
             f"{source.paths[0]} is not the data that {out} was started on. "
             "Restore that data, or start a new run."
         )
-    partition = stored_partition(folder, cases)
-    labels = [label.label for label in record.labels]
+    partition, names = stored_partition(folder, cases), [label.label for label in record.labels]
     with joined_team() as team:
-        network = Network(blank_backbone(recipe), len(labels), recipe)
-        trainer = Trainer(network, partition, labels, recipe, team)
+        network = Network(blank_backbone(stored), len(names), stored)
+        trainer = Trainer(network, partition, names, team, taught_by)
         if not team.leads:
             trainer.fit(Checkpoint.load(folder.checkpoint), None)
             return None
         with writing(folder):
-            held_out = HeldOut(source, dataset, cases, partition.test, partition)
-            return _complete(folder, trainer, Checkpoint.load(folder.checkpoint), held_out)
+            found = HeldOut(source, dataset, cases, partition.test, partition)
+            return _complete(folder, trainer, Checkpoint.load(folder.checkpoint), found)
 
 
-def _split(cases: Sequence[Case], recipe: Recipe, parent: Run | None) -> Partition:
-    if parent and parent.provenance.data_hash == data_hash(cases):
-        own = stored_partition(parent.folder, cases)
-        if own.train:
-            return own
-    seen = fitted_groups(cases, parent.folder.read_memory()) if parent else frozenset()
-    return split_for_training(cases, recipe.split_seed, seen)
+def _require_same(asked: Recipe, stored: Recipe, folder: RunFolder, *, inherits: bool) -> None:
+    free = {*INHERITED, "risks"} if inherits else set()
+    if differing := [k for k, value in asked if value != getattr(stored, k) and k not in free]:
+        raise InputError(
+            f"{folder.path} was started with other values of {', '.join(differing)}. "
+            "Resume it without --recipe and --set, or start a new run."
+        )
 
 
 def _complete(folder: RunFolder, trainer: Trainer, state: Checkpoint, data: HeldOut) -> Run:
     assert data.own, "a run is trained on its own split"
     say(f"Training on {len(data.own.train)} images, into {folder.path}")
-    history = trainer.fit(state, folder.checkpoint)
-    network, recipe = trainer.network, folder.read_recipe()
-    novelty = fit_novelty(network.backbone, data.own.train)
-    observer = Observer(network, dropout_masks(recipe.samples, recipe), novelty)
-    return finish(folder, observer.requires_grad_(False), history, data)
+    history, network = trainer.fit(state, folder.checkpoint), trainer.network
+    if network.recipe.smote != "off":
+        retrain_head(network, data.own.train, trainer.labels)
+    masks = network.dropout_masks(network.recipe.samples)
+    observer = Observer(network, masks, fit_novelty(network, data.own.train)).requires_grad_(False)
+    return finish(folder, observer, history, data)

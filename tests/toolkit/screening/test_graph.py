@@ -52,10 +52,13 @@ def test_stored_masks_drop_the_recipes_share_of_units(tiny_run):
     assert masks.mean() == pytest.approx(1, abs=0.05)
 
 
-def test_heatmap_equals_grad_cam_by_autograd(tiny_run):
+@pytest.mark.parametrize("run", ["tiny_run", "other_run"])
+def test_heatmap_equals_grad_cam_by_autograd(run, request):
     canvases = [draw_lesion(label, 7, 128, 128)[0] for label in ("bcc", "bkl", "mel", "nv")]
-    network = copy.deepcopy(tiny_run.observer.network).requires_grad_(True)
-    outputs = tiny_run.graph.screen(canvases)
+    graph = copy.deepcopy(request.getfixturevalue(run).graph)
+    network = graph.observer.network.requires_grad_(True)
+    network.recipe = network.recipe.model_copy(update={"canvas": 128})  # For a 4 x 4 heatmap.
+    outputs = graph.screen(canvases)
     targets = [lambda logits, top=int(top): logits[top] for top in outputs.label]
 
     with GradCAM(network, [network.backbone.body.bn2]) as oracle:

@@ -1,8 +1,12 @@
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
+from torch.nn import functional
+from torch.optim import lr_scheduler
+from torchvision.ops import sigmoid_focal_loss
 
 from toolkit.data.cases import Case
 from toolkit.data.dataset import Sample
@@ -11,6 +15,8 @@ from toolkit.runs.record import Epoch
 from toolkit.training import schedule
 from toolkit.training.augment import augment
 from toolkit.training.balance import draw_epoch, loss_weights
+from toolkit.training.objective import focal_loss
+from toolkit.training.smote import oversample
 
 NO_COLOUR = dict.fromkeys(
     ("brightness", "contrast", "saturation", "hue", "cast", "surround", "noise"), 0
@@ -27,14 +33,15 @@ def test_augmentation_switched_off_changes_nothing():
     pictures = 255 * torch.rand(2, 3, 16, 16)
     settings = Augmentation(flips=False, rotation=0, crop=0, **NO_COLOUR)
     torch.testing.assert_close(
-        augment(pictures, pictures[:, :1], settings)[0], pictures, atol=0.01, rtol=0
+        augment(pictures, pictures[:, :1], settings, 16)[0], pictures, atol=0.01, rtol=0
     )
 
 
 def test_a_mask_moves_with_its_picture():
     masks = torch.zeros(8, 1, 64, 64)
     masks[:, :, 10:30, 20:50] = 1
-    pictures, moved = augment(255 * masks.repeat(1, 3, 1, 1), masks, Augmentation(**NO_COLOUR))
+    settings = Augmentation(shift=0.1, shear=0.2, **NO_COLOUR)
+    pictures, moved = augment(255 * masks.repeat(1, 3, 1, 1), masks, settings, 64)
     assert (pictures[:, :1] / 255 - moved).abs().mean() < 0.01
     assert (moved - masks).abs().mean() > 0.1
 
@@ -54,12 +61,20 @@ def test_loss_weights_are_inverse_counts_that_sum_to_one(weighted, expected):
     np.testing.assert_allclose(weights, expected, rtol=1e-6)
 
 
-def test_the_learning_rate_follows_torchs_cosine():
-    recipe = Recipe(warmup=0)
+@pytest.mark.parametrize(
+    ("name", "scheduler"),
+    [
+        ("cosine", partial(lr_scheduler.CosineAnnealingLR, T_max=16, eta_min=1e-6)),
+        ("halving", partial(lr_scheduler.StepLR, step_size=4, gamma=0.5)),
+        ("constant", partial(lr_scheduler.ConstantLR, factor=1)),
+    ],
+)
+def test_the_learning_rate_follows_torchs_schedule(name, scheduler):
+    recipe = Recipe(warmup=0, schedule=name)
     optimiser = torch.optim.SGD([torch.zeros(1)], recipe.learning_rate)
-    oracle = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, 10, recipe.final_learning_rate)
-    for step in range(10):
-        assert schedule.learning_rate(recipe, step / 10) == pytest.approx(oracle.get_last_lr()[0])
+    oracle = scheduler(optimiser)
+    for step in range(16):
+        assert schedule.learning_rate(recipe, step / 16) == pytest.approx(oracle.get_last_lr()[0])
         optimiser.step()
         oracle.step()
 
@@ -67,13 +82,51 @@ def test_the_learning_rate_follows_torchs_cosine():
 @pytest.mark.parametrize(("epochs", "sides"), [(1, [224]), (4, [128, 128, 224, 224])])
 def test_pictures_grow_and_end_at_the_canvas(epochs, sides):
     recipe = Recipe(epochs=epochs, scales=(0.57, 1))
-    assert [schedule.picture_side(recipe, n + 1) for n in range(epochs)] == sides
+    scales = [schedule.picture_scale(recipe, n + 1) for n in range(epochs)]
+    assert [schedule.scaled(recipe.side, scale) for scale in scales] == sides
 
 
-@pytest.mark.parametrize(("patience", "over"), [(0, False), (2, True), (3, False)])
-def test_patience_counts_epochs_since_the_best(patience, over):
+@pytest.mark.parametrize(
+    ("patience", "watch", "over"),
+    [(0, "macro_f1", False), (2, "macro_f1", True), (3, "macro_f1", False), (3, "loss", True)],
+)
+def test_patience_counts_epochs_since_the_best(patience, watch, over):
     history = [
-        Epoch(number=n, side=1, loss=1, validation_loss=1, validation_macro_f1=f1, seconds=1)
+        Epoch(number=n, side=1, loss=1, validation_loss=n, validation_macro_f1=f1, seconds=1)
         for n, f1 in enumerate([0.5, 0.7, 0.7, 0.6], 1)
     ]
-    assert schedule.is_over(Recipe(patience=patience), history) is over
+    assert schedule.is_over(Recipe(patience=patience, watch=watch), history) is over
+
+
+def test_without_focus_the_loss_is_weighted_cross_entropy():
+    logits, targets, weights = torch.randn(20, 3), torch.arange(20) % 3, torch.rand(3)
+    torch.testing.assert_close(
+        focal_loss(logits, functional.one_hot(targets) * weights, 0),
+        functional.cross_entropy(logits, targets, weights),
+    )
+
+
+def test_the_focal_loss_of_two_classes_is_torchvisions():
+    odds, targets = 3 * torch.randn(20), torch.arange(20) % 2
+    torch.testing.assert_close(
+        focal_loss(torch.stack([0 * odds, odds], 1), functional.one_hot(targets).float(), 2),
+        sigmoid_focal_loss(odds, targets.float(), alpha=-1, gamma=2, reduction="mean"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("strategy", "counts"),
+    [
+        ("minority", [30, 12, 30]),
+        ("not minority", [30, 30, 3]),
+        ("not majority", [30, 30, 30]),
+        ("2x", [30, 24, 6]),
+        ("4x", [30, 30, 12]),
+    ],
+)
+def test_smote_fills_classes_from_their_own_features(strategy, counts):
+    targets = torch.arange(3).repeat_interleave(torch.tensor([30, 12, 3]))
+    features = targets[:, None] + torch.rand(45, 4)
+    more, classes = oversample(features, targets, Recipe(smote=strategy))
+    assert classes.bincount().tolist() == counts
+    assert (more.floor() == classes[:, None]).all()

@@ -40,10 +40,10 @@ def test_a_run_is_private_and_ignored_by_git(tiny_run, tmp_path):
     assert stat.S_IMODE(tiny_run.folder.path.stat().st_mode) == 0o700
 
 
-def test_a_killed_run_resumes_to_the_unbroken_result(
-    toolkit, tiny_run, sample, tiny_recipe, tmp_path
-):
-    command = ["train", sample, "--recipe", tiny_recipe, "--out", tmp_path / "run"]
+@pytest.mark.parametrize("unbroken", ["tiny_run", "other_run"])
+def test_a_killed_run_resumes_to_the_unbroken_result(toolkit, unbroken, request, sample, tmp_path):
+    unbroken = request.getfixturevalue(unbroken)
+    command = ["train", sample, "--recipe", unbroken.folder.recipe, "--out", tmp_path / "run"]
     with subprocess.Popen([*TOOLKIT, *command], stderr=subprocess.PIPE, text=True) as process:
         assert any(line.startswith("Epoch 1/") for line in process.stderr)
         process.kill()
@@ -56,7 +56,7 @@ def test_a_killed_run_resumes_to_the_unbroken_result(
     resumed = toolkit("train", "--resume", "--out", "run")
 
     assert "Epoch 1/" not in resumed.stderr
-    assert load_run("run").signature.model == tiny_run.signature.model
+    assert load_run("run").signature.model == unbroken.signature.model
 
 
 def test_a_full_disk_gives_one_message_and_the_run_can_be_resumed(toolkit, clinic, tiny_recipe):
@@ -100,7 +100,7 @@ def test_fine_tuning_inherits_weights_and_memory_and_says_what_it_cannot_promise
     assert done.exit_code == 0, done.stderr
     run = load_run("run")
     assert [label.risk for label in run.labels] == ["malignant", "benign", "unknown"]
-    assert run.provenance.parent == tiny_run.signature.model
+    assert run.provenance.parents == (tiny_run.signature.model,)
     assert run.provenance.synthetic
     assert run.folder.read_memory() > tiny_run.folder.read_memory()
     stems = [r.observer.network.backbone.body.conv_stem.weight for r in (run, tiny_run)]

@@ -1,0 +1,41 @@
+import pytest
+from PIL import Image
+
+from toolkit.data.synthetic import draw_lesion
+from toolkit.recipe import recipe_names
+from toolkit.runs.run import load_run
+
+SMALL = ["--set=weights=random", "--set=canvas=64", "--set=epochs=1", "--set=batch_size=8"]
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_every_recipe_makes_a_run_that_screens(toolkit, clinic, name):
+    done = toolkit("train", clinic, "--recipe", name, *SMALL, "--out", "run")
+    assert done.exit_code == 0, done.stderr
+    assert toolkit("predict", clinic / "Naevus", "--model", "run").exit_code == 0
+
+
+@pytest.mark.parametrize("classes", [2, 9])
+def test_two_to_nine_classes_train(toolkit, tiny_recipe, tmp_path, classes):
+    for seed in range(4 * classes):
+        folder = tmp_path / "data" / f"kind{seed % classes}"
+        folder.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(draw_lesion("nv", seed, 64, 64)[0]).save(folder / f"{seed}.png")
+    toolkit("train", "data", "--recipe", tiny_recipe, "--set=epochs=1", "--out", "run")
+    assert len(load_run("run").labels) == classes
+
+
+def test_all_folds_test_each_lesion_once_and_continue_where_they_were(toolkit, clinic, tiny_recipe):
+    command = ["train", clinic, "--recipe", tiny_recipe, "--set=epochs=1", "--set=folds=3"]
+    toolkit(*command, "--set=fold=2", "--out", "cv/fold-2")
+
+    done = toolkit(*command, "--all-folds", "--out", "cv")
+
+    assert done.stderr.count("Epoch 1/1 at") == 2
+    splits = [load_run(f"cv/fold-{fold}").folder.read_split() for fold in (1, 2, 3)]
+    for group in splits[0]:
+        assert {split[group] for split in splits} == {"train", "val", "test"}
+    assert (
+        "other values of seed"
+        in toolkit(*command, "--set=seed=1", "--all-folds", "--out=cv").stderr
+    )

@@ -1,0 +1,45 @@
+"""The options shared by the commands that make a run."""
+
+from pathlib import Path
+
+import click
+
+from toolkit.errors import InputError
+from toolkit.recipe import Recipe, changed, load_recipe
+
+out_option = click.option(
+    "--out", metavar="RUN", type=click.Path(path_type=Path), help="Default: a new folder in runs/."
+)
+settings_option = click.option(
+    "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change a setting."
+)
+policy_option = click.option(
+    "--set",
+    "settings",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Change refer_rate, miss_rate, coverage, samples or risks.LABEL.",
+)
+moved_data_option = click.option(
+    "--data", multiple=True, type=click.Path(path_type=Path), help="The data, if it has moved."
+)
+resume_option = click.option(
+    "--resume", is_flag=True, help="Continue the run in --out, or the last one in runs/."
+)
+
+
+def to_resume(
+    out: Path | None, name: str | None, settings: tuple[str, ...]
+) -> tuple[Path, Recipe] | None:
+    """Return the run that `--resume` means, and the recipe that the options ask of it.
+
+    A run killed before it wrote anything gives None: it is resumed by starting it.
+    """
+    from toolkit.runs.folder import RunFolder, newest_run
+
+    if not (out := out or newest_run(finished=False)):
+        raise InputError("There is no unfinished run in runs/. Name the run with --out.")
+    folder = RunFolder(out)
+    if not folder.record.exists():
+        return None
+    return out, load_recipe(name, settings) if name else changed(folder.read_recipe(), settings)

@@ -1,0 +1,87 @@
+"""Several observers that answer as one."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from toolkit.models.planes import resized
+from toolkit.recipe import Method
+from toolkit.screening.observer import Observation, Observer, stretched
+from toolkit.screening.uncertainty import safe_log
+
+# Every vote is blended with this much of the members' mean. That breaks a hard vote's ties, and
+# lets no stacker call a class impossible, which would leave the serious rule nothing to rank by.
+_SOFT_SHARE = 0.01
+
+
+class Ensemble(nn.Module):
+    """Stands wherever an `Observer` does. `vote` is one of `VOTES`, for `method`.
+
+    `fitted_on` is the data hash of the cases that `vote` learnt from, if it learnt anything.
+    """
+
+    def __init__(
+        self, members: Sequence[Observer], method: Method, vote: nn.Module, fitted_on: str | None
+    ) -> None:
+        super().__init__()
+        self.members = cast("Sequence[Observer]", nn.ModuleList(members))
+        self.vote = vote
+        self.method, self.fitted_on = method, fitted_on
+        self.eval()
+
+    def forward(self, canvases: Tensor) -> Observation:
+        return self.merge([member(canvases) for member in self.members])
+
+    def merge(self, observations: Sequence[Observation]) -> Observation:
+        return merge(observations, self.vote)
+
+    def consensus(self, probabilities: Tensor) -> Tensor:
+        return consensus(probabilities, self.vote)
+
+    def resampled(self, samples: int) -> "Ensemble":
+        members = [member.resampled(samples) for member in self.members]
+        return Ensemble(members, self.method, self.vote, self.fitted_on)
+
+
+def opinions(observations: Sequence[Observation]) -> Tensor:
+    """Return each member's uncalibrated probabilities, [N, M, C]."""
+    return torch.cat([x.logits.softmax(2).mean(1, keepdim=True) for x in observations], dim=1)
+
+
+def consensus(probabilities: Tensor, vote: nn.Module) -> Tensor:
+    """Return the ensemble's probabilities [N, C], for its members' [N, M, C]."""
+    voted: Tensor = vote(probabilities)
+    return (1 - _SOFT_SHARE) * voted + _SOFT_SHARE * probabilities.mean(1)
+
+
+def merge(observations: Sequence[Observation], vote: nn.Module) -> Observation:
+    """Return one observation with every member's samples, whose mean is the consensus.
+
+    So the members' disagreement shows as epistemic entropy, as that of dropout masks does.
+    """
+    samples = torch.cat([x.logits for x in observations], dim=1).softmax(2)
+    side, count = max(x.class_maps.shape[-1] for x in observations), len(observations)
+    heatmaps = [resized(_heatmaps(x.class_maps), side) for x in observations]
+    return Observation(
+        logits=safe_log(_moved(samples, consensus(opinions(observations), vote))),
+        class_maps=sum(heatmaps[1:], heatmaps[0]) / count,
+        novelty=torch.cat([x.novelty[:, None] for x in observations], dim=1).mean(1),
+        quality=observations[0].quality,
+    )
+
+
+def _moved(samples: Tensor, wanted: Tensor) -> Tensor:
+    """Shift the least probability that gives `samples` [N, T, C] the mean `wanted` [N, C]."""
+    mean, target = samples.mean(1, keepdim=True) + 1e-30, wanted.unsqueeze(1)
+    kept = torch.minimum(target, mean) / mean
+    lacking = torch.relu(target - mean)
+    freed = (samples * (1 - kept)).sum(2, keepdim=True)
+    # Where the two means differ by rounding alone, the constant keeps that from being magnified.
+    return samples * kept + freed * lacking / (lacking.sum(2, keepdim=True) + 1e-6)
+
+
+def _heatmaps(class_maps: Tensor) -> Tensor:
+    """Return each class's heatmap from 0 to 1, so that members count alike whatever their scale."""
+    return stretched(class_maps.flatten(2)).reshape(class_maps.shape)

@@ -1,0 +1,63 @@
+"""Training the head again, on features that SMOTE has added to the rare classes."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+from imblearn.over_sampling import SMOTE
+from torch import Tensor
+from torch.nn import functional
+
+from toolkit.data.cases import Case
+from toolkit.models.network import Network, to_pictures
+from toolkit.models.planes import pool
+from toolkit.recipe import Recipe
+from toolkit.screening.observe import canvas_batches
+
+_NEIGHBOURS = 5
+_EPOCHS = 10
+
+
+def retrain_head(network: Network, train: Sequence[Case], labels: Sequence[str]) -> None:
+    """Go on training the head, in place, on the oversampled features of the `train` cases."""
+    recipe, head = network.recipe, network.head
+    with torch.no_grad():
+        batches = map(to_pictures, canvas_batches(train, "Oversampling"))
+        real = torch.cat([pool(network.backbone(network.prepare(x)).maps) for x in batches])
+    features, targets = oversample(
+        real, torch.tensor([labels.index(case.label) for case in train]), recipe
+    )
+    torch.manual_seed(recipe.seed)
+    optimiser = torch.optim.AdamW(head.parameters(), recipe.learning_rate)
+    head.train()
+    for _ in range(_EPOCHS):
+        for rows in torch.randperm(len(targets)).split(recipe.batch_size):
+            optimiser.zero_grad()
+            functional.cross_entropy(head(features[rows, :, None, None]), targets[rows]).backward()
+            optimiser.step()
+    head.eval()
+
+
+def oversample(features: Tensor, targets: Tensor, recipe: Recipe) -> tuple[Tensor, Tensor]:
+    """Return `features` [N, channels] and `targets` [N], followed by synthetic ones.
+
+    No class outgrows the largest, and one of a single image has nothing to be blended with.
+    """
+    counts = Counter(targets.tolist())
+    (largest, most), *_, (smallest, _) = counts.most_common()
+    if recipe.smote.endswith("x"):
+        wanted = {c: min(most, int(recipe.smote[:-1]) * n) for c, n in counts.items()}
+    else:
+        chosen = {
+            "minority": {smallest},
+            "not minority": counts.keys() - {smallest},
+            "not majority": counts.keys() - {largest},
+        }
+        wanted = dict.fromkeys(chosen[recipe.smote], most)
+    wanted = {c: size for c, size in wanted.items() if 1 < counts[c] < size}
+    if not wanted:
+        return features, targets
+    neighbours = min(_NEIGHBOURS, *(counts[c] - 1 for c in wanted))
+    smote = SMOTE(sampling_strategy=wanted, k_neighbors=neighbours, random_state=recipe.seed)
+    more, classes = smote.fit_resample(features.numpy(), targets.numpy())
+    return torch.from_numpy(more), torch.from_numpy(classes)

@@ -1,0 +1,47 @@
+"""A finished run whose probabilities another network learns from."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from toolkit.data.cache import PictureCache
+from toolkit.data.cases import Case
+from toolkit.errors import InputError
+from toolkit.models.network import Network
+from toolkit.progress import track
+from toolkit.runs.run import Run
+from toolkit.runs.truth import match
+from toolkit.training.batches import Batches
+
+
+class Teacher:
+    """Answers for the training `cases`, in the order of the student's `labels`."""
+
+    def __init__(
+        self, run: Run, cases: Sequence[Case], labels: Sequence[str], device: torch.device
+    ) -> None:
+        known = [match(label, run.labels) for label in labels]
+        if set(known) != set(run.labels) or len(known) != len(run.labels):
+            raise InputError(
+                f"The teacher knows {', '.join(x.label for x in run.labels)}, but the data has "
+                f"{', '.join(labels)}. Make them agree with --map-label."
+            )
+        self._order = [run.labels.index(label) for label in known]
+        self._observer = copy.deepcopy(run.observer).to(device)
+        if run.recipe.canvas != cases[0].picture.canvas:
+            cache = PictureCache(run.recipe.canvas)
+            cases = [
+                replace(case, picture=cache.fetch(case.sample.path))
+                for case in track(cases, "Reading the teacher's images")
+            ]
+        self._batches = Batches(cases, labels, device, masks=False)
+
+    def advise(self, indices: Tensor, view: Callable[[Network, Tensor], Tensor]) -> Tensor:
+        """Return probabilities [N, C] for the cases at `indices`, as `view` shows them."""
+        pictures = self._batches.take(indices).pictures
+        networks = [member.network for member in self._observer.members]
+        each = [network(view(network, pictures)).softmax(1) for network in networks]
+        return self._observer.consensus(torch.stack(each, dim=1))[:, self._order]

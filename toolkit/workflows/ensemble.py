@@ -1,0 +1,98 @@
+"""Make one run of several."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from toolkit.calibration.shapley import contributions, macro_auroc
+from toolkit.calibration.validation import class_indices, fit_folds, out_of_fold
+from toolkit.calibration.voting import MOST_WEIGHTED, fit_vote
+from toolkit.data.cases import data_hash
+from toolkit.data.dataset import DataSource
+from toolkit.errors import InputError
+from toolkit.recipe import Method, with_policy
+from toolkit.runs.held_out import hold_out, own_source
+from toolkit.runs.record import Member, Panel
+from toolkit.runs.run import Run, load_run
+from toolkit.runs.truth import describe_all
+from toolkit.screening.ensemble import Ensemble, opinions
+from toolkit.screening.observe import observe
+from toolkit.screening.observer import Observer
+from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
+
+# Shapley values take twice as long with each further member.
+_MOST_MEMBERS = 12
+
+
+def ensemble(
+    runs: Sequence[str | Path],
+    method: Method = Method.SOFT,
+    data: DataSource | None = None,
+    out: Path | None = None,
+    settings: Sequence[str] = (),
+) -> Run:
+    """Return a run in which `runs` vote. It has the first one's policy, changed by `settings`.
+
+    `data` is needed only if their data has moved.
+    """
+    most = MOST_WEIGHTED if method is Method.WEIGHTED else _MOST_MEMBERS
+    if not 2 <= len(runs) <= most:
+        raise InputError(f"A {method.in_words} takes 2 to {most} runs, not {len(runs)}.")
+    folder, parents = vacant_folder(out), [load_run(run) for run in runs]
+    _require_alike(parents)
+    widest = max(parents, key=lambda run: run.recipe.canvas)
+    recipe = with_policy(widest.recipe, parents[0].recipe, settings)
+    labels = describe_all([label.label for label in widest.labels], recipe.risks)
+    # The shipped model doesn't know where its data lies, but another member may.
+    placed = next((run for run in parents if run.provenance.source), widest)
+    found = hold_out(widest, data or own_source(placed))
+    if found.own is None:
+        raise InputError(
+            f"{found.source.paths[0]} is not the data that these runs were made from. Make the "
+            "ensemble on that, and then fit it to a new site with `toolkit calibrate`."
+        )
+
+    cases = found.own.validation
+    members = [run.observer.members[0].resampled(recipe.samples) for run in parents]
+    observations = [observe(member, cases, "Asking a member") for member in members]
+    said, targets = opinions(observations), class_indices(cases, labels, recipe)
+    folds = fit_folds(method, said, targets, cases)
+    shares = contributions(said, targets, folds)
+    panel = Panel(
+        method=method,
+        fitted_on=data_hash(cases) if method.learns else None,
+        members=tuple(
+            Member(
+                model=run.signature.model,
+                recipe=run.recipe,
+                auroc=macro_auroc(said[:, index], targets),
+                shapley=shares[index],
+            )
+            for index, run in enumerate(parents)
+        ),
+    )
+    observer = Ensemble(members, method, fit_vote(method, said, targets), panel.fitted_on)
+    record = new_record(labels, found, parents, chose=method.learns, panel=panel)
+    with writing(folder):
+        begin(folder, recipe, record, found.own, parents)
+        return finish(folder, observer, (), found, out_of_fold(observations, folds))
+
+
+def _require_alike(runs: Sequence[Run]) -> None:
+    first, seen = runs[0], set()
+    for run in runs:
+        pair = f"{first.folder.path} and {run.folder.path}"
+        if not isinstance(run.observer, Observer):
+            raise InputError(f"{run.folder.path} is an ensemble already. Name its members instead.")
+        if run.signature.model in seen:
+            raise InputError(f"The model in {run.folder.path} is named twice. Name each once.")
+        seen.add(run.signature.model)
+        if run.labels != first.labels:
+            lists = (", ".join(f"{x.label} ({x.risk})" for x in r.labels) for r in (first, run))
+            raise InputError(f"{pair} have different labels: {'; against '.join(lists)}.")
+        same_data = run.provenance.data_hash == first.provenance.data_hash
+        if not same_data or run.folder.read_split() != first.folder.read_split():
+            raise InputError(
+                f"{pair} have different {'splits' if same_data else 'data'}, so one may have been "
+                "trained on the other's test lesions. Train all members on the same data, with "
+                "the same split_seed and fold."
+            )
