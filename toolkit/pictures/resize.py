@@ -30,10 +30,14 @@ def area_resize(pixels: Pixels, width: int, height: int) -> Pixels:
     across = _Merge(source_width, width, terms=down.weight)
     area = down.weight * across.weight
     resized = np.empty((height, width * channels), np.uint8)
-    band_height = max(1, _BAND // lines.shape[1])
+    band_height = min(max(1, _BAND // lines.shape[1]), height)
+    # All bands share this block. Mapping fresh memory for each would take as long as the sums.
+    scratch = np.empty((2, band_height * lines.shape[1]), down.wide)
     for top in range(0, height, band_height):
         bottom = min(top + band_height, height)
-        columns = np.ascontiguousarray(down.sums(lines, top, bottom).T)
+        rows, columns = scratch[:, : (bottom - top) * lines.shape[1]]
+        sums = down.sums(lines, top, bottom, out=rows.reshape(bottom - top, -1))
+        np.copyto(columns.reshape(-1, bottom - top), sums.T)
         sums = across.sums(columns.reshape(source_width, -1), 0, width)
         sums += area // 2
         sums //= area
@@ -54,18 +58,20 @@ class _Merge:
         self._fewest = source // count
         self._narrow = np.min_scalar_type(255 * terms * (self._fewest + 1))
         # With room to round, and for `step` itself.
-        self._wide = np.min_scalar_type(256 * terms * max(self.weight, self._step))
+        self.wide = np.min_scalar_type(256 * terms * max(self.weight, self._step))
         whole, part = np.divmod(np.arange(count + 1) * self.weight, self._step)
         self._whole = whole
         self._between_cuts = whole + np.arange(self._fewest)[:, None]
         self._has_one_more = np.diff(whole) > self._fewest
         self._cut = np.minimum(whole, source - 1)
-        self._share = part.astype(self._wide)[:, None]
+        self._share = part.astype(self.wide)[:, None]
 
-    def sums(self, lines: np.ndarray, first: int, last: int) -> np.ndarray:
+    def sums(
+        self, lines: np.ndarray, first: int, last: int, out: np.ndarray | None = None
+    ) -> np.ndarray:
         """Return the output lines `first` up to `last`. The weights of each sum to `weight`."""
         plain = self._plain_sums(lines, first, last)
-        sums: np.ndarray = np.multiply(plain, self._step, dtype=self._wide)
+        sums: np.ndarray = np.multiply(plain, self._step, out, dtype=self.wide)
         # Each cut passes through a line, whose share before the cut goes to the earlier output.
         shares = lines[self._cut[first : last + 1]] * self._share[first : last + 1]
         sums += shares[1:]
