@@ -18,32 +18,41 @@ _FLOOR = 0.1 / 255
 class Quality(nn.Module):
     """Measures blur, under-exposure, over-exposure and blankness."""
 
-    luma: Tensor
     curvature: Tensor
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("luma", torch.tensor(_LUMA).view(1, 3, 1, 1) / 255, persistent=False)
         self.register_buffer("curvature", _second_differences(), persistent=False)
 
     def forward(self, pictures: Tensor) -> Tensor:
         """Return scores [N, 4] for RGB pictures [N, 3, H, W], from 0 to 255."""
-        grey = functional.conv2d(pictures, self.luma)
-        detail = pool(functional.conv2d(grey, self.curvature, stride=3).abs())
-        fine, coarse = torch.log(detail + _FLOOR).chunk(2, dim=1)
+        red, green, blue = (pictures[:, i : i + 1] * (x / 255) for i, x in enumerate(_LUMA))
+        grey = red + green + blue
+        # Both steps are measured around the same pixels.
+        inner = slice(_COARSE - _FINE, _FINE - _COARSE)
+        fine, coarse = self._detail(grey[:, :, inner, inner], _FINE), self._detail(grey, _COARSE)
         # Blur takes fine detail before coarse, whatever the contrast. Motion takes one direction's.
         blur = (coarse - fine).amax(1, keepdim=True)
-        darkness = -torch.log(pool(grey * grey) + _FLOOR) / 2
-        glare = pool(torch.relu(grey - _GLARE)) / (1 - _GLARE)
+        darkness = -torch.log(_mean(grey * grey) + _FLOOR) / 2
+        glare = _mean(torch.relu(grey - _GLARE)) / (1 - _GLARE)
         flatness = -coarse.amax(1, keepdim=True)
         return torch.cat([blur, darkness, glare, flatness], dim=1)
 
+    def _detail(self, grey: Tensor, step: int) -> Tensor:
+        """Return the log of each direction's mean curvature, [N, 4], over `step` pixels."""
+        curvatures = functional.conv2d(grey, self.curvature, stride=3, dilation=step)
+        return torch.log(pool(curvatures.abs()) + _FLOOR)
+
+
+def _mean(plane: Tensor) -> Tensor:
+    """Return the mean [N, 1] of [N, 1, H, W]. XNNPACK averages many channels faster than one."""
+    return pool(plane.transpose(1, 2)).mean(1, keepdim=True)
+
 
 def _second_differences() -> Tensor:
-    """Return kernels [8, 1, 7, 7]: four directions at the fine step, then at the coarse one."""
-    kernels = torch.zeros(2, len(_DIRECTIONS), 2 * _COARSE + 1, 2 * _COARSE + 1)
-    for scale, step in enumerate((_FINE, _COARSE)):
-        for index, (down, right) in enumerate(_DIRECTIONS):
-            for offset, weight in ((-step, 1), (0, -2), (step, 1)):
-                kernels[scale, index, _COARSE + offset * down, _COARSE + offset * right] = weight
-    return kernels.flatten(0, 1).unsqueeze(1)
+    """Return kernels [4, 1, 3, 3], one for each direction."""
+    kernels = torch.zeros(len(_DIRECTIONS), 1, 3, 3)
+    for kernel, (down, right) in zip(kernels, _DIRECTIONS, strict=True):
+        for offset, weight in ((-1, 1), (0, -2), (1, 1)):
+            kernel[0, 1 + offset * down, 1 + offset * right] = weight
+    return kernels
