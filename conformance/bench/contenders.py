@@ -3,11 +3,11 @@
 import logging
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import torch
 from torch import Tensor, nn
@@ -56,7 +56,7 @@ def peers(run: Run, folder: Path) -> list[Contender]:
     """Return the alternatives to the bundle of `run`, all in fp32, and store them in `folder`."""
     say("Lowering the bare network, which may take a minute")
     bare = folder / "bare.pte"
-    bare.write_bytes(executorch.lower_module(_Bare(run.observer.network), run.recipe.canvas))
+    bare.write_bytes(executorch.lower_module(_Bare(run), run.recipe.canvas))
     paper = f"{PAPER_PASSES} bare passes, as plain MC dropout needs"
     contenders = [
         Contender("bare", "One bare pass, in ExecuTorch", bare, "pte"),
@@ -71,15 +71,16 @@ def peers(run: Run, folder: Path) -> list[Contender]:
 
 
 class _Bare(nn.Module):
-    """A plain classifier: from the canvas to one row of logits."""
+    """Plain classifiers: from the canvas to one row of logits for each member of the run."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, run: Run) -> None:
         super().__init__()
-        self.network = network
+        networks = nn.ModuleList(member.network for member in run.observer.members)
+        self.networks = cast("Sequence[Network]", networks)
 
-    def forward(self, canvases: Tensor) -> Tensor:
-        logits: Tensor = self.network(to_pictures(canvases))
-        return logits
+    def forward(self, canvases: Tensor) -> tuple[Tensor, ...]:
+        pictures = to_pictures(canvases)
+        return tuple(network(network.prepare(pictures)) for network in self.networks)
 
 
 def _write_onnx(run: Run, file: Path) -> Path:

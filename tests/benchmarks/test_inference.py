@@ -80,14 +80,16 @@ def test_file_to_decision(benchmark, large_photo, bundle, run):
 @pytest.mark.benchmark(group="1,000 images")
 def test_thousand_through_the_bare_backbone(benchmark, run, canvas):
     pictures = to_pictures(torch.from_numpy(np.stack([canvas] * BATCH_SIZE)))
-    backbone = run.observer.network.backbone
+    networks = [member.network for member in run.observer.members]
+    inputs = {network.backbone: network.prepare(pictures) for network in networks}
     keep_freed_memory()
 
     @torch.no_grad()
     def passes():
-        return sum(len(backbone(pictures).maps) for _ in range(IMAGES // BATCH_SIZE))
+        batches = list(inputs.items()) * (IMAGES // BATCH_SIZE)
+        return sum(len(backbone(batch).maps) for backbone, batch in batches)
 
-    assert benchmark.pedantic(passes) == IMAGES
+    assert benchmark.pedantic(passes) == IMAGES * len(networks)
 
 
 @pytest.mark.benchmark(group="1,000 images")
