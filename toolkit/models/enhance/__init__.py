@@ -32,7 +32,7 @@ def enhancer(steps: Sequence[Enhancement], canvas: int) -> nn.Module:
 
 class _Steps(nn.Sequential):
     def forward(self, pictures: Tensor) -> Tensor:
-        apply = super().forward
+        apply: Callable[[Tensor], Tensor] = super().forward
         # Mixed precision would overflow the sums. One picture at a time stays in the cache.
         with torch.autocast(pictures.device.type, enabled=False):
             return torch.stack([apply(_whole(picture)) for picture in pictures.unbind()])
