@@ -8,6 +8,7 @@ from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import to_pictures
+from toolkit.models.top_k import avg_top_k
 from toolkit.recipe import Recipe
 
 SIDE = 32
@@ -21,15 +22,16 @@ class Maps(nn.Module):
 
     def forward(self, canvases):
         features = self.backbone(to_pictures(canvases))
-        return features.maps, features.stages[0]
+        # The corners of this second pooling hold fewer than k values.
+        return features.maps, avg_top_k(features.stages[0], 2, 2, 2, 1)
 
 
 @pytest.fixture(scope="module")
 def module():
-    """A cut SqueezeNet-Light. Its corner windows hold fewer values than top_k."""
+    """SqueezeNet-Light at its earliest cut, since lowering takes time for every step."""
     torch.manual_seed(0)
-    cut = "stages.2.1.separable.1.bn"
-    module = Maps(blank_backbone(Recipe(backbone="squeezenet_light", top_k=5, cut=cut)))
+    cut = "stages.2.1.squeeze.bn"
+    module = Maps(blank_backbone(Recipe(backbone="squeezenet_light", top_k=2, cut=cut)))
     # Random weights keep their signal only once the normalisations have seen some pictures.
     with torch.no_grad():
         for _ in range(30):

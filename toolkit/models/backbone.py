@@ -141,10 +141,14 @@ def _imagenet(recipe: Recipe) -> nn.Module:
     try:
         return _create(recipe, pretrained=True)
     except Exception as error:  # timm passes on whatever its download libraries raise
+        way = (
+            f"Get model.safetensors from https://huggingface.co/{source.hf_hub_id}"
+            if source.hf_hub_id
+            else f"Save the tensors of {source.url} as a .safetensors file"
+        )
         raise InputError(
             f"The ImageNet weights of {recipe.backbone} could not be downloaded ({error}).\n"
-            f"Get model.safetensors from https://huggingface.co/{source.hf_hub_id or 'timm'} "
-            "on another machine, and add --set weights=FILE."
+            f"{way} on another machine, and add --set weights=FILE."
         ) from error
 
 
