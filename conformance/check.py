@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -36,7 +35,6 @@ class _Standard:
 
     against: Literal["desktop", "baseline", "nothing"]
     reference: Reference
-    referee: Graph
     latency: Latency | None = None
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -77,6 +75,7 @@ def check(
         standard = _from_desktop(run, named, setup.threads)
     else:
         standard = _from_baseline(baseline, bundle, named)
+    referee = eager_graph(run) if run and not manifest.source_model else _own_graph(bundle)
     tolerance = find_target(manifest.target).TOLERANCE
     if manifest.source_model:
         gate = WholeGate(run, test, standard.reference) if run and test else None
@@ -88,7 +87,7 @@ def check(
         bundle,
         reference,
         compared,
-        standard.referee,
+        referee,
         tolerance,
         setup,
         budget_ms,
@@ -157,21 +156,26 @@ def _from_desktop(run: Run, images: Mapping[str, Image], threads: int) -> _Stand
             seconds += [timing.total for timing in answer.timings]
     reference = Reference(signature=run.signature, images=expected)
     latency = Latency.of(seconds) if seconds else None
-    return _Standard("desktop", reference, eager_graph(run), latency, problems)
+    return _Standard("desktop", reference, latency, problems)
 
 
 def _from_baseline(path: Path | None, bundle: Bundle, images: Mapping[str, Image]) -> _Standard:
-    # With no run at hand, the bundle on this machine is the best judge of a device's own pixels.
-    local = cache(lambda: find_target(bundle.manifest.target).load(bundle))
     if path is None:
-        blank = Reference(signature=bundle.manifest.signature, images={})
-        return _Standard("nothing", blank, lambda canvas: local()(canvas))
+        return _Standard("nothing", Reference(signature=bundle.manifest.signature, images={}))
     reference, notes = read_baseline(path), []
     if strays := len(images.keys() - reference.images.keys()):
         notes.append(f"{strays} of the images are not in the baseline, and were not compared.")
     if absent := len(reference.images.keys() - images.keys()):
         notes.append(f"{absent} of the baseline's images were not given.")
-    return _Standard("baseline", reference, lambda canvas: local()(canvas), notes=notes)
+    return _Standard("baseline", reference, notes=notes)
+
+
+def _own_graph(bundle: Bundle) -> Graph:
+    """Return the bundle as this machine runs it, to judge a device's own pixels.
+
+    It is loaded for each canvas, since an open model would fix the next runtime's threads.
+    """
+    return lambda canvas: find_target(bundle.manifest.target).load(bundle)(canvas)
 
 
 def _for_lossy(
@@ -186,14 +190,8 @@ def _for_lossy(
         return standard
     if not gate:
         notes.append("AUROC and cleared cancers are judged only on the run's whole test split.")
-    local = cache(lambda: find_target(bundle.manifest.target).load(bundle))
-    return replace(
-        standard,
-        reference=reference,
-        referee=lambda canvas: local()(canvas),
-        notes=notes,
-        limits=gate or LabelLimit(reference.desktop_labels),
-    )
+    limits = gate or LabelLimit(reference.desktop_labels)
+    return replace(standard, reference=reference, notes=notes, limits=limits)
 
 
 def _advice(standard: _Standard, has_files: bool) -> str:

@@ -27,8 +27,8 @@ def own_reference(desktop: Reference, bundle: Bundle, paths: Mapping[str, str]) 
     known = [key for key in paths if key in desktop.images]
     traces = {key: trace(paths[key], signature.canvas, graph) for key in track(known, "The file")}
     return Reference(
-        signature=signature,
-        # Decoding is still held to the desktop's record.
+        # The labels, their risks and the decoding are still held to the desktop's record.
+        signature=desktop.signature.model_copy(update={"model": signature.model}),
         images={
             key: desktop.images[key].model_copy(update={"outputs": Expected.of(x).outputs})
             for key, x in traces.items()

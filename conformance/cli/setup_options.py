@@ -21,7 +21,13 @@ _OPTIONS = (
         type=click.Path(path_type=Path),
         help="For jvm and android: a checkout of dermscreen, or a built instrumentation APK.",
     ),
-    click.option("--device", metavar="SERIAL", help="For android: the phone, as adb lists it."),
+    click.option(
+        "--device",
+        metavar="SERIAL",
+        envvar="ANDROID_SERIAL",
+        show_envvar=True,
+        help="For android: the phone, as adb lists it.",
+    ),
 )
 
 

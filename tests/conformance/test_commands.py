@@ -1,6 +1,7 @@
 """The `conformance` command, as a user or a CI job calls it."""
 
 import json
+import re
 import shutil
 import stat
 import subprocess
@@ -79,6 +80,23 @@ def test_a_report_is_the_baseline_of_a_job_without_the_run(bundle, model, images
     assert result.exit_code == 1
     assert "The first stage that differs is probabilities" in result.stdout
     assert {"epistemic", "self_test"} <= set(failed_cases("bad"))
+
+
+def test_the_manuals_ci_job_passes_until_the_bundle_changes(
+    bundle, tiny_run, images, without_dropout
+):
+    manual = (Path(__file__).parents[2] / "docs/conformance.md").read_text()
+    section = manual.partition("## In your own CI")[2].partition("\n## ")[0]
+    record, job = re.findall(r"conformance (run .*(?:\n +--.*)?)", section)
+    shutil.copy(bundle, "clinic.dermscreen")
+    shutil.copytree(tiny_run.folder.path, "runs/mine")
+    shutil.copytree(images, "parity/images")
+    assert command(*record.split()).exit_code == 0
+    shutil.rmtree("runs")
+
+    assert command(*job.split()).exit_code == 0
+    shutil.copy(without_dropout, "clinic.dermscreen")
+    assert command(*job.split()).exit_code == 1
 
 
 @pytest.mark.parametrize("lacking", ["run", "pictures"])

@@ -10,6 +10,8 @@ from conformance.check import check
 from conformance.lossy import LabelLimit
 from conformance.runtimes import executorch
 from conformance.stages import Stage
+from mobile_export.bundle import write_bundle
+from toolkit.labels import Risk
 from toolkit.screening.signature import Outputs
 
 
@@ -80,6 +82,16 @@ def test_a_baseline_keeps_the_desktops_labels(tiny_export, tiny_run, images, tmp
 def test_a_lossy_bundle_of_another_run_fails_at_the_manifest(tiny_export, tiny_run, images):
     other = replace(tiny_run, calibration=tiny_run.calibration.model_copy(update={"min_side": 1}))
     (runtime,) = check(tiny_export("executorch", "int8"), other, images=[images]).runtimes
+    assert runtime.first_difference is Stage.MANIFEST
+
+
+def test_a_lossy_bundle_with_other_risks_fails_at_the_manifest(
+    tiny_export, tiny_run, images, tmp_path
+):
+    bundle, path = tiny_export("executorch", "int8"), tmp_path / "harmless.dermscreen"
+    harmless = tuple(label.model_copy(update={"risk": Risk.BENIGN}) for label in tiny_run.labels)
+    write_bundle(path, bundle.manifest.model_copy(update={"labels": harmless}), bundle.members)
+    (runtime,) = check(path, tiny_run, images=[images]).runtimes
     assert runtime.first_difference is Stage.MANIFEST
 
 

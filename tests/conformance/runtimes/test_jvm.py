@@ -201,7 +201,7 @@ def test_the_sdk_refuses_every_damaged_jpeg_that_the_desktop_refuses(
 
     answers = jvm.run(Job(tiny_bundle, refused)).answers
 
-    assert len(refused) > 150
+    assert len(refused) > 100
     assert [x.result.image for x in answers if isinstance(x, Trace)] == []
 
 

@@ -59,7 +59,7 @@ internal class Scan(
         if (band.first > 0 && only?.nonZero?.isEmpty() == true) only.nonZero = LongArray(units)
     }
 
-    /** Reads the scan's data, and throws unless it ends with the last block. */
+    /** Reads every block's codes, and throws if the data does not hold them. */
     fun walk(restartInterval: Int) {
         for (unit in 0 until units) {
             if (restartInterval > 0 && unit > 0 && unit % restartInterval == 0) {
@@ -69,7 +69,6 @@ internal class Scan(
             }
             for (block in blocks) if (band.first == 0) readFromDc(block) else readBand(block, unit)
         }
-        input.endData()
     }
 
     private fun readFromDc(block: Part) {

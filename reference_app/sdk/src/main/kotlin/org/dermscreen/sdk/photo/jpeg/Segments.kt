@@ -36,6 +36,7 @@ private class Segments(private val input: JpegInput) {
     private val tables = mutableMapOf<Int, HuffmanTable>()
     private var frame: Frame? = null
     private var restartInterval = 0
+    private var hasScanned = false
 
     fun walk() {
         for (marker in generateSequence(input::nextMarker).takeWhile { it != END_OF_IMAGE }) {
@@ -45,8 +46,10 @@ private class Segments(private val input: JpegInput) {
                 BASELINE_FRAME, EXTENDED_FRAME, PROGRESSIVE_FRAME -> readFrame(fields, marker == PROGRESSIVE_FRAME)
                 HUFFMAN_TABLES -> while (fields.available() > 0) tables[fields.read()] = HuffmanTable(fields)
                 RESTART_INTERVAL -> restartInterval = fields.readUnsignedShort()
-                START_OF_SCAN -> frame?.let { readScan(fields, it) }?.walk(restartInterval)
+                START_OF_SCAN -> frame?.let { readScan(fields, it) }?.walk(restartInterval)?.also { hasScanned = true }
             }
+            // Stray bytes among the first segments do no harm. Later ones are data that no block took.
+            if (hasScanned) input.endData()
         }
     }
 
