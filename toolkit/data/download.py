@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
+from importlib.metadata import version
 from pathlib import Path, PureWindowsPath
 
 import requests
@@ -19,6 +20,8 @@ from toolkit.storage import is_private, locked, private_folder, require_vacant
 
 DATAVERSE = "https://dataverse.harvard.edu/api/access/datafile"
 
+# Dataverse's firewall has turned away clients that give only the name of their HTTP library.
+_HEADERS = {"User-Agent": f"dermscreen/{version('dermscreen')}", "Accept-Encoding": "identity"}
 _CHUNK = 1 << 16
 _MOST_UNPACKED = 2_000_000_000
 
@@ -142,7 +145,7 @@ def _append(file: RemoteFile, part: Path, server: Server) -> None:
     start = part.stat().st_size
     with requests.get(
         f"{server.address.rstrip('/')}/{file.address}",
-        headers={"Range": f"bytes={start}-", "Accept-Encoding": "identity"},
+        headers={**_HEADERS, "Range": f"bytes={start}-"},
         stream=True,
         timeout=server.stall_seconds,
     ) as response:

@@ -30,6 +30,9 @@ class Handler(BaseHTTPRequestHandler):
         fault = self.server.faults.pop(0) if self.server.faults else None
         start = 0 if fault == "no ranges" else int(self.headers["Range"][6:-1])
         self.server.asked.append((self.path[1:], start))
+        if self.headers["User-Agent"].startswith("python-requests"):  # As Dataverse has done.
+            self.send_error(403)
+            return
         if fault == "busy" or self.path[1:] not in self.server.files:
             self.send_error(503)
             return
