@@ -10,7 +10,7 @@ from conformance.self_test import run_with_self_test
 from conformance.stages import Verdict
 from mobile_export.bundle import Bundle, open_bundle
 from toolkit.errors import CheckError, bullets
-from toolkit.progress import say
+from toolkit.progress import say, say_synthetic
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Signature
@@ -35,7 +35,7 @@ def screen(
         )
     say(f"Screened by {session.description}")
     if manifest.synthetic:
-        say("This model learnt from synthetic pictures. Its answers say nothing about real skin.")
+        say_synthetic()
     answers = zip(images, session.answers, strict=True)
     return [_result(manifest.signature, image, answer) for image, answer in answers]
 

@@ -51,7 +51,7 @@ def main(
     Decision support for research, not a medical device.
     """
     from mobile_export.export import default_run, export
-    from toolkit.progress import say
+    from toolkit.progress import say, say_synthetic
     from toolkit.runs.folder import PRETRAINED
 
     chosen = run or default_run()
@@ -59,7 +59,7 @@ def main(
     source = reading.source(data) if data else None
     bundle = export(chosen, target, out, precision=precision, data=source, overwrite=overwrite)
     if bundle.manifest.synthetic:
-        say("This model learnt from synthetic pictures. Its answers say nothing about real skin.")
+        say_synthetic()
     click.echo(
         f"Wrote {bundle.path} ({bundle.path.stat().st_size / 1e6:.1f} MB), "
         f"model {bundle.manifest.model}. It passed its self-test."

@@ -15,6 +15,9 @@ from toolkit.runs.record import Provenance
 from toolkit.runs.run import Run
 
 _FIGURES = {
+    "cancer_cleared": "Share of cancers cleared",
+    "serious_cleared": "Share of serious cases cleared",
+    "benign_cleared": "Share of benign cases cleared",
     "macro_auroc": "Macro AUROC",
     "macro_f1": "Macro-F1",
     "balanced_accuracy": "Balanced accuracy",

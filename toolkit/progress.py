@@ -14,6 +14,10 @@ def say(message: str) -> None:
     Console(stderr=True).print(message, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
+def say_synthetic() -> None:
+    say("This model learnt from synthetic pictures. Its answers say nothing about real skin.")
+
+
 def track(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Yield `items` under a bar with the time left. Off a terminal there is no bar."""
     console = Console(stderr=True)

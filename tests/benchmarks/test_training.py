@@ -1,7 +1,9 @@
 """Training speed on generated 600x450 JPEGs.
 
-Every case trains on the same number of images, so the times compare directly.
+The three loops train on the same number of images, so their times compare directly.
 """
+
+from resource import RUSAGE_SELF, getrusage
 
 import pytest
 import timm
@@ -74,3 +76,16 @@ def test_toolkit(benchmark, cases, settings):
     trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, Team(0, 1))
     history = benchmark.pedantic(trainer.fit, (Checkpoint((), network.state_dict(), {}, {}), None))
     assert len(history) == EPOCHS
+
+
+@pytest.mark.parametrize("images", [IMAGES, 10 * IMAGES])
+def test_an_epoch_of_more_images(benchmark, tmp_path, images):
+    """Run alone (`-k more_images`): the peak memory is the whole process's so far."""
+    folder = write_sample(tmp_path / "data", images, 300, 225)
+    cases = load_cases(read_dataset(DataSource(paths=(folder,))), 224)[:images]
+    recipe = load_recipe("default", ["epochs=1"])
+    network = Network(blank_backbone(recipe), len(LABELS), recipe)
+    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, Team(0, 1))
+    history = benchmark.pedantic(trainer.fit, (Checkpoint((), network.state_dict(), {}, {}), None))
+    benchmark.extra_info["peak_megabytes"] = getrusage(RUSAGE_SELF).ru_maxrss // 1024
+    assert len(history) == 1

@@ -32,9 +32,7 @@ def promise(run: Run) -> list[str]:
             f"and there are only: {unmet or 'none'}."
         )
     elif run.provenance.validation_chose_weights:
-        lines.append(
-            "The bound is approximate, since the same lesions chose a checkpoint or fitted a vote."
-        )
+        lines.append("The bound is approximate, since the same lesions helped to choose the model.")
     if unknown := [label.label for label in run.labels if label.risk is Risk.UNKNOWN]:
         lines.append(
             f"These labels have no known risk, and count as serious: {', '.join(unknown)}. "

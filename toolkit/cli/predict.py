@@ -18,13 +18,13 @@ from toolkit.cli.results import print_results
 )
 def predict(images: tuple[str, ...], model: str, as_json: bool, heatmaps: Path | None) -> None:
     """Screen images."""
-    from toolkit.progress import say
+    from toolkit.progress import say, say_synthetic
     from toolkit.runs.run import load_run
     from toolkit.workflows import predict as workflow
 
     run = load_run(model)
     if run.provenance.synthetic:
-        say("This model learnt from synthetic pictures. Its answers say nothing about real skin.")
+        say_synthetic()
     if heatmaps:
         heatmaps = workflow.heatmap_folder(heatmaps)
         say(f"Writing heatmaps to {heatmaps}")

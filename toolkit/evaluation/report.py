@@ -1,9 +1,11 @@
 """Judging a run, and writing the folder that says how it did."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from toolkit.errors import InputError
 from toolkit.evaluation import tables
 from toolkit.evaluation.metrics import Metrics, measure
 from toolkit.evaluation.page.render import render
@@ -14,6 +16,19 @@ from toolkit.storage import private_folder, require_vacant, write_bytes
 
 # Each costs thirteen more passes, and training must not wait long for its report.
 _FEW_STRESSED = 32
+
+
+def vacant_report(out: Path | None, name: str, runs: Sequence[Run]) -> Path:
+    """Return `out`, or a new folder under `reports/`, having checked that it spoils nothing."""
+    folder = out or Path("reports", f"{datetime.now():%Y-%m-%d-%H%M%S}-{name}")
+    for run in runs:
+        if folder.resolve().is_relative_to(run.folder.path.resolve()):
+            raise InputError(
+                f"{folder} lies in the run {run.folder.path}, and a finished run never changes. "
+                "Choose another --out."
+            )
+    require_vacant(folder)
+    return folder
 
 
 def write_report(

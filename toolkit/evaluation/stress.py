@@ -111,7 +111,7 @@ def _screened(
         observations.append(run.observer(torch.from_numpy(np.stack(canvases))))
     joined, count = Observation.joined(observations), len(sides) // len(cases)
     return [
-        decide(run, cases, Observation(*(part[i::count] for part in joined)), sides[i::count])
+        decide(run, cases, joined.rows(slice(i, None, count)), sides[i::count])
         for i in range(count)
     ]
 

@@ -27,7 +27,7 @@ class Observation(NamedTuple):
     def joined(cls, batches: Iterable["Observation"]) -> "Observation":
         return cls(*(torch.cat(parts) for parts in zip(*batches, strict=True)))
 
-    def rows(self, indices: Tensor) -> "Observation":
+    def rows(self, indices: Tensor | slice) -> "Observation":
         return Observation(*(part[indices] for part in self))
 
 

@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from toolkit.data.dataset import DataSource, Split
-from toolkit.errors import InputError
 from toolkit.evaluation.comparison.entries import gather
 from toolkit.evaluation.comparison.result import Comparison, measure
 from toolkit.evaluation.comparison.sitting import sit
 from toolkit.evaluation.page.comparison import render_comparison
-from toolkit.evaluation.report import publish
-from toolkit.storage import require_vacant
-from toolkit.workflows.evaluate import REPORTS
+from toolkit.evaluation.report import publish, vacant_report
 
 _PAGE = "comparison.html"
 
@@ -38,14 +34,7 @@ def compare(
     `data` that none of them was fitted on.
     """
     entries = gather(runs)
-    folder = out or REPORTS / f"{datetime.now():%Y-%m-%d-%H%M%S}-comparison"
-    for run in (run for entry in entries for run in entry.runs):
-        if folder.resolve().is_relative_to(run.folder.path.resolve()):
-            raise InputError(
-                f"{folder} lies in the run {run.folder.path}, and a finished run never changes. "
-                "Choose another --out."
-            )
-    require_vacant(folder)
+    folder = vacant_report(out, "comparison", [run for entry in entries for run in entry.runs])
     comparison = measure(
         entries, sit(entries, data, Split.VALIDATION if validation else Split.TEST)
     )

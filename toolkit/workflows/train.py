@@ -78,9 +78,11 @@ def fit_run(data: DataSource, recipe: Recipe, out: Path | None, lineage: Lineage
         if not team.leads:
             trainer.fit(state, None)
             return None
-        record = new_record(
-            labels, found, lineage.runs, chose=recipe.patience > 0, teacher=lineage.teacher
+        # Pruning finds its cut on validation images.
+        chose = recipe.patience > 0 or bool(
+            lineage.start and lineage.start.recipe.cut != recipe.cut
         )
+        record = new_record(labels, found, lineage.runs, chose=chose, teacher=lineage.teacher)
         with writing(folder):
             begin(folder, recipe, record, partition, lineage.runs, state)
             return _complete(folder, trainer, state, found)

@@ -117,7 +117,7 @@ def _member(run: Run) -> Member:
 
 def _changes(run: Run, first: Run) -> tuple[str, ...]:
     """An ensemble has none to show, for its recipe is only that of one member."""
-    if any(len(each.provenance.parents) > 1 for each in (run, first)):
+    if run.panel or first.panel:
         return ()
     base = settings(first.recipe)
     return tuple(
