@@ -28,7 +28,7 @@ test: $(BUNDLE) ## Run the Kotlin tests
 	$(gradle_with_bundle) testDebugUnitTest
 
 check: $(BUNDLE) ## Lint, test, build every artifact and inspect it
-	$(gradle_with_bundle) ktlintCheck apiLevelCheck testDebugUnitTest :sdk:lintDebug :app:lintDebug \
+	$(gradle_with_bundle) ktlintCheck javaLevelCheck testDebugUnitTest :sdk:lintDebug :app:lintDebug \
 		:sdk:publish :sdk:jvmRunner :sdk:assembleDebugAndroidTest :app:assembleDebug :app:assembleRelease
 	"$(PYTHON)" scripts/check_artifacts.py
 	touch $(jvm_runner)

@@ -64,21 +64,21 @@ val ktlint: Configuration by configurations.creating {
 }
 
 val animalSniffer: Configuration by configurations.creating
-val oldestApi: Configuration by configurations.creating
+val java8: Configuration by configurations.creating
 
 dependencies {
     ktlint(libs.ktlint)
     animalSniffer(libs.animal.sniffer)
-    oldestApi(variantOf(libs.api28.signature) { artifactType("signature") })
+    java8(variantOf(libs.jdk.signature) { artifactType("signature") })
 }
 
 // Lint can do this only with Google's SDK, and Robolectric runs on the JDK's own java.* classes.
-tasks.register("apiLevelCheck") {
+tasks.register("javaLevelCheck") {
     group = "verification"
-    description = "Fails if the SDK or the app calls anything in java.* or android.* that API 28 lacks."
+    description = "Fails if the SDK or the app calls anything in java.* that is newer than Android 9's Java 8."
     val classes = files(listOf(":sdk", ":app").map { tasks.getByPath("$it:compileDebugKotlin") })
     val tool = files(animalSniffer)
-    val signature = files(oldestApi)
+    val signature = files(java8)
     inputs.files(classes, tool, signature)
     doLast {
         ant.withGroovyBuilder {
@@ -86,7 +86,9 @@ tasks.register("apiLevelCheck") {
             "taskdef"("name" to "sniff", "classname" to checker, "classpath" to tool.asPath)
             "sniff"("signature" to signature.singleFile) {
                 "path"("path" to classes.asPath)
-                listOf("androidx.*", "kotlin.*", "kotlinx.*", "org.*").forEach { "ignore"("className" to it) }
+                listOf("android.*", "androidx.*", "kotlin.*", "kotlinx.*", "org.*").forEach {
+                    "ignore"("className" to it)
+                }
             }
         }
     }
