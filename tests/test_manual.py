@@ -1,0 +1,108 @@
+"""The manual's examples run, on generated pictures and with a tiny network in every recipe."""
+
+import pkgutil
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+import conformance.cli
+import mobile_export.cli
+import toolkit.cli
+from toolkit.data.synthetic import draw_lesion
+from toolkit.recipe import Augmentation, Recipe, load_recipe, recipe_names
+from toolkit.runs.folder import RunFolder
+
+CHECKOUT = Path(__file__).parents[1]
+PAGES = {page.stem: page for page in (CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md"))}
+PROGRAMS = {
+    "toolkit": toolkit.cli.main,
+    "mobile-export": mobile_export.cli.main,
+    "conformance": conformance.cli.main,
+}
+# The others need a phone, a download or hours, or repeat the exports of other tests.
+RUNNABLE = ["README", "training", "derived-runs", "compare", "report"]
+TINY = ["backbone=test_efficientnet", "weights=random", "canvas=64", "epochs=1", "frozen_stages=0"]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page].read_text(), re.M | re.S)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    split = (shlex.split(line, comments=True) for line in lines)
+    return [words for words in split if words and words[0] in PROGRAMS]
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch, sample, tiny_run):
+    """A working folder with what the examples name. `pretrained` is the tiny run."""
+    monkeypatch.chdir(tmp_path)
+    named = RunFolder.named
+    monkeypatch.setattr(
+        RunFolder, "named", lambda run: tiny_run.folder if run == "pretrained" else named(run)
+    )
+    for name in ("clinic", "DATA"):
+        Path(name).symlink_to(sample)
+    shutil.copytree(tiny_run.folder.path, "RUN")
+    Image.fromarray(draw_lesion("nv", 0, 96, 72)[0]).save("photo.jpg")
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
+def test_a_pages_commands_run(desk, page):
+    assert commands(page)
+    for program, *words in commands(page):
+        if words[0] in ("train", "distill"):
+            words += [f"--set={setting}" for setting in TINY]
+        done = CliRunner().invoke(PROGRAMS[program], words, catch_exceptions=False)
+        assert done.exit_code == 0, (words, done.stderr)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_a_pages_python_runs(desk, page, capsys):
+    for block in blocks(page, "python"):
+        exec(block, {})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+def test_every_command_has_the_options_and_settings_that_it_is_shown_with(page):
+    for program, *words in commands(page):
+        command = PROGRAMS[program]
+        if isinstance(command, click.Group):
+            command = command.commands[words.pop(0)]
+        given, rest, _ = command.make_parser(click.Context(command)).parse_args(words)
+        assert not rest, words
+        if command.name in ("train", "distill"):
+            load_recipe(given.get("recipe", "default"), given.get("settings", ()))
+
+
+def test_the_python_page_names_what_exists():
+    names = re.findall(
+        r"`((?:toolkit|mobile_export|conformance)\.[\w.]+)`", PAGES["python"].read_text()
+    )
+    assert names
+    assert all(callable(pkgutil.resolve_name(name)) for name in names)
+
+
+def test_the_training_page_has_every_recipe_and_setting():
+    settings = {*Recipe.model_fields, *(f"augment.{x}" for x in Augmentation.model_fields)}
+    named = set(re.findall(r"`([\w.-]+)`", PAGES["training"].read_text()))
+    assert {*settings, *recipe_names()} - {"augment"} <= named
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"^```.*?^```", "", PAGES[page].read_text(), flags=re.M | re.S)
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        file = PAGES[page].parent / target if target else PAGES[page]
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings]
