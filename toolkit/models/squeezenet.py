@@ -18,7 +18,7 @@ class ChannelShuffle(nn.Module):
     """Interleaves the two halves of the channels, in operations that both targets have."""
 
     def forward(self, maps: Tensor) -> Tensor:
-        halves = maps.flatten(2).unflatten(1, (2, -1))
+        halves = torch.unflatten(maps.flatten(2), 1, (2, -1))
         return halves.transpose(1, 2).reshape(maps.shape)
 
 
