@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.run_options import report_option
 from toolkit.text import printable
 
 if TYPE_CHECKING:
@@ -32,12 +33,7 @@ _UNLIMITED = 10_000
     show_default=True,
     help="Choose between runs on validation, and report on test.",
 )
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="Default: a new folder in reports/.",
-)
+@report_option
 @click.option("--json", "as_json", is_flag=True, help="Print comparison.json instead of tables.")
 @reading_options
 def compare(

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.run_options import report_option
 from toolkit.cli.summary import print_figures
 
 
@@ -16,12 +17,7 @@ from toolkit.cli.summary import print_figures
     type=click.Path(path_type=Path),
     help="Other labelled images. Default: the run's test split.",
 )
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="Default: a new folder in reports/.",
-)
+@report_option
 @click.option("--no-images", is_flag=True, help="Keep patient images and ids out of the page.")
 @click.option("--isic", is_flag=True, help="Also write a submission to the ISIC challenge.")
 @click.option(

@@ -1,4 +1,4 @@
-"""The options shared by the commands that make a run."""
+"""The options shared by the commands that make a run, or report on one."""
 
 from pathlib import Path
 
@@ -9,6 +9,12 @@ from toolkit.recipe import Recipe, changed, load_recipe
 
 out_option = click.option(
     "--out", metavar="RUN", type=click.Path(path_type=Path), help="Default: a new folder in runs/."
+)
+report_option = click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Default: a new folder in reports/.",
 )
 settings_option = click.option(
     "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change a setting."
