@@ -22,11 +22,19 @@ def best_device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether `device` computes in bfloat16 natively, which then needs no loss scaling."""
+def half_precision(device: torch.device) -> torch.dtype | None:
+    """Return the 16-bit type that `device` is quick in, if any. bfloat16 needs no loss scaling."""
     if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    quick = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    return torch.bfloat16 if quick else None
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Return a context in which networks run in that type."""
+    half = half_precision(device)
+    return torch.autocast(device.type, half, enabled=half is not None)
 
 
 def keep_freed_memory() -> None:

@@ -10,6 +10,7 @@ from torch import Tensor
 from toolkit.data.cache import PictureCache
 from toolkit.data.cases import Case
 from toolkit.errors import InputError
+from toolkit.hardware import mixed_precision
 from toolkit.models.network import Network
 from toolkit.progress import track
 from toolkit.runs.run import Run
@@ -30,7 +31,8 @@ class Teacher:
                 f"{', '.join(labels)}. Make them agree with --map-label."
             )
         self._order = [run.labels.index(label) for label in known]
-        self._observer = copy.deepcopy(run.observer).to(device)
+        self._observer = copy.deepcopy(run.observer)
+        self._observer.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if run.recipe.canvas != cases[0].picture.canvas:
             cache = PictureCache(run.recipe.canvas)
             cases = [
@@ -43,5 +45,8 @@ class Teacher:
         """Return probabilities [N, C] for the cases at `indices`, as `view` shows them."""
         pictures = self._batches.take(indices).pictures
         networks = [member.network for member in self._observer.members]
-        each = [network(view(network, pictures)).softmax(1) for network in networks]
+        views = [view(network, pictures) for network in networks]
+        with mixed_precision(pictures.device):
+            logits = [network(shown) for network, shown in zip(networks, views, strict=True)]
+        each = [rows.float().softmax(1) for rows in logits]
         return self._observer.consensus(torch.stack(each, dim=1))[:, self._order]

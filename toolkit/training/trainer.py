@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from torch.nn import functional
 
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
-from toolkit.hardware import Team, best_device, has_bfloat16, keep_freed_memory
+from toolkit.hardware import Team, best_device, half_precision, keep_freed_memory, mixed_precision
 from toolkit.models.network import Network
 from toolkit.progress import say, track
 from toolkit.runs.record import Epoch
@@ -24,6 +25,7 @@ from toolkit.training.augment import shrink
 from toolkit.training.balance import draw_epoch, loss_weights
 from toolkit.training.batches import Batches
 from toolkit.training.checkpoint import Checkpoint
+from toolkit.training.gradients import QuickGradients
 from toolkit.training.lessons import Lessons
 from toolkit.training.objective import Lesson, Objective
 from toolkit.training.teacher import Teacher
@@ -65,8 +67,6 @@ class Trainer:
         self._objective = objective
         groups = param_groups_weight_decay(network, recipe.weight_decay)
         self._optimiser = _OPTIMISERS[recipe.optimiser](groups)
-        self._mixed = device.type == "cuda" or has_bfloat16(device)
-        self._half = torch.bfloat16 if has_bfloat16(device) else torch.float16
 
     def fit(self, state: Checkpoint, checkpoint: Path | None) -> tuple[Epoch, ...]:
         """Train from `state` to the end, and return the history.
@@ -127,7 +127,7 @@ class Trainer:
         self.network.train()
         for layer in self._frozen:
             layer.eval()
-        scaler = torch.GradScaler(enabled=self._mixed and self._half is torch.float16)
+        scaler = torch.GradScaler(enabled=half_precision(self._device) is torch.float16)
         total = torch.zeros((), device=self._device)
         for step, indices in (
             track(steps, f"Epoch {number}/{recipe.epochs}") if team.leads else steps
@@ -141,7 +141,8 @@ class Trainer:
         return team.total(total).item() / (count * team.size)
 
     def _step(self, lesson: Lesson, scaler: torch.GradScaler) -> Tensor:
-        with torch.autocast(self._device.type, self._half, enabled=self._mixed):
+        gradients = QuickGradients() if self._device.type == "cpu" else nullcontext()
+        with mixed_precision(self._device), gradients:
             loss: Tensor = self._objective(lesson)
         self._optimiser.zero_grad()
         scaler.scale(loss).backward()
@@ -158,7 +159,9 @@ class Trainer:
         logits = torch.zeros(count, self.network.head.output.out_features, device=self._device)
         for indices in self._team.share(torch.arange(count)).split(8):
             pictures = self.network.prepare(self._validation.take(indices).pictures)
-            logits[indices] = self.network(shrink(pictures, side))
+            shown = shrink(pictures, side)
+            with mixed_precision(self._device):
+                logits[indices] = self.network(shown).float()
         return self._team.total(logits).cpu()
 
 

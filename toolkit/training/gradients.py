@@ -1,0 +1,103 @@
+"""The usual gradients, by quicker ways on a processor.
+
+oneDNN has no tuned kernel for a depthwise convolution's weights once its window is wider than
+three, nor for its input when it strides in bfloat16. And torch lays out the gradient of a mean
+channels first, which every later step then reads against the grain.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.autograd import Function
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
+
+_WIDEST_TUNED_WINDOW = 3
+
+
+class QuickGradients(TorchFunctionMode):
+    """A context for the forward pass. Any call that it doesn't know takes the usual way."""
+
+    def __torch_function__(
+        self,
+        func: Callable[..., object],
+        types: Iterable[type],
+        args: tuple[Any, ...] = (),
+        kwargs: Mapping[str, object] | None = None,
+    ) -> object:
+        match (func, *args):
+            case (torch.conv2d, maps, weight, bias, stride, tuple(padding), (1, 1), groups) if (
+                groups == len(weight) == maps.shape[1]
+            ):
+                sums = _Depthwise.apply(maps, weight.to(maps.dtype), _Window(stride, padding))
+                return sums if bias is None else sums + bias.to(sums.dtype).view(-1, 1, 1)
+            case (Tensor.mean, maps, (2, 3) | (-2, -1)) if maps.dim() == 4 and kwargs == {
+                "keepdim": True
+            }:
+                return _Mean.apply(maps)
+        return func(*args, **(kwargs or {}))
+
+
+class _Window(NamedTuple):
+    stride: tuple[int, int]
+    padding: tuple[int, int]
+
+
+class _Depthwise(Function):
+    @staticmethod
+    def forward(ctx: Any, maps: Tensor, weight: Tensor, window: _Window) -> Tensor:
+        ctx.save_for_backward(maps, weight)
+        ctx.window = window
+        return torch.conv2d(maps, weight, None, *window, groups=len(weight))
+
+    @staticmethod
+    def backward(ctx: Any, *slopes: Tensor) -> tuple[Tensor | None, ...]:
+        maps, weight = ctx.saved_tensors
+        slope = slopes[0].to(maps.dtype, memory_format=torch.channels_last)
+        of_maps, of_weight, _ = ctx.needs_input_grad
+        return (
+            _by_maps(slope, maps, weight, ctx.window) if of_maps else None,
+            _by_weight(slope, maps, weight, ctx.window) if of_weight else None,
+            None,
+        )
+
+
+def _by_maps(slope: Tensor, maps: Tensor, weight: Tensor, window: _Window) -> Tensor:
+    dtype = maps.dtype if window.stride == (1, 1) else torch.float32
+    blank = torch.empty_like(maps, dtype=dtype)
+    return _tuned(slope.to(dtype), blank, weight.to(dtype), window, 0).to(maps.dtype)
+
+
+def _by_weight(slope: Tensor, maps: Tensor, weight: Tensor, window: _Window) -> Tensor:
+    """A wide window's gradient is each picture's maps, convolved with their output's gradient."""
+    channels, _, height, width = weight.shape
+    if width <= _WIDEST_TUNED_WINDOW:
+        return _tuned(slope, maps, weight, window, 1)
+    each = [
+        torch.conv2d(one, its_slope[:, None], None, 1, window.padding, window.stride, channels)
+        for one, its_slope in zip(maps.split(1), slope, strict=True)
+    ]
+    return torch.cat(each).sum(0)[:, None, :height, :width]
+
+
+def _tuned(slope: Tensor, maps: Tensor, weight: Tensor, window: _Window, which: int) -> Tensor:
+    """Return torch's own gradient of the maps (0) or of the weights (1)."""
+    wanted = [index == which for index in range(3)]
+    gradients: tuple[Tensor, ...] = torch.ops.aten.convolution_backward(
+        slope, maps, weight, None, *window, (1, 1), False, (0, 0), len(weight), wanted
+    )
+    return gradients[which]
+
+
+class _Mean(Function):
+    @staticmethod
+    def forward(ctx: Any, maps: Tensor) -> Tensor:
+        ctx.shape = maps.shape
+        return functional.avg_pool2d(maps, maps.shape[2:])
+
+    @staticmethod
+    def backward(ctx: Any, *slopes: Tensor) -> Tensor:
+        share: Tensor = slopes[0] / ctx.shape[2:].numel()
+        return share.expand(ctx.shape)
