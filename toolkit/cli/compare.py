@@ -1,6 +1,5 @@
 """`toolkit compare`"""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,14 +7,12 @@ import click
 
 from toolkit.cli.data_options import Reading, reading_options
 from toolkit.cli.run_options import report_option
+from toolkit.cli.table import print_table
 from toolkit.text import printable
 
 if TYPE_CHECKING:
     from toolkit.evaluation.comparison.figures import Figure
     from toolkit.evaluation.comparison.result import Comparison, Row
-
-# Wider than any table, so that no name or figure is ever cut short.
-_UNLIMITED = 10_000
 
 
 @click.command()
@@ -57,7 +54,7 @@ def compare(
     else:
         _print_figures(done.comparison)
         _print_differences(done.comparison)
-        click.echo("\n".join(("", *done.comparison.caveats)))
+        click.echo("\n".join(done.comparison.caveats))
     click.echo(printable(f"Page: {done.page}"), err=as_json)
 
 
@@ -70,12 +67,13 @@ def _print_figures(comparison: "Comparison") -> None:
     )
     if any(row.repeats for row in rows):
         click.echo("Over seeds or folds, they are the mean ± the standard deviation")
+    click.echo()
     for figures in (DIAGNOSIS, CLEARING):
-        _print_table(
+        print_table(
             ["Entry", *(figure.title.replace(" ", "\n") for figure in figures)],
             ([row.name, *(_mean(row, figure) for figure in figures)] for row in rows),
         )
-    _print_table(
+    print_table(
         ["Entry", "Runs", "Parameters", "Size, MB", "Latency, ms"],
         (
             [
@@ -94,7 +92,7 @@ def _print_differences(comparison: "Comparison") -> None:
     first, *others = comparison.entries
     for row in others:
         differences = {figure: row.figures[figure.key].difference for figure in FIGURES}
-        _print_table(
+        print_table(
             [f"{row.name} minus {first.name}", "Difference", "Paired 95% interval", "Verdict"],
             (
                 [
@@ -117,15 +115,3 @@ def _mean(row: "Row", figure: "Figure") -> str:
         return words.UNDEFINED
     spread = "" if standing.spread is None else f" ±{figure.show_spread(standing.spread)}"
     return figure.show(standing.value) + spread
-
-
-def _print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table(box=None, pad_edge=False)
-    for place, header in enumerate(headers):
-        table.add_column(header, justify="right" if place else "left")
-    for row in rows:
-        table.add_row(*row)
-    Console(width=_UNLIMITED, markup=False, emoji=False, highlight=False).print("", table)

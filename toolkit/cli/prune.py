@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING
 import click
 
 from toolkit.cli.data_options import Reading, reading_options
-from toolkit.cli.run_options import moved_data_option, out_option, settings_option
+from toolkit.cli.run_options import (
+    moved_data_option,
+    out_option,
+    resume_option,
+    settings_option,
+    to_resume,
+)
 from toolkit.cli.summary import print_run
+from toolkit.cli.table import print_table
 
 if TYPE_CHECKING:
     from toolkit.workflows.prune import Layer, Pruning, Standing
@@ -21,6 +28,7 @@ if TYPE_CHECKING:
 @moved_data_option
 @settings_option
 @out_option
+@resume_option
 @reading_options
 def prune(
     run: str,
@@ -29,6 +37,7 @@ def prune(
     data: tuple[Path, ...],
     settings: tuple[str, ...],
     out: Path | None,
+    resume: bool,
     reading: Reading,
 ) -> None:
     """Make a smaller run from RUN: cut its backbone at a sparse layer, and train it again."""
@@ -36,16 +45,21 @@ def prune(
 
     surveyed = workflow.survey(run, reading.source(data) if data else None)
     _print_layers(surveyed.layers)
-    if not only_list and (pruned := workflow.prune(surveyed, at, out, settings)):
-        click.echo()
+    if only_list:
+        return
+    if resume and (begun := to_resume(out, None, settings)):
+        pruned = workflow.resume(surveyed, begun[0], at, settings)
+    else:
+        pruned = workflow.prune(surveyed, at, out, settings)
+    if pruned:
         print_run(pruned.run)
         _print_change(pruned.pruning)
 
 
 def _print_layers(layers: Sequence["Layer"]) -> None:
-    _print_table(
+    print_table(
         ("Layer", "Sparsity", "Parameters kept", "Valid cut"),
-        *(
+        (
             (x.layer, f"{x.sparsity:.1%}", f"{x.parameters:,}", "yes" if x.valid else "no")
             for x in layers
         ),
@@ -55,9 +69,9 @@ def _print_layers(layers: Sequence["Layer"]) -> None:
 def _print_change(pruning: "Pruning") -> None:
     before, after = _figures(pruning.before), _figures(pruning.after)
     click.echo()
-    _print_table(
+    print_table(
         (f"Cut at {pruning.cut}", "Before", "After"),
-        *((name, before[name], after[name]) for name in before),
+        ((name, before[name], after[name]) for name in before),
     )
 
 
@@ -74,9 +88,3 @@ def _figures(standing: "Standing") -> dict[str, str]:
         "Macro-F1": with_interval(standing.macro_f1, decimal),
         "ECE": with_interval(standing.ece, decimal),
     }
-
-
-def _print_table(*rows: Sequence[str]) -> None:
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for name, *cells in rows:
-        click.echo("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]))

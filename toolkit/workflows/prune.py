@@ -15,12 +15,13 @@ from toolkit.models.network import to_pictures
 from toolkit.models.sparsity import sparsities
 from toolkit.progress import say
 from toolkit.recipe import Recipe, changed
+from toolkit.runs.folder import RunFolder
 from toolkit.runs.held_out import hold_out
 from toolkit.runs.run import Run, load_run
 from toolkit.screening.observe import canvas_batches
 from toolkit.storage import write_bytes
 from toolkit.training.lineage import Lineage
-from toolkit.workflows.train import fit_run
+from toolkit.workflows import train
 
 _IMAGES = 16
 # Another value would lose the run's weights, or the test split that both runs are judged on.
@@ -106,17 +107,38 @@ def prune(
     It trains by the earlier run's recipe, changed by `settings`, and from that run's weights.
     Under `torchrun`, only the first process gets a result.
     """
-    parent, end = surveyed.run, _choose(surveyed, at)
-    recipe = _changed(parent.recipe, settings).model_copy(update={"cut": end.layer})
+    end = _choose(surveyed, at)
+    recipe = _changed(surveyed.run.recipe, settings).model_copy(update={"cut": end.layer})
     say(f"Cutting at {end.layer}, which is {end.sparsity:.1%} zeros")
-    run = fit_run(surveyed.source, recipe, out, Lineage(start=parent))
-    if run is None:
-        return None
+    run = train.fit_run(surveyed.source, recipe, out, Lineage(start=surveyed.run))
+    return _compared(surveyed, run) if run else None
+
+
+def resume(
+    surveyed: Survey, out: Path, at: str | None = None, settings: Sequence[str] = ()
+) -> Pruned | None:
+    """Continue the pruning in `out`. `at` and `settings`, if given, must be those it began with."""
+    folder = RunFolder(out)
+    stored = folder.read_recipe()
+    parents = folder.read_record().provenance.parents
+    if parents != (surveyed.run.signature.model,) or stored.cut == surveyed.run.recipe.cut:
+        raise InputError(f"{out} was not pruned from {surveyed.run.folder.path}. Check both names.")
+    if at not in (None, stored.cut):
+        raise InputError(f"{out} is cut at {stored.cut}. Resume it without --at.")
+    run = train.resume(out, surveyed.source, changed(stored, settings))
+    return _compared(surveyed, run) if run else None
+
+
+def _compared(surveyed: Survey, run: Run) -> Pruned:
+    """Measure `run` against the one it was cut from, unless its folder says that already."""
+    file = run.folder.report / "pruning.json"
+    if file.exists():
+        return Pruned(run, Pruning.model_validate_json(file.read_bytes()))
     # Opened afresh, its weights lie in memory as the earlier run's do, so the timings are fair.
-    runs = parent, load_run(run.folder.path)
+    runs = surveyed.run, load_run(run.folder.path)
     before, after = map(_standing, runs, measure_costs(runs))
-    pruning = Pruning(cut=end.layer, before=before, after=after, layers=surveyed.layers)
-    write_bytes(run.folder.report / "pruning.json", pruning.model_dump_json(indent=2).encode())
+    pruning = Pruning(cut=run.recipe.cut, before=before, after=after, layers=surveyed.layers)
+    write_bytes(file, pruning.model_dump_json(indent=2).encode())
     return Pruned(run, pruning)
 
 

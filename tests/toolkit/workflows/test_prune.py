@@ -1,3 +1,4 @@
+import errno
 import json
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import torch
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.sparsity import sparsities
 from toolkit.recipe import Recipe
+from toolkit.runs.folder import RunFolder
 from toolkit.runs.run import load_run
 
 
@@ -74,3 +76,21 @@ def test_a_wrong_request_is_refused_before_any_run(toolkit, tiny_run, clinic, op
     assert done.exit_code == 2
     assert message in done.stderr
     assert not Path("small").exists()
+
+
+def test_a_stopped_pruning_is_continued_and_compared(toolkit, tiny_run, other_run, monkeypatch):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RunFolder, "write_weights", full_disk)
+        stopped = toolkit("prune", tiny_run.folder.path, "--set=epochs=1", "--out", "small")
+    assert stopped.exit_code == 2
+
+    wrong = toolkit("prune", other_run.folder.path, "--resume", "--out", "small")
+    assert "was not pruned from" in wrong.stderr
+
+    done = toolkit("prune", tiny_run.folder.path, "--resume", "--out", "small")
+    stored = json.loads(Path("small/report/pruning.json").read_text())
+    assert stored["after"]["model"] == load_run("small").signature.model
+    assert f"Cut at {stored['cut']}" in done.stdout
