@@ -23,9 +23,10 @@ MOST_PIXELS = 16_384 * 12_288
 """The largest frame of a 200-megapixel camera."""
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF")
-# The warnings with which libjpeg goes on after losing part of the picture, painting it grey.
+# The warnings with which libjpeg goes on after losing part of the picture. Some encoders leave a
+# few bytes after a scan, but a hundred are data that no block took.
 _JPEG_DAMAGE = re.compile(
-    r"premature end|bad \w+ code|instead of RST|progression|\d{3} extraneous bytes .* 0xd[0-79]",
+    r"premature end|bad \w+ code|instead of RST|progression|\d{3} extraneous bytes",
     re.IGNORECASE,
 )
 # What Pillow's readers raise for a malformed file.
@@ -92,11 +93,17 @@ def _is_raw(tiff: TiffImagePlugin.TiffImageFile) -> bool:
 def _whole_jpeg(file: BinaryIO, mode: str) -> Pixels | None:
     """Decode with libjpeg's warnings as errors, for Pillow ignores them all.
 
-    Return None for a file that is merely unusual, as some phones' are.
+    Return None for a file that is merely unusual, as some phones' are. Only the first warning
+    is reported, so a harmless one hides any that follow.
     """
     file.seek(0)
+    content = file.read()
     try:
-        pixels: Pixels = simplejpeg.decode_jpeg(file.read(), "CMYK" if mode == "CMYK" else "RGB")
+        simplejpeg.decode_jpeg_header(content)
+    except ValueError:  # Stray bytes before the first scan do no harm, however many.
+        return None
+    try:
+        pixels: Pixels = simplejpeg.decode_jpeg(content, "CMYK" if mode == "CMYK" else "RGB")
     except ValueError as warning:
         if _JPEG_DAMAGE.search(str(warning)):
             raise

@@ -174,12 +174,21 @@ def test_half_a_jpeg_is_refused_however_it_ends(mode, tail):
         read(content[: len(content) * 2 // 3] + tail)
 
 
+@pytest.mark.parametrize("marker", [b"\xff\xc4", b"\xff\xda"], ids=["table", "scan"])
+def test_data_left_over_between_a_progressive_jpegs_scans_is_refused(marker):
+    content = encode(PICTURE, "JPEG", progressive=True)
+    later = content.rindex(marker)
+    with pytest.raises(UnreadablePictureError, match="corrupt"):
+        read(content[:later] + b"\x55" * 200 + content[later:])
+
+
 def test_harmless_oddities_of_phone_jpegs_are_accepted():
     content = encode(PICTURE, "JPEG")
     end_of_band = content.index(b"\xff\xda") + 12
     odd_scan_header = content[:end_of_band] + b"\0" + content[end_of_band + 1 :]
     padded = content[:-2] + bytes(20) + content[-2:]
-    for odd in (odd_scan_header, padded, content + b"a motion photo's video"):
+    padded_header = content.replace(b"\xff\xc4", bytes(200) + b"\xff\xc4", 1)
+    for odd in (odd_scan_header, padded, padded_header, content + b"a motion photo's video"):
         assert np.array_equal(read(odd), read(content))
 
 
