@@ -34,9 +34,8 @@ class RemoteFile:
     address: str
     """Relative to the server's."""
     size: int
-    """In bytes. Without `md5`, an upper limit."""
-    md5: str | None = None
-    """Without it, the file is a zip, checked by its own checksums."""
+    """In bytes."""
+    md5: str
     optional: bool = False
 
     @property
@@ -52,7 +51,13 @@ HAM10000 = (
     RemoteFile(
         "HAM10000_images_part_2.zip", "3172584", 1_403_566_547, "da43d6cc50f6613013be07e8986b384b"
     ),
-    RemoteFile("HAM10000_segmentations_lesion_tschandl.zip", "3838943", 50_000_000, optional=True),
+    RemoteFile(
+        "HAM10000_segmentations_lesion_tschandl.zip",
+        "3838943",
+        10_808_743,
+        "6e8d252e09cfdb0189199f15985a5b84",
+        optional=True,
+    ),
     RemoteFile(
         "HAM10000_metadata.csv",
         "4338392?format=original",
@@ -159,14 +164,14 @@ def _append(file: RemoteFile, part: Path, server: Server) -> None:
                 written.write(chunk)
                 if written.tell() > file.size:
                     raise _DamageError(f"was longer than {file.size:,} bytes")
-    if file.md5 and part.stat().st_size < file.size:
+    if part.stat().st_size < file.size:
         raise requests.ConnectionError("the server stopped before the end of the file")
 
 
 def _verify(file: RemoteFile, part: Path) -> None:
     with part.open("rb") as content:
         digest = hashlib.file_digest(content, lambda: hashlib.md5(usedforsecurity=False))
-    if file.md5 and digest.hexdigest() != file.md5:
+    if digest.hexdigest() != file.md5:
         raise _DamageError("did not have the published checksum")
 
 

@@ -126,12 +126,13 @@ def test_a_member_cannot_leave_its_folder(site, tmp_path, name):
     assert contents(tmp_path) == {}
 
 
-def test_an_optional_zip_without_a_checksum_is_still_checked(site, tmp_path, capsys):
-    masks = RemoteFile("masks.zip", "masks.zip", 1_000_000, optional=True)
+def test_an_optional_file_that_stays_corrupt_is_left_for_a_later_call(site, tmp_path, capsys):
     whole = zipped({"a.png": IMAGE})
+    md5 = hashlib.md5(whole).hexdigest()
+    masks = RemoteFile("masks.zip", "masks.zip", len(whole), md5, optional=True)
     site.files["masks.zip"] = whole[:1000] + bytes(10) + whole[1010:]
     site.download(tmp_path, masks)
-    assert "damaged zip" in capsys.readouterr().err
+    assert "can be used without it" in capsys.readouterr().err
     assert set(contents(tmp_path)) == {"images/a.jpg", "t.csv"}
     site.files["masks.zip"] = whole
     site.download(tmp_path, masks)
