@@ -6,6 +6,7 @@ preprocessing. It appears in one step, so commands can share the cache without l
 
 import hashlib
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ import platformdirs
 
 from toolkit.pictures.decode import Pixels, UnreadablePictureError, decode
 from toolkit.pictures.resize import area_resize
-from toolkit.storage import private_folder, write_bytes
+from toolkit.storage import is_private, private_folder, write_bytes
 
 # Raise this when decoding or resizing changes any pixel.
 _PREPROCESSING_VERSION = 1
@@ -30,7 +31,11 @@ def cache_folder() -> Path:
 def clear_cache() -> Path:
     """Delete every cached picture, and return the folder that held them."""
     folder = cache_folder()
-    if folder.exists():
+    # `DERMSCREEN_CACHE` may name a place where the user keeps `images` of their own.
+    for preprocessing in folder.glob("v*"):
+        if re.fullmatch(r"v\d+-\d+", preprocessing.name):
+            shutil.rmtree(preprocessing)
+    if is_private(folder) and len(list(folder.iterdir())) == 1:
         shutil.rmtree(folder)
     return folder
 

@@ -73,3 +73,11 @@ def test_one_command_clears_the_cache_and_nothing_beside_it(photo):
     for _ in range(2):
         assert CliRunner().invoke(main, ["clear-cache"]).exit_code == 0
         assert list(photo.parent.iterdir()) == [photo]
+
+
+def test_clearing_spares_the_users_own_images_in_the_caches_folder(photo):
+    own = cache_folder() / "visits" / "a.png"
+    own.parent.mkdir(parents=True)
+    entry = PictureCache(8).fetch(photo.rename(own)).entry
+    assert CliRunner().invoke(main, ["clear-cache"]).exit_code == 0
+    assert (own.exists(), entry.exists()) == (True, False)
