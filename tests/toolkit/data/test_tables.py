@@ -118,6 +118,15 @@ def test_unclear_columns_are_refused_until_named(put, read, header, cause, named
     assert [label for _, label, _ in rows(read(columns=named))] == ["mel", "nv", "NA"]
 
 
+@pytest.mark.parametrize(
+    "header", ["Biopsy result", "Histopathological diagnosis", "Pathology report", "Histo dx"]
+)
+def test_a_clinical_diagnosis_is_not_silently_preferred_to_the_histology(put, read, header):
+    put(texts={"labels.csv": f"image,Clinical diagnosis,{header}\n007,nevus,melanoma\n"})
+    with pytest.raises(InputError, match=r"several columns.*--label-column"):
+        read()
+
+
 def test_a_misspelt_column_option_is_refused(put, read):
     put(texts={"labels.csv": CLEAN})
     with pytest.raises(InputError, match="No table has the column 'pateint'"):

@@ -18,6 +18,7 @@ class Role(StrEnum):
 
 
 _ID = "(id|identifier|no|nr|num|number|code|ref)"
+_TISSUE = "(histo|(histo|histopatho|patho)log(y|ic|ical)|biopsy)"
 # For each role, patterns for a header's key. A later one counts only if no earlier one matches.
 _PATTERNS = {
     Role.IMAGE: (
@@ -25,7 +26,7 @@ _PATTERNS = {
         "name|id",
     ),
     Role.LABEL: (
-        "(final|clinical|histological|histology|pathology)?(diagnosis|diagnostic|dx)"
+        f"(final|clinical|{_TISSUE})?(diagnosis|diagnostic|dx)|{_TISSUE}(result|report)"
         "|(label|class|category)(name)?|histology|histopathology|pathology|groundtruth",
         "lesiontype|target|benignmalignant|disease|condition",
     ),
