@@ -108,6 +108,14 @@ def recognise(text: str) -> Label | None:
     return meanings.pop() if len(meanings) == 1 else None
 
 
+def contradict(*texts: str) -> bool:
+    """Whether one of `texts` spells a benign class and another a cancer.
+
+    A precancer contradicts neither, for people file it under both.
+    """
+    return {usual.risk for usual in map(recognise, texts) if usual} >= {Risk.BENIGN, Risk.MALIGNANT}
+
+
 def describe(label: str, risks: Mapping[str, Risk]) -> Label:
     """Return `label` with its name and risk. `risks` overrides what is known."""
     known = recognise(label) or Label(label=label, name=label, risk=Risk.UNKNOWN)

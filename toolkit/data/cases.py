@@ -15,7 +15,7 @@ from toolkit.data.dataset import Dataset, Sample
 from toolkit.data.known_pairs import SAME_LESION_PAIRS
 from toolkit.errors import InputError, bullets
 from toolkit.pictures.decode import UnreadablePictureError
-from toolkit.progress import track
+from toolkit.progress import say, track
 
 _ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)
 _FIRST_OF_PAIR = {second: first for first, second in SAME_LESION_PAIRS}
@@ -54,7 +54,10 @@ def load_cases(dataset: Dataset, canvas: int) -> list[Case]:
 
 
 def check_cases(dataset: Dataset, canvas: int) -> tuple[list[Case], tuple[str, ...]]:
-    """Return the images that decode as cases, sorted by id, and the problems with the pictures."""
+    """Return the images that decode as cases, sorted by id, and the problems with the pictures.
+
+    A picture that a public data set gives two labels is left out, for no user can tell which holds.
+    """
     cache = PictureCache(canvas)
     samples = sorted(dataset.samples, key=lambda sample: sample.image)
     readable: list[tuple[Sample, CachedPicture]] = []
@@ -70,7 +73,16 @@ def check_cases(dataset: Dataset, canvas: int) -> tuple[list[Case], tuple[str, .
     finally:
         pool.shutdown(cancel_futures=True)
     cases = _grouped(readable)
-    return cases, (*problems, *_contradictions(cases), *_leaks(cases))
+    disputed: set[str] = set()
+    for digest, copies in _contradictions(cases).items():
+        cited = ", ".join(f"{sample.path} is {sample.label}" for sample in copies)
+        if all(sample.published for sample in copies):
+            say(f"One picture was published with different labels, and is left out: {cited}")
+            disputed.add(digest)
+        else:
+            problems.append(f"One picture has different labels: {cited}")
+    cases = [case for case in cases if case.picture.digest not in disputed]
+    return cases, (*problems, *_leaks(cases))
 
 
 def data_hash(cases: Iterable[Case]) -> str:
@@ -102,16 +114,12 @@ def _grouped(readable: Sequence[tuple[Sample, CachedPicture]]) -> list[Case]:
     ]
 
 
-def _contradictions(cases: Iterable[Case]) -> list[str]:
-    copies: dict[str, list[Case]] = defaultdict(list)
+def _contradictions(cases: Iterable[Case]) -> dict[str, list[Sample]]:
+    """Return the copies of each picture that has different labels, by its digest."""
+    copies: dict[str, list[Sample]] = defaultdict(list)
     for case in cases:
-        copies[case.picture.digest].append(case)
-    return [
-        "One picture has different labels: "
-        + ", ".join(f"{case.sample.path} is {case.label}" for case in same)
-        for same in copies.values()
-        if len({case.label for case in same}) > 1
-    ]
+        copies[case.picture.digest].append(case.sample)
+    return {digest: same for digest, same in copies.items() if len({s.label for s in same}) > 1}
 
 
 def _leaks(cases: Iterable[Case]) -> list[str]:

@@ -66,6 +66,8 @@ class Sample:
     traits: Mapping[Trait, str] = field(default_factory=dict)
     links: frozenset[str] = frozenset()
     """Further ties, from a second row for this image or a list of duplicates."""
+    published: bool = False
+    """Whether a public data set's own table gave the label."""
     origin: str = field(default="", compare=False)
     """The row or file that gave the label, for messages."""
 

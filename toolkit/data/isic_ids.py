@@ -2,6 +2,9 @@
 
 import re
 
+UNSCORED = "ISIC_0035068"
+"""In the table of ISIC 2018's test set, but not scored, and not among Dataverse's images."""
+
 _FILE_NAME = re.compile(r"(ISIC_\d{7})(_downsampled)?(\.\w+)?", re.IGNORECASE)
 
 

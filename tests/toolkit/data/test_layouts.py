@@ -64,6 +64,17 @@ def test_ham10000_from_kaggle_counts_its_second_copy_once(put, read):
     assert dataset.notes[1].endswith("hmnist_8_8_L.csv is not used.")
 
 
+@pytest.mark.parametrize("unscored", [(), ("ISIC_0035068.jpg",)])
+def test_ham10000_with_dataverses_test_set_leaves_out_its_unscored_image(put, read, unscored):
+    table = "lesion_id,image_id,dx\nHAMTEST_1,ISIC_0034524,mel\nHAMTEST_2,ISIC_0035068,nv\n"
+    texts = {"HAM10000_metadata": HAM, "ISIC2018_Task3_Test_GroundTruth.csv": table}
+    put(*HAM_IMAGES, "ISIC_0034524.jpg", *unscored, texts=texts)
+    dataset = read()
+    assert (dataset.layout, dataset.problems) == ("HAM10000", ())
+    assert [sample.split for sample in dataset.samples] == [None, None, Split.TEST]
+    assert "ISIC_0035068 is left out" in dataset.notes[0]
+
+
 def test_a_clinics_table_with_ham10000s_columns_is_its_own(put, read):
     put("a.jpg", texts={"t.csv": "lesion_id,image_id,dx,patient_id\nL1,a,nv,P1\n"})
     dataset = read()
@@ -116,6 +127,30 @@ def test_isic_2019(put, read):
     assert [(s.label, s.lesion) for s in read().samples] == [("akiec", None), ("scc", "BCN_1")]
 
 
+def test_a_picture_published_with_two_labels_is_left_out(put, read, capsys):
+    table = ISIC_2019 + "ISIC_0000001,1,0,0,0,0,0,0,0,0\n"
+    table += "ISIC_0000002,0,1,0,0,0,0,0,0,0\nISIC_0000003,0,1,0,0,0,0,0,0,0\n"
+    put("ISIC_0000001.jpg", "ISIC_0000002.jpg", like="one picture")
+    put("ISIC_0000003.jpg", texts={"t.csv": table})
+    assert [case.sample.image for case in load_cases(read(), 4)] == ["ISIC_0000003"]
+    assert "is left out" in capsys.readouterr().err
+
+
+def test_a_clinics_picture_with_two_labels_is_refused_in_public_columns_too(put, read):
+    table = ISIC_2018 + "a,1,0,0,0,0,0,0\nb,0,1,0,0,0,0,0\n"
+    put("a.jpg", "b.jpg", like="one picture", texts={"t.csv": table})
+    with pytest.raises(InputError, match="One picture has different labels"):
+        load_cases(read(), 4)
+
+
+@pytest.mark.parametrize("diagnosis", ["melanoma", "basal cell carcinoma"])
+def test_isic_2020_never_takes_a_cancer_for_benign(put, read, diagnosis):
+    table = f"image_name,patient_id,diagnosis,benign_malignant,target\na,P1,{diagnosis},,0\n"
+    put("a.jpg", texts={"t.csv": table})
+    (problem,) = read().problems
+    assert f"target is 0, but diagnosis is {diagnosis}" in problem
+
+
 def test_isic_2020_is_grouped_by_patient_and_by_its_list_of_duplicates(put, read):
     table = (
         "image_name,patient_id,diagnosis,benign_malignant,target\n"
@@ -145,7 +180,7 @@ def test_isic_archive(put, read, image, diagnoses, label):
     assert labels(read()) == {image: label}
 
 
-def test_ph2(put, read):
+def test_ph2(put, read, tmp_path):
     table = (
         "||   Name || Histological Diagnosis || Clinical Diagnosis || Asymmetry | Streaks ||\r\n"
         "|| IMD003 ||                        ||                  0 ||         0 |       A ||\r\n"
@@ -157,6 +192,7 @@ def test_ph2(put, read):
         parts = (f"Dermoscopic_Image/{name}", f"lesion/{name}_lesion", f"roi/{name}_R1_Label4")
         put(*(f"PH2 Dataset images/{name}/{name}_{part}.bmp" for part in parts))
     put(texts={"PH2_dataset.txt": table})
+    (tmp_path / "Readme.txt").write_bytes("About PH²".encode("latin-1"))
     dataset = read()
     assert labels(dataset) == {"IMD003": "nv", "IMD004": "nv", "IMD005": "mel"}
     assert (dataset.layout, dataset.samples[0].mask.name) == ("PH2", "IMD003_lesion.bmp")
@@ -202,6 +238,12 @@ def test_an_image_beside_the_class_folders_is_a_problem(put, read):
     put("mel/a.jpg", "nv/b.jpg", "loose.jpg")
     (problem,) = read().problems
     assert "loose.jpg: it lies in no class folder" in problem
+
+
+def test_a_class_folder_inside_one_of_the_opposite_risk_is_a_problem(put, read):
+    put("benign/AK/a.jpg", "benign/melanoma/b.jpg", "malignant/melanoma/c.jpg")
+    (problem,) = read().problems
+    assert "b.jpg: its folders name both" in problem
 
 
 def test_a_run_inside_the_data_folder_is_not_data(put, read, tmp_path):

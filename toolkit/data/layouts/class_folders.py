@@ -8,7 +8,7 @@ from toolkit.data.listing.folder import Folder
 from toolkit.data.listing.layout import Layout
 from toolkit.data.listing.values import split_named
 from toolkit.errors import InputError
-from toolkit.labels import recognise
+from toolkit.labels import contradict, recognise
 
 NAME = "class folders"
 
@@ -62,10 +62,15 @@ def read(folder: Folder) -> Dataset:
         for path, label in labels.items()
         if label
     )
-    problems = tuple(
+    problems = [
         f"{path}: it lies in no class folder. Move it into one, or away."
         for path, label in labels.items()
         if not label
-    )
+    ]
+    problems += [
+        f"{path}: its folders name both a benign and a malignant class. Move it out of one."
+        for path in labels
+        if contradict(*folder.folders_of(path))
+    ]
     notes = tuple(f"{path} is no picture, and is left out." for path in folder.others)
-    return Dataset(NAME, samples, problems, notes=notes)
+    return Dataset(NAME, samples, tuple(problems), notes=notes)

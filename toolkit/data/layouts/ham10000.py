@@ -1,15 +1,20 @@
 """HAM10000, as Harvard Dataverse and Kaggle serve it."""
 
+from collections.abc import Sequence
+
 from toolkit.data.isic_ids import in_ham10000
 from toolkit.data.listing.layout import Layout, Terms
+from toolkit.data.listing.table import Row
 
 TERMS = Terms(
     "CC BY-NC 4.0", "HAM10000: Tschandl, Rosendahl and Kittler, Sci. Data 5:180161 (2018)"
 )
 
-LAYOUT = Layout(
-    name="HAM10000",
-    columns=("image_id", "lesion_id", "dx"),
-    label=lambda row: row["dx"],
-    terms=lambda rows: TERMS if any(in_ham10000(row["image_id"]) for row in rows) else None,
-)
+
+def _terms(rows: Sequence[Row]) -> Terms | None:
+    # Dataverse holds ISIC 2018's test set too, in the same columns and on the same terms.
+    public = (in_ham10000(r["image_id"]) or r["lesion_id"].startswith("HAMTEST_") for r in rows)
+    return TERMS if any(public) else None
+
+
+LAYOUT = Layout("HAM10000", ("image_id", "lesion_id", "dx"), lambda row: row["dx"], _terms)

@@ -6,6 +6,7 @@ from toolkit.data.isic_ids import isic_id
 from toolkit.data.listing.folder import RowError
 from toolkit.data.listing.layout import Layout, Terms
 from toolkit.data.listing.table import Row
+from toolkit.labels import contradict
 
 _CLASSES_2017 = ("melanoma", "seborrheic_keratosis")
 _CLASSES_2018 = ("MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC")
@@ -32,12 +33,11 @@ def _label_2019(row: Row) -> str:
 
 def _label_2020(row: Row) -> str:
     """Return melanoma or benign. Most diagnoses are `unknown`, so they can't be the classes."""
-    is_melanoma = _is_set(row, "target")
-    contrary = {"benign", "nevus"} if is_melanoma else {"malignant", "melanoma"}
+    label = "mel" if _is_set(row, "target") else "benign"
     for header in ("benign_malignant", "diagnosis"):
-        if row[header].casefold() in contrary:
+        if contradict(label, row[header]):
             raise RowError(f"target is {row['target']}, but {header} is {row[header]}")
-    return "mel" if is_melanoma else "benign"
+    return label
 
 
 def _terms(image: str, licence: str, credit: str) -> Callable[[Sequence[Row]], Terms | None]:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toolkit.data.dataset import Dataset, DataSource, Sample, Split
+from toolkit.data.isic_ids import UNSCORED, isic_id
 from toolkit.data.listing.columns import Role, column
 from toolkit.data.listing.folder import Folder, RowError, name_key
 from toolkit.data.listing.layout import Layout, Terms
 from toolkit.data.listing.table import SUFFIXES, Row, Table, column_key
 from toolkit.data.listing.values import known, split_named, traits_of
-from toolkit.labels import Risk, recognise
+from toolkit.labels import contradict
 
 
 def read_tables(
@@ -24,23 +25,29 @@ def read_tables(
     """List the images of `tables`, labelled as typed. `side_tables` may add ids and traits."""
     samples: list[Sample] = []
     problems: list[str] = []
+    notes: list[str] = []
     listed: set[Path] = set()
     names: dict[str, Terms | None] = {}
     copies = 0
     for table, layout in tables:
         reader, rows = _Reader.of(table, layout, side_tables, folder, source)
+        terms = layout.terms(rows) if layout.terms else None
+        names["table" if layout.terms and not terms else layout.name] = terms
         for row in rows:
+            if isic_id(row[layout.columns[0]]) == UNSCORED:
+                listed.update(folder.namesakes(UNSCORED))
+                notes.append(f"{UNSCORED} is left out, as it is from ISIC 2018's scores.")
+                continue
             try:
                 files = reader.files(row)
                 listed.update(files)
                 copies += len(files) - 1
-                samples.append(reader.sample(row, files[0]))
+                samples.append(reader.sample(row, files[0], published=bool(terms)))
             except RowError as error:
                 problems.append(f"{row.origin}: {error}.")
-        terms = layout.terms(rows) if layout.terms else None
-        names["table" if layout.terms and not terms else layout.name] = terms
     unlisted = [path for path in folder.images if path not in listed]
-    notes = [f"{copies} files are identical copies of listed images."] if copies else []
+    if copies:
+        notes.append(f"{copies} files are identical copies of listed images.")
     notes += [
         f"{table.name} is not used."
         for table in side_tables
@@ -111,14 +118,13 @@ class _Reader:
             raise RowError(f"no image is named under {self.layout.columns[0]!r}")
         return self.folder.find(name)
 
-    def sample(self, row: Row, path: Path) -> Sample:
+    def sample(self, row: Row, path: Path, *, published: bool) -> Sample:
         if row.overflows:
             raise RowError("it has more cells than the header; quote a cell that holds a separator")
         if not (label := self.layout.label(row)):
             raise RowError(f"{path.name} has no label")
         folders = self.folder.folders_of(path)
-        risks = {usual.risk for text in (label, *folders[-1:]) if (usual := recognise(text))}
-        if risks == {Risk.BENIGN, Risk.MALIGNANT}:
+        if folders and contradict(label, folders[-1]):
             raise RowError(
                 f"{path} has different labels: {label!r} here, {folders[-1]!r} by folder"
             )
@@ -132,6 +138,7 @@ class _Reader:
             split=self._split(row, folders),
             traits=traits_of(row),
             links=frozenset(self.links.get(name_key(path.name), ())),
+            published=published,
             origin=row.origin,
         )
         return self.layout.refine(sample, row)
