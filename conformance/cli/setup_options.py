@@ -24,9 +24,7 @@ _OPTIONS = (
     click.option(
         "--device",
         metavar="SERIAL",
-        envvar="ANDROID_SERIAL",
-        show_envvar=True,
-        help="For android: the phone, as adb lists it.",
+        help="For android: the phone, as adb lists it. Default: ANDROID_SERIAL, or the only one.",
     ),
 )
 

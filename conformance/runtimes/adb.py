@@ -37,8 +37,8 @@ class Device:
 
 
 def find_device(serial: str | None) -> Device:
-    """Return the device with this serial number, or the only one attached."""
-    adb = _find_adb()
+    """Return the device with this serial number, or `ANDROID_SERIAL`'s, or the only one."""
+    adb, serial = _find_adb(), serial or os.environ.get("ANDROID_SERIAL")
     listing = run_program("`adb devices`", [adb, "devices"], seconds=COMMAND_SECONDS).decode()
     states = dict(re.findall(r"^(.+)\t(no permissions|\w+)", listing, re.MULTILINE))
     attached = ", ".join(states)
@@ -47,7 +47,7 @@ def find_device(serial: str | None) -> Device:
             "No Android device is attached. Plug in a phone with USB debugging on, or start an "
             "emulator. Without either, --runtime jvm runs the SDK on this machine."
         )
-    if serial is None and len(states) > 1:
+    if not serial and len(states) > 1:
         raise RuntimeFailedError(
             f"Several Android devices are attached: {attached}. Choose one with --device."
         )

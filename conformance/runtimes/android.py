@@ -1,6 +1,7 @@
 """The Android SDK on a phone or emulator: the Kotlin runner as instrumentation, over adb."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
@@ -11,14 +12,22 @@ from zipfile import BadZipFile, ZipFile
 from conformance.runtimes.adb import Device, find_device
 from conformance.runtimes.checkout import find_reference_app, make
 from conformance.runtimes.kotlin_runner import ANSWERS, Exchange
-from conformance.runtimes.programs import failure
+from conformance.runtimes.programs import failure, unwinding_when_terminated
 from conformance.runtimes.protocol import Job, RuntimeFailedError, Session
 from toolkit.progress import say, track
 
 PACKAGE = "org.dermscreen.sdk.test"
 
-_RUNNER_CLASS = b"Lorg/dermscreen/conformance/DeviceJob;"
-_INSTRUMENT = ("am", "instrument", "-w", f"{PACKAGE}/androidx.test.runner.AndroidJUnitRunner")
+_RUNNER = "org.dermscreen.conformance.DeviceJob"
+_RUNNER_IN_DEX = f"L{_RUNNER.replace('.', '/')};".encode()
+_INSTRUMENT = (
+    *("shell", "am", "instrument", "-w"),
+    # run-as reaches the files of user 0, but the default here is whoever is using the phone.
+    *("--user", "0"),
+    # Or JUnit loads every class in the APK to look for tests, which counts as our peak memory.
+    *("-e", "class", _RUNNER),
+    f"{PACKAGE}/androidx.test.runner.AndroidJUnitRunner",
+)
 _AS_PACKAGE = ("shell", "-T", "run-as", PACKAGE)
 # In the package's private folder. No other app can read the photos there, and no backup takes them.
 _FOLDER = "no_backup"
@@ -30,12 +39,14 @@ def run(job: Job) -> Session:
     apk = _checked(given) if given and given.suffix == ".apk" else None
     device = find_device(job.setup.device)
     exchange = Exchange(job)
-    with _installed(apk or _checked(_built_apk(given)), device):
-        report = exchange.report(_answers(exchange, device))
+    apk = apk or _checked(_built_apk(given))
+    with unwinding_when_terminated(), _installed(apk, device):
+        answers = _answers(exchange, device)
+    report = exchange.report(answers)
     phone = report.hardware not in _VIRTUAL_HARDWARE
     kind = "a phone" if phone else f"an emulator ({report.hardware}), not a phone"
     return Session(
-        f"the Android SDK over adb, at API {report.api_level}, on {kind}",
+        f"a debuggable build of the Android SDK over adb, at API {report.api_level}, on {kind}",
         report.device,
         report.cold_start_seconds,
         report.answers,
@@ -59,7 +70,7 @@ def _checked(apk: Path) -> Path:
     try:
         with ZipFile(apk) as archive:
             names = archive.namelist()
-            has_runner = any(_RUNNER_CLASS in archive.read(x) for x in names if x.endswith(".dex"))
+            has_runner = any(_RUNNER_IN_DEX in archive.read(x) for x in names if x.endswith(".dex"))
     except (BadZipFile, OSError) as error:
         raise RuntimeFailedError(f"{apk} can't be read as an APK ({error}). {remedy}") from error
     if not has_runner:
@@ -79,14 +90,20 @@ def _installed(apk: Path, device: Device) -> Iterator[None]:
     device.run("Installing the runner", "install", "-t", str(apk.absolute()))
     try:
         yield
-    finally:
-        try:
-            device.run("Removing the runner", "uninstall", PACKAGE)
-        except RuntimeFailedError as error:
-            raise RuntimeFailedError(
-                f"{error}\nPhotos may still be on the device. Erase them with "
-                f"`adb -s {device.serial} uninstall {PACKAGE}`."
-            ) from error
+    except BaseException:
+        with suppress(RuntimeFailedError):  # It must not hide the cause, or swallow a Ctrl-C.
+            _erase(device)
+        raise
+    _erase(device)
+
+
+def _erase(device: Device) -> None:
+    try:
+        device.run("Removing the runner and its photos", "uninstall", PACKAGE)
+    except BaseException:
+        command = shlex.join(["adb", "-s", device.serial, "uninstall", PACKAGE])
+        say(f"Photos may still be on the device. Erase them with `{command}`.")
+        raise
 
 
 def _answers(exchange: Exchange, device: Device) -> bytes:
@@ -96,8 +113,8 @@ def _answers(exchange: Exchange, device: Device) -> bytes:
             store = (*_AS_PACKAGE, "dd", f"of={_FOLDER}/{name}")
             device.run("Storing a file", *store, given=file.read_bytes())
     say(f"Screening on {device.serial}")
-    output = device.run("The Kotlin runner", "shell", *_INSTRUMENT, seconds=exchange.seconds)
-    # adb exits with 0 even when the instrumentation crashes.
+    output = device.run("The Kotlin runner", *_INSTRUMENT, seconds=exchange.seconds)
+    # `am instrument` exits with 0 even when the test fails or its process crashes.
     if b"OK (1 test)" not in output:
         raise failure(f"The Kotlin runner on {device.serial}", output)
     fetch = (*_AS_PACKAGE, "cat", f"{_FOLDER}/{ANSWERS}")

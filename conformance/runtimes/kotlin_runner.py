@@ -62,6 +62,16 @@ class Exchange:
 
     def report(self, answers: bytes) -> Report:
         """Read the runner's `ANSWERS` file."""
+        try:
+            return self._report(answers)
+        except (KeyError, StopIteration, TypeError, ValueError) as error:
+            # The error's own text may quote an image's path, and this one goes into reports.
+            raise RuntimeFailedError(
+                "The Kotlin runner's answers are cut short, or come from another release. "
+                "Build the runner from the same release of dermscreen, and try again."
+            ) from error
+
+    def _report(self, answers: bytes) -> Report:
         # One line at a time: each holds a canvas, which may be 4 MB.
         lines = map(self._parsed, io.BytesIO(answers))
         session = next(lines)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from pathlib import Path
 from zipfile import ZipFile
@@ -16,6 +17,7 @@ pytestmark = pytest.mark.android
 
 RUNNER = {"classes2.dex": "Lorg/dermscreen/conformance/DeviceJob;"}
 KERNELS = {"lib/arm64-v8a/libexecutorch.so": ""}
+WIRELESS = "adb-B2-x7 (2)._adb-tls-connect._tcp"
 
 
 @pytest.fixture
@@ -28,6 +30,7 @@ def phone(tmp_path, monkeypatch):
     script = Path(__file__).with_name("stand_in_adb.py").absolute()
     (folder / "adb").write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "{script}" "$@"\n')
     (folder / "adb").chmod(0o755)
+    monkeypatch.delenv("ANDROID_SERIAL", raising=False)
     monkeypatch.setenv("PHONE", str(folder))
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
     return folder
@@ -81,13 +84,24 @@ def test_the_devices_facts_are_recorded(screen, phone, hardware, is_phone):
     assert (session.phone, session.emulated) == (is_phone, not is_phone)
 
 
-def test_one_of_several_devices_can_be_chosen(screen, phone):
-    (phone / "devices").write_text("A1\tunauthorized\nB2\tdevice\n")
+@pytest.mark.parametrize(("option", "variable"), [(WIRELESS, "A1"), (None, WIRELESS)])
+def test_one_of_several_devices_can_be_chosen(screen, phone, monkeypatch, option, variable):
+    (phone / "devices").write_text(f"A1\tunauthorized\n{WIRELESS}\tdevice\n")
     replay(phone, session_on("qcom"), {"peak_bytes": 1})
+    monkeypatch.setenv("ANDROID_SERIAL", variable)
 
-    screen(device="B2")
+    screen(device=option)
 
-    assert (phone / "chosen").read_text() == "B2"
+    assert (phone / "chosen").read_text() == WIRELESS
+
+
+def test_no_photo_goes_to_another_phone_than_android_serials(screen, phone, photos, monkeypatch):
+    monkeypatch.setenv("ANDROID_SERIAL", "C3")
+
+    with pytest.raises(RuntimeFailedError, match="C3 is not attached"):
+        screen(photos)
+
+    assert not (phone / "chosen").exists()
 
 
 def test_what_a_killed_run_left_is_removed_first(screen, phone):
@@ -142,6 +156,7 @@ def test_an_apk_that_cannot_do_the_job_never_reaches_the_device(screen, phone, m
     [
         ("32-bit", "NO_MATCHING_ABIS"),
         ("crash", "Process crashed"),
+        ("exception", "FileNotFoundException"),
         ("hang", "Storing a file on A1 was stopped after 3 s"),
     ],
 )
@@ -172,8 +187,60 @@ def test_a_model_that_fails_midway_is_a_failure(screen, phone, photos):
         screen(photos)
 
 
-def test_the_user_is_told_when_photos_could_not_be_erased(screen, phone, photos):
-    (phone / "fault").write_text("unplugged")
+@pytest.mark.parametrize("lines", [[], [session_on("qcom")], [session_on("qcom"), {"other": 1}]])
+def test_answers_that_cannot_be_read_are_a_failure(screen, phone, photos, lines):
+    replay(phone, *lines)
 
-    with pytest.raises(RuntimeFailedError, match="Photos may still be on the device"):
+    with pytest.raises(RuntimeFailedError, match="cut short, or come from another release"):
         screen(photos)
+
+
+@pytest.fixture
+def default_signals():
+    """As in a terminal. A job in the background inherits some as ignored."""
+    handlers = {
+        signal.SIGINT: signal.default_int_handler,
+        signal.SIGTERM: signal.SIG_DFL,
+        signal.SIGHUP: signal.SIG_DFL,
+    }
+    before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    yield handlers
+    for number, handler in before.items():
+        signal.signal(number, handler)
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [("SIGINT", KeyboardInterrupt), ("SIGTERM", SystemExit), ("SIGHUP", SystemExit)],
+)
+def test_a_stopped_job_erases_its_photos(screen, phone, photos, default_signals, name, ending):
+    (phone / "fault").write_text(name)
+
+    with pytest.raises(ending):
+        screen(photos)
+
+    assert (phone / "received/1.image").exists()
+    assert not (phone / "data").exists()
+    assert {number: signal.getsignal(number) for number in default_signals} == default_signals
+
+
+@pytest.mark.parametrize(
+    ("faults", "ending", "cause"),
+    [
+        ("unplugged", RuntimeFailedError, "The Kotlin runner on A1 failed"),
+        ("replay stuck", RuntimeFailedError, "DELETE_FAILED"),
+        ("unplugged SIGINT", KeyboardInterrupt, None),
+    ],
+)
+def test_the_user_is_told_when_photos_could_not_be_erased(
+    screen, phone, photos, default_signals, capsys, faults, ending, cause
+):
+    replay(phone)
+    (phone / "fault").write_text(faults)
+
+    with pytest.raises(ending, match=cause):
+        screen(photos)
+
+    assert (
+        "Erase them with `adb -s A1 uninstall org.dermscreen.sdk.test`" in capsys.readouterr().err
+    )
