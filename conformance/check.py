@@ -1,5 +1,6 @@
 """`conformance run`: the same image files through the desktop model and each runtime."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from conformance.desktop import eager_graph, find_run, held_out_images, screen_on_desktop, spread
+from conformance.desktop import eager_graph, find_run, screen_on_desktop, spread
 from conformance.examination import Examination, Image
 from conformance.lossy import LabelLimit, WholeGate, own_reference
 from conformance.reference import Expected, Reference, batch_of_one, by_content
@@ -61,6 +62,8 @@ def check(
     """
     if model and baseline:
         raise InputError("Give --model or --baseline, not both.")
+    if budget_ms is not None and not 0 < budget_ms < math.inf:
+        raise InputError(f"A budget of {budget_ms} ms can't be judged. Give a number above 0.")
     bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
     manifest, setup = bundle.manifest, setup or Setup()
     chosen = _runtimes(runtimes, manifest.target)
@@ -129,12 +132,12 @@ def _run(model: Run | str | Path | None, bundle: Bundle) -> Run | None:
 def _files(images: Sequence[str | Path], run: Run | None, count: int | None) -> Sequence[str]:
     if missing := [path for path in images if not Path(path).exists()]:
         raise InputError(f"There is no {missing[0]}. Name a folder of pictures with --images.")
+    if run and not images:
+        return spread([str(case.sample.path) for case in _test_split(run)], count or TEST_IMAGES)
     try:
-        if images or not run:
-            return spread(image_files(images), count)
-        return spread(held_out_images(run), count or TEST_IMAGES)
-    except InputError:
-        # An empty folder or absent data is no usage error: the self-test still runs.
+        return spread(image_files(images), count)
+    except InputError as error:  # An empty folder is no usage error: the self-test still runs.
+        say(printable(str(error)))
         return []
 
 
@@ -150,7 +153,7 @@ def _from_desktop(run: Run, images: Mapping[str, Image], threads: int) -> _Stand
     for (key, image), answer in zip(images.items(), answers, strict=True):
         if isinstance(answer, Unreadable):
             say(printable(answer.error))
-            problems.append(answer.error.replace(str(Path(image.path)), image.name))
+            problems.append(image.renamed_in(answer.error))
         else:
             expected[key] = Expected.of(answer)
             seconds += [timing.total for timing in answer.timings]

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from conformance.decoders import compare_decoders
+from conformance.decoders import compare_decoders, desktop_canvas
 from conformance.reference import Expected, batch_of_one
 from conformance.runtimes.protocol import Trace
 from conformance.stages import Finding, Stage, Verdict, judged
 from mobile_export.manifest import Manifest
 from mobile_export.self_test import SCORE_TOLERANCE, difference
 from mobile_export.targets import Graph
+from toolkit.pictures.decode import Pixels
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Floats, Outputs
 
@@ -38,12 +39,11 @@ class Comparison:
         decoding = self._decoding(image, expected, answer)
         yield decoding
         if decoding.verdict is Verdict.EXCUSED and answer.canvas is not None:
-            wanted = self.referee(answer.canvas)
+            yield from self._on_own_pixels(image, expected, answer.canvas, answer.outputs)
         else:
             same = answer.canvas_sha256 == expected.canvas_sha256
             yield judged(Stage.PIXELS, None if same else "the resized pixels differ")
-            wanted = expected.arrays()
-        yield from self.compare_outputs(_flat(wanted), _flat(answer.outputs))
+            yield from self.compare_outputs(expected.arrays(), _flat(answer.outputs))
         if answer.result:
             yield self._reading(answer, answer.result)
 
@@ -59,6 +59,19 @@ class Comparison:
         yield from (self._choice(stage, wanted, got, edge or tie) for stage in _FLAGS)
         if np.array_equal(wanted.label, got.label):
             yield self._number(Stage.HEATMAP, wanted, got)
+
+    def _on_own_pixels(
+        self, image: str, expected: Expected, canvas: Pixels, got: Outputs[Floats]
+    ) -> Iterator[Finding]:
+        """Compare a runtime with the referee on its `canvas`, and the referee with `expected`.
+
+        Without a run the referee is the bundle itself, whose faults every runtime shares.
+        """
+        referees = _flat(self.referee(desktop_canvas(image, len(canvas))))
+        shared = self.compare_outputs(expected.arrays(), referees)
+        faults = {x.stage: x for x in shared if x.verdict is Verdict.DIFFERENT}
+        for finding in self.compare_outputs(_flat(self.referee(canvas)), _flat(got)):
+            yield faults.get(finding.stage, finding)
 
     def _decoding(self, image: str, expected: Expected, trace: Trace) -> Finding:
         if trace.short_side != expected.short_side:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from PIL.ImageFile import ImageFile
 
 from conformance.stages import Finding, Stage, Verdict
 from toolkit.pictures.decode import Pixels, decode
@@ -12,16 +13,20 @@ from toolkit.pictures.resize import area_resize
 # In grey levels, on the canvas.
 _CONVERTED_LEVELS = 1
 _PHONE_LEVELS = 4
+_LOSSY_FORMATS = ("JPEG", "MPO", "WEBP")
+
+
+def desktop_canvas(image: str, side: int) -> Pixels:
+    return area_resize(decode(Path(image)), side, side)
 
 
 def compare_decoders(image: str, canvas: Pixels | None, *, phone: bool) -> Finding:
     """Judge a runtime whose decoded photo is not the desktop's, by the `canvas` it made of it."""
     if canvas is None:
         return Finding(Stage.DECODE, Verdict.DIFFERENT, "the decoded pixels differ")
-    ours = area_resize(decode(Path(image)), canvas.shape[1], canvas.shape[0])
-    levels = np.abs(canvas.astype(int) - ours)
+    levels = np.abs(canvas.astype(int) - desktop_canvas(image, len(canvas)))
     detail = f"the canvas is up to {levels.max()} grey levels off, {levels.mean():.2f} on average"
-    allowed = _PHONE_LEVELS if phone else _CONVERTED_LEVELS if _needs_converting(image) else None
+    allowed = _allowed_levels(image, phone=phone)
     if allowed is None or levels.max() > allowed:
         limit = f"over {allowed}" if allowed else "from a file that must decode exactly"
         return Finding(Stage.DECODE, Verdict.DIFFERENT, f"{detail}, {limit}", int(levels.max()))
@@ -29,12 +34,19 @@ def compare_decoders(image: str, canvas: Pixels | None, *, phone: bool) -> Findi
     return Finding(Stage.DECODE, Verdict.EXCUSED, detail, int(levels.max()))
 
 
-def _needs_converting(image: str) -> bool:
-    """Whether the way to 8-bit sRGB takes arithmetic that no standard fixes to the bit."""
+def _allowed_levels(image: str, *, phone: bool) -> int | None:
     with Image.open(image) as picture:
-        return (
-            bool(picture.info.keys() & {"icc_profile", "gamma", "chromaticity"})
-            or picture.has_transparency_data
-            or any(";16" in str(tile.args) for tile in picture.tile)
-            or picture.format == "HEIF"
-        )
+        converted, lossy = _needs_converting(picture), picture.format in _LOSSY_FORMATS
+    if phone and (converted or lossy):
+        return _PHONE_LEVELS
+    return _CONVERTED_LEVELS if converted else None
+
+
+def _needs_converting(picture: ImageFile) -> bool:
+    """Whether the way to 8-bit sRGB takes arithmetic that no standard fixes to the bit."""
+    return (
+        bool(picture.info.keys() & {"icc_profile", "gamma", "chromaticity"})
+        or picture.has_transparency_data
+        or any(";16" in str(tile.args) for tile in picture.tile)
+        or picture.format == "HEIF"
+    )

@@ -1,4 +1,4 @@
-"""The desktop's side: a bundle's run, its test images, and its answers."""
+"""The desktop's side: a bundle's run, and its answers."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,7 +16,6 @@ from toolkit.errors import InputError
 from toolkit.hardware import keep_freed_memory
 from toolkit.progress import say, track
 from toolkit.runs.folder import PRETRAINED, RUNS
-from toolkit.runs.held_out import hold_out
 from toolkit.runs.run import Run, load_run
 from toolkit.screening.result import Unreadable
 
@@ -35,11 +34,6 @@ def find_run(bundle: Bundle) -> Run | None:
                 say(f"The bundle was made from the run {name}")
                 return run
     return None
-
-
-def held_out_images(run: Run) -> list[str]:
-    """Return the files of the run's test split, or raise `InputError` if they aren't at hand."""
-    return [str(case.sample.path) for case in hold_out(run, None).unseen]
 
 
 def spread(items: Sequence[T], count: int | None) -> Sequence[T]:

@@ -1,8 +1,10 @@
 """Putting one runtime through the images, the self-test and the latency budget."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from conformance.comparison import Comparison
 from conformance.reference import Reference
@@ -26,6 +28,11 @@ class Image:
     path: str
     name: str
     """What the report calls it."""
+
+    def renamed_in(self, message: str) -> str:
+        """Return `message` with the name for the path, as given or as `Path` tidies it."""
+        spellings = "|".join(map(re.escape, (self.path, str(Path(self.path)))))
+        return re.sub(spellings, lambda _: self.name, message)
 
 
 @dataclass(frozen=True)
@@ -85,8 +92,7 @@ class Examination:
         comparison = Comparison(self.bundle.manifest, self.tolerance, self.referee, session.phone)
         for (key, image), answer in zip(self.images.items(), session.answers, strict=True):
             for finding in comparison.findings(image.path, self.reference.images[key], answer):
-                detail = finding.detail.replace(image.path, image.name)
-                yield replace(finding, image=image.name, detail=detail)
+                yield replace(finding, image=image.name, detail=image.renamed_in(finding.detail))
 
 
 def _compare_signatures(wanted: Signature, got: Signature) -> Finding:

@@ -18,6 +18,7 @@ from toolkit.evaluation.answers import Answer, Answers
 from toolkit.progress import track
 from toolkit.runs.run import Run
 from toolkit.runs.truth import true_labels
+from toolkit.screening.result import Unreadable
 from toolkit.screening.signature import Floats, Outputs
 
 
@@ -29,13 +30,15 @@ def own_reference(desktop: Reference, bundle: Bundle, paths: Mapping[str, str]) 
     return Reference(
         # The labels, their risks and the decoding are still held to the desktop's record.
         signature=desktop.signature.model_copy(update={"model": signature.model}),
-        images={
-            key: desktop.images[key].model_copy(update={"outputs": Expected.of(x).outputs})
-            for key, x in traces.items()
-            if isinstance(x, Trace)
-        },
+        images={key: _with_outputs(desktop.images[key], answer) for key, answer in traces.items()},
         desktop_labels={key: int(desktop.images[key].outputs["label"][0]) for key in known},
     )
+
+
+def _with_outputs(desktop: Expected, answer: Trace | Unreadable) -> Expected:
+    if isinstance(answer, Unreadable):  # A baseline's file. Runtimes must still read it.
+        return desktop
+    return desktop.model_copy(update={"outputs": Expected.of(answer).outputs})
 
 
 @dataclass(frozen=True)

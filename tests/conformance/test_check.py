@@ -127,6 +127,46 @@ def test_a_decoder_must_be_exact_on_a_plain_file_unless_it_is_a_phones(examine):
     assert examine(device(lambda photo: photo[..., ::-1], phone=True)).first_difference == "decode"
 
 
+def test_a_phone_must_decode_a_lossless_file_exactly(examine, tmp_path):
+    Image.fromarray(draw_lesion("nv", 0, 96, 72)[0]).save(tmp_path / "a.jpg", "PNG")
+    runtime = examine(device(one_level_brighter, phone=True), images=[tmp_path])
+    assert runtime.first_difference == "decode"
+
+
+@pytest.fixture
+def baseline(tiny_run, tiny_bundle, images, tmp_path):
+    path = tmp_path / "baseline.json"
+    path.write_text(check(tiny_bundle, tiny_run, images=[images]).model_dump_json())
+    return path
+
+
+def test_an_excused_decoder_still_holds_the_bundle_to_the_baseline(
+    tiny_run, tiny_bundle, spoiled, images, baseline
+):
+    def on_a_phone(bundle):
+        phone = {"phone": device(one_level_brighter, phone=True)}
+        return check(bundle, baseline=baseline, images=[images], runtimes=phone).runtimes[0]
+
+    masks = tiny_run.observer.masks
+    assert on_a_phone(tiny_bundle).passed
+    assert on_a_phone(spoiled(masks, torch.ones_like(masks))).first_difference == "probabilities"
+
+
+def test_a_runtimes_refusal_names_no_file_however_its_path_was_spelt(examine, images):
+    file = min(images.iterdir())
+    refusing = changing(lambda *_: Unreadable(image="", error=f"{file} is too large."))
+    runtime = examine(refusing, images=[f"{images}/./{file.name}"])
+    assert runtime.first_difference == "decode"
+    assert file.name not in runtime.model_dump_json()
+
+
+def test_an_empty_folder_among_others_fails_and_is_named(
+    tiny_run, tiny_bundle, images, tmp_path, capsys
+):
+    assert not check(tiny_bundle, tiny_run, images=[images, tmp_path]).passed
+    assert f"{tmp_path} holds no pictures" in capsys.readouterr().err
+
+
 def test_a_colour_profile_excuses_one_grey_level_and_no_more(examine, tmp_path):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     Image.fromarray(draw_lesion("nv", 0, 96, 72)[0]).save(tmp_path / "a.jpg", icc_profile=profile)

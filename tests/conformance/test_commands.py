@@ -129,6 +129,7 @@ def test_an_unreadable_file_fails_and_is_named_only_on_request(bundle, model, im
         (["--baseline", __file__], "is not a baseline"),
         (["--images", "absent"], "There is no absent"),
         (["--runtime", "coreml"], "can't run executorch bundles"),
+        (["--budget-ms", "nan"], "can't be judged"),
         (["--report", __file__], "is a file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
