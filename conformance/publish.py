@@ -13,7 +13,7 @@ from toolkit.storage import is_private, private_folder, require_vacant, write_by
 JSON, HTML, JUNIT = "conformance.json", "conformance.html", "junit.xml"
 
 
-def report_folder(wanted: Path | None, *, private: bool) -> Path:
+def report_folder(wanted: Path | None, baseline: Path | None, *, private: bool) -> Path:
     """Return `wanted`, or else a new folder's path. One that will name images must be `private`."""
     if wanted is None:
         endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
@@ -21,6 +21,8 @@ def report_folder(wanted: Path | None, *, private: bool) -> Path:
         return next(path for path in paths if not path.exists())
     if wanted.exists() and not wanted.is_dir():
         raise InputError(f"{wanted} is a file. Name a folder with --report.")
+    if baseline and baseline.resolve() == (wanted / JSON).resolve():
+        raise InputError(f"The report would replace the baseline {baseline}. Change --report.")
     if private and not is_private(wanted):
         require_vacant(wanted)
     return wanted

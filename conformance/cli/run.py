@@ -59,7 +59,7 @@ def run(
     from conformance.check import check
     from conformance.publish import HTML, publish, report_folder
 
-    folder = report_folder(report, private=name_images)
+    folder = report_folder(report, baseline, private=name_images)
     found = check(
         bundle,
         model,

@@ -81,6 +81,11 @@ def test_a_report_is_the_baseline_of_a_job_without_the_run(bundle, model, images
     assert "The first stage that differs is probabilities" in result.stdout
     assert {"epistemic", "self_test"} <= set(failed_cases("bad"))
 
+    baseline = written()
+    result = command("run", without_dropout, *options, "--report", REPORT.absolute())
+    assert (result.exit_code, written()) == (2, baseline)
+    assert "would replace the baseline" in result.stderr
+
 
 def test_the_manuals_ci_job_passes_until_the_bundle_changes(
     bundle, tiny_run, images, without_dropout

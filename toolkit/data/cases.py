@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -42,19 +43,31 @@ class Case:
         return _identities(self.sample, self.picture)
 
 
+class Checked(NamedTuple):
+    """The images that decode, sorted by id, and what their pictures showed."""
+
+    cases: list[Case]
+    problems: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
 def load_cases(dataset: Dataset, canvas: int) -> list[Case]:
     """Return every image of `dataset` as a case, or refuse with the problems found."""
-    cases, problems = ([], dataset.problems) if dataset.problems else check_cases(dataset, canvas)
-    if problems:
+    checked = (
+        Checked([], dataset.problems, ()) if dataset.problems else check_cases(dataset, canvas)
+    )
+    if checked.problems:
         raise InputError(
-            f"The data has problems:\n{bullets(problems)}\n"
+            f"The data has problems:\n{bullets(checked.problems)}\n"
             "Mend or remove these. `toolkit inspect` lists them all."
         )
-    return cases
+    for note in checked.notes:
+        say(note)
+    return checked.cases
 
 
-def check_cases(dataset: Dataset, canvas: int) -> tuple[list[Case], tuple[str, ...]]:
-    """Return the images that decode as cases, sorted by id, and the problems with the pictures.
+def check_cases(dataset: Dataset, canvas: int) -> Checked:
+    """Decode every image of `dataset`.
 
     A picture that a public data set gives two labels is left out, for no user can tell which holds.
     """
@@ -73,16 +86,17 @@ def check_cases(dataset: Dataset, canvas: int) -> tuple[list[Case], tuple[str, .
     finally:
         pool.shutdown(cancel_futures=True)
     cases = _grouped(readable)
-    disputed: set[str] = set()
+    disputed: dict[str, str] = {}
     for digest, copies in _contradictions(cases).items():
         cited = ", ".join(f"{sample.path} is {sample.label}" for sample in copies)
         if all(sample.published for sample in copies):
-            say(f"One picture was published with different labels, and is left out: {cited}")
-            disputed.add(digest)
+            disputed[digest] = (
+                f"One picture was published with two labels, and is left out: {cited}"
+            )
         else:
             problems.append(f"One picture has different labels: {cited}")
     cases = [case for case in cases if case.picture.digest not in disputed]
-    return cases, (*problems, *_leaks(cases))
+    return Checked(cases, (*problems, *_leaks(cases)), tuple(disputed.values()))
 
 
 def data_hash(cases: Iterable[Case]) -> str:

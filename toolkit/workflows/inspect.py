@@ -43,7 +43,7 @@ class Inspection:
 def inspect(data: DataSource) -> Inspection:
     """Read every row and decode every image of `data`."""
     dataset = read_dataset(data)
-    cases, picture_problems = check_cases(dataset, _CANVAS)
+    cases, picture_problems, picture_notes = check_cases(dataset, _CANVAS)
     problems = (*dataset.problems, *picture_problems)
     samples = [case.sample for case in cases]
     classes = _counts(sample.label for sample in samples)
@@ -63,7 +63,12 @@ def inspect(data: DataSource) -> Inspection:
         splits=_counts(sample.split.value for sample in samples if sample.split),
         duplicates=[images for images in copies.values() if len(images) > 1],
         problems=problems,
-        notes=(*dataset.notes, *_cautions(cases, risks), *([] if problems else _obstacles(cases))),
+        notes=(
+            *dataset.notes,
+            *picture_notes,
+            *_cautions(cases, risks),
+            *([] if problems else _obstacles(cases)),
+        ),
         licence=dataset.licence,
         credit=dataset.credit,
         synthetic=dataset.synthetic,
