@@ -54,13 +54,15 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other commands out of `folder`. The lock ends with its process, even on a kill."""
+def locked(folder: Path, guarded: str | None = None) -> Iterator[None]:
+    """Keep other commands out of `folder`, or what it stands for. A kill ends the lock too."""
     lock = FileLock(folder / ".lock", blocking=False)
     try:
         lock.acquire()
     except Timeout:
-        raise InputError(f"Another command is writing to {folder}. Wait for it to end.") from None
+        raise InputError(
+            f"Another command is writing to {guarded or folder}. Wait for it to end."
+        ) from None
     try:
         yield
     finally:

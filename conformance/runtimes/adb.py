@@ -1,13 +1,18 @@
 """Finding a phone or emulator, and giving it commands."""
 
+import hashlib
 import os
 import re
 import shutil
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+import platformdirs
+
 from conformance.runtimes.programs import run_program
 from conformance.runtimes.protocol import RuntimeFailedError
+from toolkit.storage import locked
 
 COMMAND_SECONDS = 120.0
 
@@ -34,6 +39,12 @@ class Device:
             seconds=seconds or COMMAND_SECONDS,
             given=given,
         )
+
+    def reserved(self) -> AbstractContextManager[None]:
+        """Keep this user's other jobs off the device, where their photos would replace ours."""
+        name = hashlib.sha256(self.serial.encode()).hexdigest()[:16]
+        folder = platformdirs.user_cache_path("dermscreen") / "devices" / name
+        return locked(folder, f"the device {self.serial}")
 
 
 def find_device(serial: str | None) -> Device:

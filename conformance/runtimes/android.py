@@ -40,7 +40,7 @@ def run(job: Job) -> Session:
     device = find_device(job.setup.device)
     exchange = Exchange(job)
     apk = apk or _checked(_built_apk(given))
-    with unwinding_when_terminated(), _installed(apk, device):
+    with device.reserved(), unwinding_when_terminated(), _installed(apk, device):
         answers = _answers(exchange, device)
     report = exchange.report(answers)
     phone = report.hardware not in _VIRTUAL_HARDWARE

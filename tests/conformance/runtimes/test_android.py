@@ -12,6 +12,7 @@ import pytest
 
 from conformance.runtimes import adb, android
 from conformance.runtimes.protocol import Job, RuntimeFailedError, Setup
+from toolkit.errors import InputError
 
 pytestmark = pytest.mark.android
 
@@ -102,6 +103,16 @@ def test_no_photo_goes_to_another_phone_than_android_serials(screen, phone, phot
         screen(photos)
 
     assert not (phone / "chosen").exists()
+
+
+def test_a_second_job_leaves_the_first_ones_photos_alone(screen, phone):
+    (phone / "data/no_backup").mkdir(parents=True)
+    (phone / "data/no_backup/0.image").touch()
+
+    with adb.find_device(None).reserved(), pytest.raises(InputError, match="to the device A1"):
+        screen()
+
+    assert (phone / "data/no_backup/0.image").exists()
 
 
 def test_what_a_killed_run_left_is_removed_first(screen, phone):
