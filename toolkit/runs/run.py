@@ -102,7 +102,7 @@ def load_run(run: str | Path) -> Run:
     record = folder.read_record()
     if record.outcome is None:
         raise InputError(
-            f"{folder.path} is not finished. Continue it with `toolkit train --resume --out RUN`."
+            f"{folder.path} is not finished. Add --resume to the command that began it."
         )
     recipe = folder.read_recipe()
     try:

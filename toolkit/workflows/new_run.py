@@ -35,7 +35,7 @@ def vacant_folder(out: Path | None) -> RunFolder:
         unfinished = folder.read_record().outcome is None
         raise InputError(
             f"{folder.path} already holds a run. Choose another --out"
-            + (", or continue it with `toolkit train --resume`." if unfinished else ".")
+            + (", or add --resume to the command that began it." if unfinished else ".")
         )
     # A command killed before it wrote the record leaves these, which are worth nothing.
     leftovers = {folder.recipe, folder.split, folder.memory, folder.checkpoint}
