@@ -27,15 +27,15 @@ class QuickGradients(TorchFunctionMode):
         args: tuple[Any, ...] = (),
         kwargs: Mapping[str, object] | None = None,
     ) -> object:
-        match (func, *args):
-            case (torch.conv2d, maps, weight, bias, stride, tuple(padding), (1, 1), groups) if (
-                groups == len(weight) == maps.shape[1]
+        match args:
+            case (maps, weight, bias, stride, tuple(padding), (1, 1), groups) if (
+                func is torch.conv2d and groups == len(weight) == maps.shape[1]
             ):
                 sums = _Depthwise.apply(maps, weight.to(maps.dtype), _Window(stride, padding))
                 return sums if bias is None else sums + bias.to(sums.dtype).view(-1, 1, 1)
-            case (Tensor.mean, maps, (2, 3) | (-2, -1)) if maps.dim() == 4 and kwargs == {
-                "keepdim": True
-            }:
+            case (maps, (2, 3) | (-2, -1)) if (
+                func is Tensor.mean and maps.dim() == 4 and kwargs == {"keepdim": True}
+            ):
                 return _Mean.apply(maps)
         return func(*args, **(kwargs or {}))
 
