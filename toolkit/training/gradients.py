@@ -27,17 +27,24 @@ class QuickGradients(TorchFunctionMode):
         args: tuple[Any, ...] = (),
         kwargs: Mapping[str, object] | None = None,
     ) -> object:
-        match args:
-            case (maps, weight, bias, stride, tuple(padding), (1, 1), groups) if (
-                func is torch.conv2d and groups == len(weight) == maps.shape[1]
-            ):
-                sums = _Depthwise.apply(maps, weight.to(maps.dtype), _Window(stride, padding))
-                return sums if bias is None else sums + bias.to(sums.dtype).view(-1, 1, 1)
-            case (maps, (2, 3) | (-2, -1)) if (
-                func is Tensor.mean and maps.dim() == 4 and kwargs == {"keepdim": True}
-            ):
-                return _Mean.apply(maps)
+        if func is torch.conv2d and not kwargs and _is_depthwise(args):
+            maps, weight, bias, stride, padding, *_ = args
+            sums = _Depthwise.apply(maps, weight.to(maps.dtype), _Window(stride, padding))
+            return sums if bias is None else sums + bias.to(sums.dtype).view(-1, 1, 1)
+        if func is Tensor.mean and kwargs == {"keepdim": True} and _is_over_pixels(args):
+            return _Mean.apply(args[0])
         return func(*args, **(kwargs or {}))
+
+
+def _is_depthwise(arguments: tuple[Any, ...]) -> bool:
+    match arguments:
+        case (maps, weight, _, _, tuple(), (1, 1), groups):
+            return bool(groups == len(weight) == maps.shape[1])
+    return False
+
+
+def _is_over_pixels(arguments: tuple[Any, ...]) -> bool:
+    return arguments[0].dim() == 4 and arguments[1:] in (((2, 3),), ((-2, -1),))
 
 
 class _Window(NamedTuple):

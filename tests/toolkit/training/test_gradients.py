@@ -60,3 +60,11 @@ def test_a_whole_network_keeps_its_answer_and_gradients(name):
         atol=1e-3,
         rtol=1e-3,
     )
+
+
+def test_other_calls_take_the_usual_way():
+    maps, rows = torch.arange(16.0).view(2, 2, 2, 2), torch.arange(2)
+    with QuickGradients():
+        picked, mean = maps[rows, rows], maps.mean((0, 1), keepdim=True)
+    assert picked.flatten().tolist() == [0, 1, 2, 3, 12, 13, 14, 15]
+    assert mean.flatten().tolist() == [6, 7, 8, 9]
