@@ -26,7 +26,7 @@ def promise(run: Run) -> list[str]:
             f"which these lack: {pooled}. So the serious classes are pooled, and the bound of "
             f"{rate} holds for them together."
         )
-    if unmet or not guarantees:
+    if not run.calibration.can_clear:
         lines.append(
             f"Nothing is cleared: a bound of {rate} needs {needed} serious validation lesions, "
             f"and there are only: {unmet or 'none'}."

@@ -61,6 +61,11 @@ class Calibration(Frozen):
     trade_off: tuple[Referral, ...]
     images: int
 
+    @property
+    def can_clear(self) -> bool:
+        """Whether there were enough serious lesions to rule them out."""
+        return any(guarantee.basis is not Basis.NONE for guarantee in self.guarantees)
+
 
 class Provenance(Frozen):
     """Where a run's split and weights come from."""

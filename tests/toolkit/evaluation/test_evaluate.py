@@ -216,7 +216,7 @@ def test_one_image_is_enough_and_reports_go_to_a_new_private_folder(
     assert (folder / ".gitignore").exists()
 
 
-def test_a_model_of_two_classes_is_judged(tiny_recipe, tmp_path):
+def test_a_model_of_two_classes_is_judged(tiny_recipe, tiny_run, tmp_path):
     rows = [(f"{i}.jpg", *[("nv", "benign"), ("mel", "malignant")][i % 2]) for i in range(28)]
     recipe = load_recipe(tiny_recipe, ["epochs=1"])
 
@@ -226,6 +226,8 @@ def test_a_model_of_two_classes_is_judged(tiny_recipe, tmp_path):
     expected = oracle.roc_auc_score(table.true_label == "malignant", table.p_malignant)
     assert run.metrics()["serious_auroc"]["value"] == pytest.approx(expected)
     assert "Nothing is cleared" in page_of(run.folder.report)
+    assert "clears nobody" in page_of(run.folder.report).partition("<nav")[0]
+    assert "clears nobody" not in page_of(tiny_run.folder.report)
 
 
 def test_evaluating_again_repeats_the_runs_figures_and_leaves_it_alone(tiny_run, tmp_path):
