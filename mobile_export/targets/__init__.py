@@ -1,5 +1,6 @@
 """The formats that the graph is lowered to. Each is a module of this package, and a `Target`."""
 
+import logging
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, TypeAlias, cast
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from toolkit.screening.graph import ScreeningGraph
     from toolkit.screening.observer import Observer
     from toolkit.screening.signature import Floats, Outputs
+
+# Both converters import torchao, whose use of deprecated calls torch would log to the user.
+logging.getLogger("torch.utils._pytree").setLevel(logging.ERROR)
 
 TARGETS: Mapping[str, tuple[str, ...]] = {
     "executorch": ("fp32", "int8"),

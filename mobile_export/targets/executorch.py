@@ -3,7 +3,6 @@
 import copy
 import gc
 import json
-import logging
 import os
 import warnings
 from collections.abc import Iterator
@@ -23,8 +22,7 @@ from toolkit.screening.graph import ScreeningGraph, as_arrays
 from toolkit.screening.observer import Observer
 from toolkit.screening.signature import Floats, Outputs
 
-# On every import ExecuTorch calls itself experimental, and logs its own use of deprecated calls.
-logging.getLogger("torch.utils._pytree").setLevel(logging.ERROR)
+# On every import ExecuTorch calls itself experimental.
 with warnings.catch_warnings(action="ignore"):
     from executorch.extension.pybindings import portable_lib
     from executorch.runtime import Runtime
