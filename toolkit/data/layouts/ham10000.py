@@ -7,7 +7,9 @@ from toolkit.data.listing.layout import Layout, Terms
 from toolkit.data.listing.table import Row
 
 TERMS = Terms(
-    "CC BY-NC 4.0", "HAM10000: Tschandl, Rosendahl and Kittler, Sci. Data 5:180161 (2018)"
+    "CC BY-NC 4.0",
+    "HAM10000: Tschandl, Rosendahl and Kittler, Sci. Data 5:180161 (2018); "
+    "its masks: Tschandl et al., Nat. Med. 26:1229 (2020)",
 )
 
 
