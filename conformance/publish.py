@@ -1,6 +1,5 @@
 """A report as files: JSON for a later baseline, HTML for people, JUnit XML for CI."""
 
-import itertools
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -8,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from conformance.report import Report
 from toolkit.errors import InputError
-from toolkit.storage import is_private, private_folder, require_vacant, write_bytes
+from toolkit.storage import is_private, private_folder, require_vacant, unused, write_bytes
 
 JSON, HTML, JUNIT = "conformance.json", "conformance.html", "junit.xml"
 
@@ -16,9 +15,7 @@ JSON, HTML, JUNIT = "conformance.json", "conformance.html", "junit.xml"
 def report_folder(wanted: Path | None, baseline: Path | None, *, private: bool) -> Path:
     """Return `wanted`, or else a new folder's path. One that will name images must be `private`."""
     if wanted is None:
-        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-        paths = (Path(f"conformance-report{ending}") for ending in endings)
-        return next(path for path in paths if not path.exists())
+        return unused(Path("conformance-report"))
     if wanted.exists() and not wanted.is_dir():
         raise InputError(f"{wanted} is a file. Name a folder with --report.")
     if baseline and baseline.resolve() == (wanted / JSON).resolve():

@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves nothing half-written and patient data stays private."""
 
+import itertools
 import os
 import uuid
 from collections.abc import Iterator
@@ -32,6 +33,12 @@ def require_vacant(folder: Path) -> None:
     """Refuse a destination that already holds something."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists and is not an empty folder. Choose another.")
+
+
+def unused(path: Path) -> Path:
+    """Return `path`, or the first of `path-2`, `path-3` and so on that names nothing yet."""
+    numbered = (path.with_name(f"{path.name}-{number}") for number in itertools.count(2))
+    return next(x for x in itertools.chain([path], numbered) if not x.exists())
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from toolkit.evaluation.page.render import render
 from toolkit.evaluation.what_if import Observed
 from toolkit.runs.held_out import HeldOut
 from toolkit.runs.run import Run
-from toolkit.storage import private_folder, require_vacant, write_bytes
+from toolkit.storage import private_folder, require_vacant, unused, write_bytes
 
 # Each costs thirteen more passes, and training must not wait long for its report.
 _FEW_STRESSED = 32
@@ -20,7 +20,7 @@ _FEW_STRESSED = 32
 
 def vacant_report(out: Path | None, name: str, runs: Sequence[Run]) -> Path:
     """Return `out`, or a new folder under `reports/`, having checked that it spoils nothing."""
-    folder = out or Path("reports", f"{datetime.now():%Y-%m-%d-%H%M%S}-{name}")
+    folder = out or unused(Path("reports", f"{datetime.now():%Y-%m-%d-%H%M%S}-{name}"))
     for run in runs:
         if folder.resolve().is_relative_to(run.folder.path.resolve()):
             raise InputError(

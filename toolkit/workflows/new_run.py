@@ -24,13 +24,13 @@ from toolkit.runs.record import Epoch, Outcome, Panel, Provenance, Record
 from toolkit.runs.run import Run
 from toolkit.screening.ensemble import Ensemble
 from toolkit.screening.observer import Observation, Observer
-from toolkit.storage import is_private, locked, private_folder, require_vacant
+from toolkit.storage import is_private, locked, private_folder, require_vacant, unused
 from toolkit.training.checkpoint import Checkpoint
 
 
 def vacant_folder(out: Path | None) -> RunFolder:
     """Return `out`, or a new name under `runs/`, having checked that no work lies there."""
-    folder = RunFolder(out or RUNS / f"{datetime.now():%Y-%m-%d-%H%M%S}")
+    folder = RunFolder(out or unused(RUNS / f"{datetime.now():%Y-%m-%d-%H%M%S}"))
     if folder.record.exists():
         unfinished = folder.read_record().outcome is None
         raise InputError(

@@ -7,6 +7,8 @@ import re
 import shutil
 import subprocess
 import sys
+from datetime import datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -214,6 +216,18 @@ def test_one_image_is_enough_and_reports_go_to_a_new_private_folder(
     assert done.stdout.startswith("Synthetic figures on 1 image of outside data")
     assert folder.stat().st_mode & 0o077 == 0
     assert (folder / ".gitignore").exists()
+
+
+def test_reports_of_the_same_second_each_get_a_folder(tiny_run, tmp_path, monkeypatch):
+    data = write_data(tmp_path / "data", [("only.jpg", "nv", "nv")])
+    monkeypatch.chdir(tmp_path)
+    clock = SimpleNamespace(now=lambda: datetime(2030, 1, 2, 3, 4, 5))
+    monkeypatch.setattr("toolkit.evaluation.report.datetime", clock)
+
+    names = [evaluate(tiny_run, data, stress=0).folder.name for _ in range(2)]
+
+    first = f"2030-01-02-030405-{tiny_run.signature.model}"
+    assert names == [first, f"{first}-2"]
 
 
 def test_a_model_of_two_classes_is_judged(tiny_recipe, tiny_run, tmp_path):
