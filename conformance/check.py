@@ -21,7 +21,7 @@ from mobile_export.targets import Graph, find_target
 from toolkit.data.cases import Case
 from toolkit.errors import InputError
 from toolkit.progress import say
-from toolkit.runs.held_out import hold_out
+from toolkit.runs.own_data import own_data
 from toolkit.runs.run import Run, load_run
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Decision, Unreadable
@@ -143,7 +143,7 @@ def _files(images: Sequence[str | Path], run: Run | None, count: int | None) -> 
 
 def _test_split(run: Run) -> Sequence[Case]:
     with suppress(InputError):  # Absent data is reported later, as no image compared.
-        return hold_out(run, None).unseen
+        return own_data(run).partition.test
     return []
 
 

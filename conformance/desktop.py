@@ -13,7 +13,6 @@ from conformance.runtimes.protocol import Trace
 from mobile_export.bundle import Bundle
 from mobile_export.targets import Graph
 from toolkit.errors import InputError
-from toolkit.hardware import keep_freed_memory
 from toolkit.progress import say, track
 from toolkit.runs.folder import PRETRAINED, RUNS
 from toolkit.runs.run import Run, load_run
@@ -49,7 +48,6 @@ def eager_graph(run: Run) -> Graph:
 
 def screen_on_desktop(run: Run, images: Sequence[str], threads: int) -> list[Trace | Unreadable]:
     side, graph = run.recipe.canvas, eager_graph(run)
-    keep_freed_memory()
     with torch_threads(threads):
         graph(np.zeros((side, side, 3), np.uint8))
         return [trace(image, side, graph) for image in track(images, "The desktop model")]

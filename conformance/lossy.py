@@ -16,8 +16,8 @@ from mobile_export.targets import find_target
 from toolkit.data.cases import Case
 from toolkit.evaluation.answers import Answer, Answers
 from toolkit.progress import track
+from toolkit.runs.label_matching import true_labels
 from toolkit.runs.run import Run
-from toolkit.runs.truth import true_labels
 from toolkit.screening.result import Unreadable
 from toolkit.screening.signature import Floats, Outputs
 

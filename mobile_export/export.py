@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mobile_export.bundle import MODEL_CARD, SUFFIX, Bundle, open_bundle, write_bundle
-from mobile_export.lossy import Refitted, Verdict, refit
+from mobile_export.lossy import GateResult, Refitted, refit
 from mobile_export.manifest import Canvas, Manifest
 from mobile_export.model_card import estimates, licence, model_card
 from mobile_export.self_test import (
@@ -59,10 +59,10 @@ def export(
     model_files = lowering.lower(run.graph, manifest)
     file = lowering.load(Bundle(out, manifest, model_files))
     if lossy:
-        verdict = _passed_gate(lossy, file, out)
-        own = {"source_model": lossy.source.signature.model, "metrics": estimates(verdict.metrics)}
+        gate = _passed_gate(lossy, file, out)
+        own = {"source_model": lossy.source.signature.model, "metrics": estimates(gate.metrics)}
         manifest = manifest.model_copy(update=own)
-        card = model_card(run, manifest, verdict.metrics["images"], verdict.checks)
+        card = model_card(run, manifest, gate.metrics["images"], gate.checks)
     else:
         card = model_card(run, manifest, run.metrics()["images"])
     pictures = steady_pictures(graph, canvas, tolerance)
@@ -107,16 +107,16 @@ def _refusal(fault: str, out: Path, departures: list[str]) -> CheckError:
     )
 
 
-def _passed_gate(lossy: Refitted, file: Graph, out: Path) -> Verdict:
-    verdict = lossy.judge(file)
-    figures = bullets([str(check) for check in verdict.checks], most=len(verdict.checks))
-    if not verdict.passed:
+def _passed_gate(lossy: Refitted, file: Graph, out: Path) -> GateResult:
+    gate = lossy.judge(file)
+    figures = bullets([str(check) for check in gate.checks], most=len(gate.checks))
+    if not gate.passed:
         raise CheckError(
             f"The exported model fails the gate on {len(lossy.test)} test images, so {out} was "
             f"not written:\n{figures}\nExport it with --precision fp32."
         )
     say(f"It passes the gate:\n{figures}")
-    return verdict
+    return gate
 
 
 def _require_writable(out: Path, *, overwrite: bool) -> None:

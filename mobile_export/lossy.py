@@ -10,23 +10,23 @@ from torch import Tensor, nn
 from mobile_export.gate import Check, judge
 from mobile_export.targets import Graph, Target
 from toolkit.calibration.fit import fit_calibration
-from toolkit.calibration.validation import observe_validation
+from toolkit.calibration.validation import infer_validation
 from toolkit.data.cases import Case
 from toolkit.data.dataset import DataSource
+from toolkit.ensembles.ensemble import Ensemble
 from toolkit.errors import InputError
 from toolkit.evaluation.answers import Answer, Answers, Outcome, decide
 from toolkit.evaluation.classification import classify
 from toolkit.progress import say, track
 from toolkit.runs.held_out import hold_out
 from toolkit.runs.run import Run
-from toolkit.screening.ensemble import Ensemble
 from toolkit.screening.graph import ScreeningGraph
-from toolkit.screening.observe import observe
-from toolkit.screening.observer import Observation, Observer
+from toolkit.screening.inference import infer
+from toolkit.screening.predictor import Predictor, RawOutputs
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GateResult:
     """How an exported file did on the test split."""
 
     checks: Sequence[Check]
@@ -47,15 +47,15 @@ class Refitted:
     """Computes here what the file will."""
     test: Sequence[Case]
 
-    def judge(self, file: Graph) -> Verdict:
+    def judge(self, file: Graph) -> GateResult:
         """Run the exported `file` and the desktop model on the test split, and compare them."""
         say(f"Judging the exported file on {len(self.test)} test images")
-        observation = observe(self.source.observer, self.test, "Desktop")
-        desktop = decide(self.source, self.test, observation)
+        raw = infer(self.source.predictor, self.test, "Desktop")
+        desktop = decide(self.source, self.test, raw)
         rows = [self._answer(file, row) for row in track(desktop.rows, "Exported file")]
         exported, run = Answers(self.run.labels, rows), self.run
         checks = judge(exported, desktop, run.calibration.guarantees, run.recipe.miss_rate)
-        return Verdict(checks, _metrics(exported, run))
+        return GateResult(checks, _metrics(exported, run))
 
     def _answer(self, file: Graph, desktop: Answer) -> Answer:
         case = desktop.case
@@ -78,22 +78,22 @@ def refit(run: Run, target: Target, precision: str, data: DataSource | None) -> 
     cases = held_out.own.validation
     say(f"Calibrating in {precision} on {len(cases)} validation images")
     simulate = cache(lambda member: target.simulate(member, run.recipe.canvas, precision))
-    observation = observe_validation(run.observer, cases, run.labels, run.recipe, simulate)
-    if not all(part.isfinite().all() for part in observation):
+    raw = infer_validation(run.predictor, cases, run.labels, run.recipe, simulate)
+    if not all(part.isfinite().all() for part in raw):
         raise InputError(f"This model overflows in {precision}. Export it in fp32.")
-    new = replace(run, calibration=fit_calibration(observation, cases, run.labels, run.recipe))
-    observer = _Simulated(run.observer, [simulate(member) for member in run.observer.members])
-    return Refitted(run, new, ScreeningGraph(observer, new.graph.decider), held_out.own.test)
+    new = replace(run, calibration=fit_calibration(raw, cases, run.labels, run.recipe))
+    predictor = _Simulated(run.predictor, [simulate(member) for member in run.predictor.members])
+    return Refitted(run, new, ScreeningGraph(predictor, new.graph.decision_rule), held_out.own.test)
 
 
 class _Simulated(nn.Module):
     """An observer with stand-ins for its members."""
 
-    def __init__(self, observer: Observer | Ensemble, members: Sequence[nn.Module]) -> None:
+    def __init__(self, predictor: Predictor | Ensemble, members: Sequence[nn.Module]) -> None:
         super().__init__()
-        self._merge, self.members = observer.merge, nn.ModuleList(members)
+        self._merge, self.members = predictor.merge, nn.ModuleList(members)
 
-    def forward(self, canvases: Tensor) -> Observation:
+    def forward(self, canvases: Tensor) -> RawOutputs:
         return self._merge([member(canvases) for member in self.members])
 
 

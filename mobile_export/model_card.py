@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mobile_export.gate import Check
 from mobile_export.manifest import Estimate, Manifest
-from toolkit.calibration.promise import promise
+from toolkit.calibration.guarantee import promise
 from toolkit.recipe import Policy
 from toolkit.runs.record import Provenance
 from toolkit.runs.run import Run

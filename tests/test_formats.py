@@ -37,4 +37,4 @@ def test_the_run_keeps_its_figures_split_and_memory(stored, sample, tmp_path):
     recipe = load_recipe(run.folder.recipe, ["epochs=1"])
     tuned = train(DataSource(paths=(sample,)), recipe, tmp_path / "run", stored / "run")
 
-    assert tuned.folder.read_memory() >= run.folder.read_memory() != frozenset()
+    assert tuned.folder.read_fitted_ids() >= run.folder.read_fitted_ids() != frozenset()

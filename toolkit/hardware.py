@@ -1,18 +1,12 @@
 """The device to compute on, and the processes that `torchrun` started."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, distributed
-
-# glibc's names for two `mallopt` parameters.
-_M_TRIM_THRESHOLD = -1
-_M_MMAP_MAX = -4
 
 
 def best_device() -> torch.device:
@@ -37,16 +31,8 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, half, enabled=half is not None)
 
 
-def keep_freed_memory() -> None:
-    """Have glibc reuse large blocks. Otherwise each batch faults all its pages in afresh."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
-
-
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     """This process's place among those that train together."""
 
     rank: int
@@ -75,15 +61,15 @@ class Team:
 
 
 @contextmanager
-def joined_team() -> Iterator[Team]:
-    """Join the other processes under `torchrun`. Without it, the team is this process."""
+def joined_process_group() -> Iterator[ProcessGroup]:
+    """Join the other processes under `torchrun`. Without it, this one is alone."""
     if not distributed.is_available() or not distributed.is_torchelastic_launched():
-        yield Team(0, 1)
+        yield ProcessGroup(0, 1)
         return
     if torch.cuda.is_available():
         torch.cuda.set_device(best_device())
     distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
     try:
-        yield Team(distributed.get_rank(), distributed.get_world_size())
+        yield ProcessGroup(distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()

@@ -75,7 +75,7 @@ class _Bare(nn.Module):
 
     def __init__(self, run: Run) -> None:
         super().__init__()
-        networks = nn.ModuleList(member.network for member in run.observer.members)
+        networks = nn.ModuleList(member.network for member in run.predictor.members)
         self.networks = cast("Sequence[Network]", networks)
 
     def forward(self, canvases: Tensor) -> tuple[Tensor, ...]:

@@ -8,8 +8,8 @@ from conformance.bench.contenders import Contender
 from conformance.desktop import torch_threads
 from conformance.report import Latency
 from conformance.runtimes.programs import run_program
+from toolkit.allocator import keep_freed_memory
 from toolkit.frozen import Frozen
-from toolkit.hardware import keep_freed_memory
 from toolkit.pictures.decode import Pixels
 from toolkit.progress import track
 

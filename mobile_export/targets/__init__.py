@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mobile_export.manifest import Manifest
     from toolkit.pictures.decode import Pixels
     from toolkit.screening.graph import ScreeningGraph
-    from toolkit.screening.observer import Observer
+    from toolkit.screening.predictor import Predictor
     from toolkit.screening.signature import Floats, Outputs
 
 # Both converters import torchao, whose use of deprecated calls torch would log to the user.
@@ -40,8 +40,8 @@ class Target(Protocol):
     def lower(self, graph: "ScreeningGraph", manifest: "Manifest") -> dict[str, bytes]:
         """Return the model's members by name, at the manifest's canvas and precision."""
 
-    def simulate(self, observer: "Observer", canvas: int, precision: str) -> "nn.Module":
-        """Return a module that observes what `observer` will once it is lowered."""
+    def simulate(self, predictor: "Predictor", canvas: int, precision: str) -> "nn.Module":
+        """Return a module that computes what `predictor` will once it is lowered."""
 
     def load(self, bundle: "Bundle") -> Graph:
         """Return the bundle's own model, ready to run on this machine."""

@@ -16,7 +16,7 @@ from mobile_export.targets.ml_program.interpreter import Interpreter
 from toolkit.models.backbone import Backbone
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.graph import ScreeningGraph, as_arrays
-from toolkit.screening.observer import Observation, Observer
+from toolkit.screening.predictor import Predictor, RawOutputs
 from toolkit.screening.signature import Floats, Outputs
 
 MODEL_FILE = "model.mlpackage"
@@ -39,11 +39,13 @@ def lower(graph: ScreeningGraph, manifest: Manifest) -> dict[str, bytes]:
         return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
-def simulate(observer: Observer, canvas: int, precision: str) -> nn.Module:
+def simulate(predictor: Predictor, canvas: int, precision: str) -> nn.Module:
     with TemporaryDirectory() as folder:
         package = Path(folder, MODEL_FILE)
-        convert(observer, canvas, Observation._fields, package, halved=_halved(observer, precision))
-        return _InterpretedObserver(Interpreter(package))
+        convert(
+            predictor, canvas, RawOutputs._fields, package, halved=_halved(predictor, precision)
+        )
+        return _InterpretedPredictor(Interpreter(package))
 
 
 def load(bundle: Bundle) -> "InterpretedGraph":
@@ -56,13 +58,13 @@ def _halved(module: nn.Module, precision: str) -> Sequence[nn.Module]:
     return backbones if precision == "fp16" else []
 
 
-class _InterpretedObserver(nn.Module):
+class _InterpretedPredictor(nn.Module):
     def __init__(self, interpreter: Interpreter) -> None:
         super().__init__()
         self._interpreter = interpreter
 
-    def forward(self, canvases: Tensor) -> Observation:
-        return Observation.joined(Observation(**self._interpreter(x)) for x in canvases.numpy())
+    def forward(self, canvases: Tensor) -> RawOutputs:
+        return RawOutputs.joined(RawOutputs(**self._interpreter(x)) for x in canvases.numpy())
 
 
 class InterpretedGraph:

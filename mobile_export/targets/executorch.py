@@ -19,7 +19,7 @@ from mobile_export.manifest import Manifest
 from mobile_export.targets.int8 import quantised
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.graph import ScreeningGraph, as_arrays
-from toolkit.screening.observer import Observer
+from toolkit.screening.predictor import Predictor
 from toolkit.screening.signature import Floats, Outputs
 
 # On every import ExecuTorch calls itself experimental.
@@ -103,8 +103,8 @@ def lower(graph: ScreeningGraph, manifest: Manifest) -> dict[str, bytes]:
     return {MODEL_FILE: lower_module(_Unnamed(graph), manifest.signature.canvas, facts)}
 
 
-def simulate(observer: Observer, canvas: int, precision: str) -> nn.Module:
-    return quantised(observer) if precision == "int8" else observer
+def simulate(predictor: Predictor, canvas: int, precision: str) -> nn.Module:
+    return quantised(predictor) if precision == "int8" else predictor
 
 
 def lower_module(module: nn.Module, canvas: int, facts: dict[str, object] | None = None) -> bytes:

@@ -13,8 +13,8 @@ from conformance.bench.contenders import bundle_contender, peers
 from conformance.bench.photos import SIZES, write_photo
 from conformance.desktop import torch_threads
 from mobile_export.export import export
+from toolkit.allocator import keep_freed_memory
 from toolkit.data.synthetic import draw_lesion
-from toolkit.hardware import keep_freed_memory
 from toolkit.models.network import to_pictures
 from toolkit.pictures.decode import decode
 from toolkit.runs.run import load_run
@@ -80,7 +80,7 @@ def test_file_to_decision(benchmark, large_photo, bundle, run):
 @pytest.mark.benchmark(group="1,000 images")
 def test_thousand_through_the_bare_backbone(benchmark, run, canvas):
     pictures = to_pictures(torch.from_numpy(np.stack([canvas] * BATCH_SIZE)))
-    networks = [member.network for member in run.observer.members]
+    networks = [member.network for member in run.predictor.members]
     inputs = {network.backbone: network.prepare(pictures) for network in networks}
     keep_freed_memory()
 

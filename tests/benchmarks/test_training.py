@@ -13,10 +13,10 @@ from torchvision.datasets.folder import default_loader
 
 from toolkit.data.cases import load_cases
 from toolkit.data.dataset import DataSource
-from toolkit.data.layouts import read_dataset
+from toolkit.data.reading import read_dataset
 from toolkit.data.split import Partition
 from toolkit.data.synthetic import write_sample
-from toolkit.hardware import Team
+from toolkit.hardware import ProcessGroup
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
 from toolkit.recipe import load_recipe
@@ -73,7 +73,7 @@ def test_plain_pytorch_loop(benchmark, cases):
 def test_toolkit(benchmark, cases, settings):
     recipe = load_recipe("default", [f"epochs={EPOCHS}", *settings])
     network = Network(blank_backbone(recipe), len(LABELS), recipe)
-    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, Team(0, 1))
+    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, ProcessGroup(0, 1))
     history = benchmark.pedantic(trainer.fit, (Checkpoint((), network.state_dict(), {}, {}), None))
     assert len(history) == EPOCHS
 
@@ -85,7 +85,7 @@ def test_an_epoch_of_more_images(benchmark, tmp_path, images):
     cases = load_cases(read_dataset(DataSource(paths=(folder,))), 224)[:images]
     recipe = load_recipe("default", ["epochs=1"])
     network = Network(blank_backbone(recipe), len(LABELS), recipe)
-    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, Team(0, 1))
+    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, ProcessGroup(0, 1))
     history = benchmark.pedantic(trainer.fit, (Checkpoint((), network.state_dict(), {}, {}), None))
     benchmark.extra_info["peak_megabytes"] = getrusage(RUSAGE_SELF).ru_maxrss // 1024
     assert len(history) == 1

@@ -90,7 +90,7 @@ def test_resizing_by_sampling_fails_at_the_pixels(examine):
 
 def test_reordered_labels_fail_in_the_manifest_and_in_the_graph(examine, spoiled, tiny_run):
     assert examine(bundle=spoiled(labels=tiny_run.labels[::-1])).first_difference == "manifest"
-    weights = tiny_run.observer.network.head.output.weight
+    weights = tiny_run.predictor.network.head.output.weight
     runtime = examine(bundle=spoiled(weights, weights.flip(0)))
     assert runtime.first_difference == "probabilities"
     assert tally(runtime, "label").different
@@ -98,7 +98,7 @@ def test_reordered_labels_fail_in_the_manifest_and_in_the_graph(examine, spoiled
 
 @pytest.mark.parametrize("shift", [-0.3, 0.001])
 def test_a_shifted_threshold_fails_even_if_no_decision_changes(examine, spoiled, tiny_run, shift):
-    thresholds = tiny_run.graph.decider.thresholds
+    thresholds = tiny_run.graph.decision_rule.thresholds
     shifted = thresholds.clone()
     shifted[0, 0] += shift
     runtime = examine(bundle=spoiled(thresholds, shifted))
@@ -108,7 +108,7 @@ def test_a_shifted_threshold_fails_even_if_no_decision_changes(examine, spoiled,
 
 
 def test_lost_dropout_fails(examine, spoiled, tiny_run):
-    masks = tiny_run.observer.masks
+    masks = tiny_run.predictor.masks
     runtime = examine(bundle=spoiled(masks, torch.ones_like(masks)))
     assert runtime.first_difference == "probabilities"
     assert tally(runtime, "epistemic").different
@@ -147,7 +147,7 @@ def test_an_excused_decoder_still_holds_the_bundle_to_the_baseline(
         phone = {"phone": device(one_level_brighter, phone=True)}
         return check(bundle, baseline=baseline, images=[images], runtimes=phone).runtimes[0]
 
-    masks = tiny_run.observer.masks
+    masks = tiny_run.predictor.masks
     assert on_a_phone(tiny_bundle).passed
     assert on_a_phone(spoiled(masks, torch.ones_like(masks))).first_difference == "probabilities"
 

@@ -36,7 +36,7 @@ def model(tiny_run):
 
 @pytest.fixture
 def without_dropout(spoiled, tiny_run):
-    return spoiled(tiny_run.observer.masks, torch.ones_like(tiny_run.observer.masks)).path
+    return spoiled(tiny_run.predictor.masks, torch.ones_like(tiny_run.predictor.masks)).path
 
 
 def command(*arguments):

@@ -50,7 +50,7 @@ def spec_of(bundle, folder):
 
 def with_first_logit(value, run, bundle):
     graph = copy.deepcopy(run.graph)
-    output = graph.observer.network.head.output
+    output = graph.predictor.network.head.output
     output.weight[0], output.bias[0] = 0, value
     return coreml.load(replace(bundle, members=coreml.lower(graph, bundle.manifest)))
 

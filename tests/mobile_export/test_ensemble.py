@@ -7,7 +7,7 @@ from mobile_export.export import export
 from mobile_export.targets.executorch import Program, lower_module
 from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
-from toolkit.calibration.voting import fit_vote
+from toolkit.ensembles.fit import fit_vote
 from toolkit.recipe import Method
 
 

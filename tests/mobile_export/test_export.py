@@ -20,7 +20,7 @@ from mobile_export.export import export
 from mobile_export.model_card import estimates, model_card
 from mobile_export.self_test import CASES, SelfTest
 from mobile_export.targets import executorch
-from toolkit.calibration.promise import promise
+from toolkit.calibration.guarantee import promise
 from toolkit.data.synthetic import draw_lesion
 from toolkit.errors import CheckError
 from toolkit.labels import Label, Risk
@@ -49,7 +49,7 @@ def test_the_model_gives_the_desktops_outputs_for_a_strided_canvas(tiny_run, tin
 
 
 def test_a_weight_that_is_not_a_number_gives_refer(tiny_run, tiny_bundle):
-    mean = tiny_run.observer.novelty.mean.numpy()
+    mean = tiny_run.predictor.novelty.mean.numpy()
     model = tiny_bundle.members["model.pte"].replace(mean.tobytes(), (mean * np.nan).tobytes())
     graph = executorch.load(replace(tiny_bundle, members={"model.pte": model}))
     result = tiny_run.signature.result(graph(draw_lesion("nv", 0, 64, 64)[0]), 0, "", 64)
@@ -138,7 +138,7 @@ def test_a_file_is_replaced_only_when_asked(lowered, tiny_run):
 
 
 def test_a_model_that_lost_its_dropout_is_not_written(lowered, tiny_run):
-    masks = tiny_run.observer.masks.numpy()
+    masks = tiny_run.predictor.masks.numpy()
     ones = np.ones_like(masks).tobytes()
     lowered["model.pte"] = lowered["model.pte"].replace(masks.tobytes(), ones)
     with pytest.raises(CheckError, match="does not give the desktop's answers"):

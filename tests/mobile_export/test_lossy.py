@@ -16,7 +16,7 @@ from mobile_export.targets import find_target
 from mobile_export.targets.int8 import Int8Linear, quantised
 from toolkit.data.synthetic import write_sample
 from toolkit.errors import CheckError
-from toolkit.runs.held_out import hold_out
+from toolkit.runs.own_data import own_data
 
 
 @pytest.fixture(params=[("executorch", "int8"), ("coreml", "fp16")], ids="-".join)
@@ -30,7 +30,7 @@ def outputs(bundle, cases, name):
 
 
 def test_thresholds_are_fitted_on_the_files_own_outputs(bundle, tiny_run):
-    manifest, validation = bundle.manifest, hold_out(tiny_run, None).own.validation
+    manifest, validation = bundle.manifest, own_data(tiny_run).partition.validation
     assert manifest.source_model == tiny_run.signature.model != manifest.model
     scores = outputs(bundle, validation, "scores")
     entropy, distances = np.quantile(scores[:, 0], 0.7), scores[:, 1]
@@ -42,7 +42,7 @@ def test_thresholds_are_fitted_on_the_files_own_outputs(bundle, tiny_run):
 
 
 def test_the_figures_are_the_files_own(bundle, tiny_run):
-    test, labels = hold_out(tiny_run, None).own.test, [x.label for x in tiny_run.labels]
+    test, labels = own_data(tiny_run).partition.test, [x.label for x in tiny_run.labels]
     truths = [labels.index(case.label) for case in test]
     brier = (
         np.square(outputs(bundle, test, "probabilities") - np.eye(len(labels))[truths])
@@ -56,7 +56,7 @@ def test_the_figures_are_the_files_own(bundle, tiny_run):
 
 
 def test_the_int8_file_holds_one_byte_for_each_rounded_weight(tiny_run, tiny_export):
-    layers = [x for x in quantised(tiny_run.observer).modules() if isinstance(x, Int8Linear)]
+    layers = [x for x in quantised(tiny_run.predictor).modules() if isinstance(x, Int8Linear)]
     model = tiny_export("executorch", "int8").read("model.pte")
     assert layers
     assert all(layer.levels.numpy().tobytes() in model for layer in layers)
@@ -71,12 +71,12 @@ def test_rounding_moves_a_weight_by_at_most_half_a_level_and_spares_a_dead_chann
 
 def test_a_model_that_int8_ruins_is_refused_with_its_figures(tiny_run, tmp_path):
     # Huge weights on a dead channel do nothing in float. In int8 they round all others to zero.
-    observer = copy.deepcopy(tiny_run.observer)
-    body = observer.network.backbone.body
+    predictor = copy.deepcopy(tiny_run.predictor)
+    body = predictor.network.backbone.body
     body.blocks[-1][-1].bn3.weight[0] = body.blocks[-1][-1].bn3.bias[0] = 0
     body.conv_head.weight[:, 0] = 1e4
     with pytest.raises(CheckError, match=r"Labels unchanged: \d+ of \d+, .*FAILED"):
-        export(replace(tiny_run, observer=observer), out=tmp_path / "x", precision="int8")
+        export(replace(tiny_run, predictor=predictor), out=tmp_path / "x", precision="int8")
     assert not list(tmp_path.iterdir())
 
 

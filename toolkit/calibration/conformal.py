@@ -11,7 +11,7 @@ from torch import Tensor
 
 from toolkit.labels import Label
 from toolkit.runs.record import Basis, Guarantee
-from toolkit.screening.settings import ALWAYS, NEVER
+from toolkit.screening.thresholds import ALWAYS, NEVER
 from toolkit.screening.uncertainty import safe_log, suspicion
 
 # A case that the network finds more likely serious than not is never cleared.

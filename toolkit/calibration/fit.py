@@ -12,17 +12,17 @@ from toolkit.data.cases import Case
 from toolkit.errors import InputError
 from toolkit.labels import Label
 from toolkit.recipe import Policy
+from toolkit.runs.label_matching import true_labels
 from toolkit.runs.record import Calibration, Referral
-from toolkit.runs.truth import true_labels
-from toolkit.screening.observer import Observation
-from toolkit.screening.settings import NEVER, Thresholds
-from toolkit.screening.uncertainty import believe
+from toolkit.screening.predictor import RawOutputs
+from toolkit.screening.thresholds import NEVER, Thresholds
+from toolkit.screening.uncertainty import calibrated_probabilities
 
 _TRADE_OFF_RATES = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 
 
 def fit_calibration(
-    observation: Observation, cases: Sequence[Case], labels: Sequence[Label], policy: Policy
+    raw: RawOutputs, cases: Sequence[Case], labels: Sequence[Label], policy: Policy
 ) -> Calibration:
     """Fit on `cases`, which the network must not have been trained on."""
     truths = true_labels(cases, labels, policy.risks)
@@ -35,18 +35,20 @@ def fit_calibration(
         )
     targets = torch.tensor([labels.index(truths[row]) for row in known])
 
-    scaling = fit_scaling(observation.logits[known], targets)
-    belief = believe(observation.logits, scaling.temperature, torch.tensor(scaling.bias))
-    rule = fit_serious_rule(observation.logits, truths, groups, labels, policy.miss_rate)
+    scaling = fit_scaling(raw.logits[known], targets)
+    predictive = calibrated_probabilities(
+        raw.logits, scaling.temperature, torch.tensor(scaling.bias)
+    )
+    rule = fit_serious_rule(raw.logits, truths, groups, labels, policy.miss_rate)
     left_out = fit_prediction_sets(
-        belief.probabilities[known], targets, [groups[row] for row in known], policy.coverage
+        predictive.probabilities[known], targets, [groups[row] for row in known], policy.coverage
     )
     counts = torch.bincount(targets, minlength=len(labels)) + 1
     return Calibration(
         scaling=scaling,
         thresholds=Thresholds(
-            entropy=fit_entropy_threshold(belief.entropy, policy.refer_rate),
-            gates=fit_gates(observation),
+            entropy=fit_entropy_threshold(predictive.entropy, policy.refer_rate),
+            gates=fit_gates(raw),
             any_serious=rule.any_serious,
             serious=rule.serious,
             left_out={label.label: value for label, value in zip(labels, left_out, strict=True)},
@@ -55,7 +57,7 @@ def fit_calibration(
         guarantees=rule.guarantees,
         priors=tuple((counts / counts.sum()).tolist()),
         trade_off=tuple(
-            Referral(rate=rate, threshold=fit_entropy_threshold(belief.entropy, rate))
+            Referral(rate=rate, threshold=fit_entropy_threshold(predictive.entropy, rate))
             for rate in _TRADE_OFF_RATES
         ),
         images=len(cases),

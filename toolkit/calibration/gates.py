@@ -11,10 +11,10 @@ from torch import Tensor
 from toolkit.data.cases import Case
 from toolkit.models.network import Network, to_pictures
 from toolkit.recipe import Augmentation
+from toolkit.screening.inference import canvas_batches
 from toolkit.screening.novelty import Novelty, texture
-from toolkit.screening.observe import canvas_batches
-from toolkit.screening.observer import Observation
-from toolkit.screening.settings import Gates
+from toolkit.screening.predictor import RawOutputs
+from toolkit.screening.thresholds import Gates
 from toolkit.training.augment import restyle
 
 _MOST_PICTURES = 1200
@@ -38,14 +38,14 @@ def fit_novelty(network: Network, train: Sequence[Case]) -> Novelty:
     return Novelty(textures.mean(0).float(), (root.inverse() / spread).float().contiguous())
 
 
-def fit_gates(observation: Observation) -> Gates:
+def fit_gates(raw: RawOutputs) -> Gates:
     """Return thresholds just beyond what the usable pictures in `observation` reach."""
-    blur, darkness, glare, flatness = observation.quality.T
+    blur, darkness, glare, flatness = raw.quality.T
     # A needless referral costs less than a retake that can never succeed, hence the wide margins.
     # All scores but glare are logs, so their margins are factors.
     return Gates(
-        unfamiliar_picture=_edge(observation.novelty, 0.975),
-        not_dermoscopy=_edge(observation.novelty, 0.99) + math.log(1.25),
+        unfamiliar_picture=_edge(raw.novelty, 0.975),
+        not_dermoscopy=_edge(raw.novelty, 0.99) + math.log(1.25),
         blur=_edge(blur, 0.998),
         under_exposure=_edge(darkness, 0.995) + math.log(1.25),
         over_exposure=_edge(glare, 0.995) + 0.1,

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from toolkit.screening.settings import Scaling
-from toolkit.screening.uncertainty import believe, safe_log
+from toolkit.screening.thresholds import Scaling
+from toolkit.screening.uncertainty import calibrated_probabilities, safe_log
 
 
 def fit_scaling(logits: Tensor, targets: Tensor) -> Scaling:
@@ -19,7 +19,9 @@ def fit_scaling(logits: Tensor, targets: Tensor) -> Scaling:
 
     def loss() -> Tensor:
         optimiser.zero_grad()
-        probabilities = believe(logits, parameters[0].exp(), parameters[1:]).probabilities
+        probabilities = calibrated_probabilities(
+            logits, parameters[0].exp(), parameters[1:]
+        ).probabilities
         fit = -safe_log(probabilities.gather(1, targets[:, None])).sum()
         total = (fit + parameters.square().sum() / 2) / max(len(targets), 1)
         total.backward()

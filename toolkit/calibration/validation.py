@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from toolkit.calibration.voting import fit_vote
 from toolkit.data.cases import Case, data_hash
 from toolkit.data.split import assign
+from toolkit.ensembles.ensemble import Ensemble, member_probabilities, merge
+from toolkit.ensembles.fit import fit_vote
 from toolkit.labels import Label
 from toolkit.recipe import Method, Policy
-from toolkit.runs.truth import true_labels
-from toolkit.screening.ensemble import Ensemble, merge, opinions
-from toolkit.screening.observe import merged, observe
-from toolkit.screening.observer import Observation, Observer
+from toolkit.runs.label_matching import true_labels
+from toolkit.screening.inference import infer, merged
+from toolkit.screening.predictor import Predictor, RawOutputs
 
 _FOLDS = 5
 
@@ -39,11 +39,10 @@ def fit_folds(
     ]
 
 
-def out_of_fold(observations: Sequence[Observation], folds: Sequence[Fold]) -> Observation:
+def out_of_fold(member_outputs: Sequence[RawOutputs], folds: Sequence[Fold]) -> RawOutputs:
     """Merge the members' `observations`, each row by the vote that never saw it."""
-    merged = Observation.joined(
-        merge([observation.rows(fold.rows) for observation in observations], fold.vote)
-        for fold in folds
+    merged = RawOutputs.joined(
+        merge([raw.rows(fold.rows) for raw in member_outputs], fold.vote) for fold in folds
     )
     return merged.rows(torch.cat([fold.rows for fold in folds]).argsort())
 
@@ -53,20 +52,20 @@ def class_indices(cases: Sequence[Case], labels: Sequence[Label], policy: Policy
     return torch.tensor([labels.index(truth) for truth in true_labels(cases, labels, policy.risks)])
 
 
-def observe_validation(
-    observer: Observer | Ensemble,
+def infer_validation(
+    predictor: Predictor | Ensemble,
     cases: Sequence[Case],
     labels: Sequence[Label],
     policy: Policy,
-    simulate: Callable[[Observer], nn.Module] = lambda member: member,
-) -> Observation:
+    simulate: Callable[[Predictor], nn.Module] = lambda member: member,
+) -> RawOutputs:
     """Return an observation that thresholds may be fitted on.
 
     `simulate` gives a stand-in for each network's observer, such as one at a lower precision.
     """
-    observations = [observe(simulate(member), cases, "Calibrating") for member in observer.members]
-    if isinstance(observer, Ensemble) and observer.fitted_on == data_hash(cases):
+    member_outputs = [infer(simulate(member), cases, "Calibrating") for member in predictor.members]
+    if isinstance(predictor, Ensemble) and predictor.fitted_on == data_hash(cases):
         targets = class_indices(cases, labels, policy)
-        folds = fit_folds(observer.method, opinions(observations), targets, cases)
-        return out_of_fold(observations, folds)
-    return merged(observer, observations)
+        folds = fit_folds(predictor.method, member_probabilities(member_outputs), targets, cases)
+        return out_of_fold(member_outputs, folds)
+    return merged(predictor, member_outputs)

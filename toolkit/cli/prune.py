@@ -18,7 +18,7 @@ from toolkit.cli.summary import print_run
 from toolkit.cli.table import print_table
 
 if TYPE_CHECKING:
-    from toolkit.workflows.prune import Layer, Pruning, Standing
+    from toolkit.workflows.prune import Layer, Pruning, RunSummary
 
 
 @click.command()
@@ -75,16 +75,16 @@ def _print_change(pruning: "Pruning") -> None:
     )
 
 
-def _figures(standing: "Standing") -> dict[str, str]:
+def _figures(summary: "RunSummary") -> dict[str, str]:
     from toolkit.evaluation.words import decimal, percent, with_interval
 
     return {
-        "Parameters": f"{standing.cost.parameters:,}",
-        "Size, MB": f"{standing.cost.megabytes:,.1f}",
-        "Latency on this machine, ms": f"{standing.cost.milliseconds:,.1f}",
-        "Cancers cleared": with_interval(standing.cancer_cleared, percent),
-        "Benign cases cleared": with_interval(standing.benign_cleared, percent),
-        "Macro AUROC": with_interval(standing.macro_auroc, decimal),
-        "Macro-F1": with_interval(standing.macro_f1, decimal),
-        "ECE": with_interval(standing.ece, decimal),
+        "Parameters": f"{summary.cost.parameters:,}",
+        "Size, MB": f"{summary.cost.megabytes:,.1f}",
+        "Latency on this machine, ms": f"{summary.cost.milliseconds:,.1f}",
+        "Cancers cleared": with_interval(summary.cancer_cleared, percent),
+        "Benign cases cleared": with_interval(summary.benign_cleared, percent),
+        "Macro AUROC": with_interval(summary.macro_auroc, decimal),
+        "Macro-F1": with_interval(summary.macro_f1, decimal),
+        "ECE": with_interval(summary.ece, decimal),
     }

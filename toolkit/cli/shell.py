@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from toolkit.allocator import keep_freed_memory
 from toolkit.errors import CheckError, InputError
 
 
@@ -12,6 +13,7 @@ class Command(click.Command):
     """A command that exits with 1 when a check fails, and with 2 when the input is wrong."""
 
     def invoke(self, ctx: click.Context) -> Any:  # noqa: ANN401 - click's signature
+        keep_freed_memory()
         try:
             return super().invoke(ctx)
         except CheckError as error:

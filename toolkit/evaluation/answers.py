@@ -10,12 +10,12 @@ import numpy as np
 import torch
 
 from toolkit.data.cases import Case
-from toolkit.evaluation.intervals import Flags, Indices, Reals, Share, share
 from toolkit.labels import Label, Risk
+from toolkit.metrics.intervals import Flags, Indices, Reals, Share, share
+from toolkit.runs.label_matching import true_labels
 from toolkit.runs.run import Run
-from toolkit.runs.truth import true_labels
 from toolkit.screening.graph import as_arrays
-from toolkit.screening.observer import Observation
+from toolkit.screening.predictor import RawOutputs
 from toolkit.screening.result import Decision, Reason, Result
 from toolkit.screening.signature import Floats
 
@@ -118,11 +118,11 @@ class Answers:
 def decide(
     run: Run,
     cases: Sequence[Case],
-    observation: Observation,
+    raw: RawOutputs,
     short_sides: Sequence[int] | None = None,
 ) -> Answers:
     """Return the run's answers for `observation`. `short_sides` replace the cases' own."""
-    outputs = as_arrays(run.graph.decider(observation))
+    outputs = as_arrays(run.graph.decision_rule(raw))
     truths = true_labels(cases, run.labels, run.recipe.risks)
     sides = short_sides or [case.picture.short_side for case in cases]
     results = (

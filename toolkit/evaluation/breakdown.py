@@ -7,9 +7,9 @@ import numpy as np
 from toolkit.data.dataset import Trait
 from toolkit.evaluation.answers import Answers, Outcome
 from toolkit.evaluation.classification import accuracy, auroc, serious_auroc
-from toolkit.evaluation.intervals import Estimate, Share, share
 from toolkit.frozen import Frozen
 from toolkit.labels import Label, Risk
+from toolkit.metrics.intervals import Estimate, Share, share
 
 FEW_LESIONS = 30
 """A group with fewer lesions than this is marked as small."""

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from toolkit.evaluation import formulas
 from toolkit.evaluation.answers import Answers
-from toolkit.evaluation.formulas import Tally
-from toolkit.evaluation.intervals import Estimate, Flags, Reals, estimate, share, widened
 from toolkit.frozen import Frozen
+from toolkit.metrics import formulas
+from toolkit.metrics.formulas import Tally
+from toolkit.metrics.intervals import Estimate, Flags, Reals, estimate, share, widened
 
 # Fewer lesions of a class hardly vary between resamples.
 _ENOUGH_TO_RESAMPLE = 5

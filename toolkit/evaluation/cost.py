@@ -8,7 +8,6 @@ from contextlib import contextmanager
 import torch
 
 from toolkit.frozen import Frozen
-from toolkit.hardware import keep_freed_memory
 from toolkit.progress import track
 from toolkit.runs.run import Run
 
@@ -26,13 +25,12 @@ class Cost(Frozen):
 
 def measure_costs(runs: Sequence[Run]) -> list[Cost]:
     """Return each run's cost. They are timed in turns, so a busy spell slows them all alike."""
-    keep_freed_memory()
     with _one_thread():
         turns = track(range(_WARM_UP_ROUNDS + ROUNDS), "Timing")
         rounds = [[_milliseconds(run) for run in runs] for _ in turns][_WARM_UP_ROUNDS:]
     return [
         Cost(
-            parameters=sum(parameter.numel() for parameter in run.observer.parameters()),
+            parameters=sum(parameter.numel() for parameter in run.predictor.parameters()),
             megabytes=run.folder.weights.stat().st_size / 1e6,
             milliseconds=statistics.median(times),
         )

@@ -12,11 +12,16 @@ from toolkit.evaluation.breakdown import (
     subgroups,
 )
 from toolkit.evaluation.classification import Classification, classify
-from toolkit.evaluation.intervals import Estimate, share
 from toolkit.evaluation.overlap import Overlaps, overlaps
-from toolkit.evaluation.stress import Spoiled, Steadiness, spoiling, steadiness
+from toolkit.evaluation.robustness import (
+    CorruptionFigures,
+    PerturbationFigures,
+    spoiling,
+    steadiness,
+)
 from toolkit.evaluation.what_if import SAMPLE_COUNTS, Observed, Sampling, TradeOff
 from toolkit.frozen import Frozen
+from toolkit.metrics.intervals import Estimate, share
 from toolkit.runs.held_out import HeldOut
 
 
@@ -62,8 +67,8 @@ class Metrics(Classification, Scope):
     trade_off: tuple[TradeOff, ...]
     sampling: tuple[Sampling, ...]
     overlaps: Overlaps | None
-    steadiness: dict[str, Steadiness]
-    spoiling: dict[str, Spoiled]
+    steadiness: dict[str, PerturbationFigures]
+    spoiling: dict[str, CorruptionFigures]
 
 
 def measure(observed: Observed, data: HeldOut, stress: int) -> Metrics:

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from toolkit.evaluation.answers import Answer, Answers
-from toolkit.evaluation.intervals import Estimate, Flags, mean
 from toolkit.frozen import Frozen
+from toolkit.metrics.intervals import Estimate, Flags, mean
 from toolkit.pictures.decode import UnreadablePictureError, decode
 from toolkit.progress import track
 from toolkit.screening.overlay import enlarged

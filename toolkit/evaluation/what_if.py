@@ -8,14 +8,14 @@ import numpy as np
 from toolkit.data.cases import Case
 from toolkit.evaluation.answers import Answers, Outcome, decide
 from toolkit.evaluation.classification import accuracy, ece, macro_auroc, macro_f1
-from toolkit.evaluation.intervals import Estimate, Share, share
 from toolkit.frozen import Frozen
+from toolkit.metrics.intervals import Estimate, Share, share
 from toolkit.runs.record import Referral
 from toolkit.runs.run import Run
-from toolkit.screening.observe import merged, observe
-from toolkit.screening.observer import Observation
+from toolkit.screening.inference import infer, merged
+from toolkit.screening.predictor import RawOutputs
 from toolkit.screening.result import Reason
-from toolkit.screening.settings import Scaling
+from toolkit.screening.thresholds import Scaling
 
 SAMPLE_COUNTS = (1, 10, 20, 50, 100)
 
@@ -53,12 +53,12 @@ class Observed:
 
     run: Run
     cases: Sequence[Case]
-    members: Sequence[Observation]
+    members: Sequence[RawOutputs]
 
     @classmethod
     def of(cls, run: Run, cases: Sequence[Case]) -> "Observed":
-        observer = run.observer.resampled(max(run.recipe.samples, *SAMPLE_COUNTS))
-        return cls(run, cases, [observe(x, cases, "Screening") for x in observer.members])
+        predictor = run.predictor.resampled(max(run.recipe.samples, *SAMPLE_COUNTS))
+        return cls(run, cases, [infer(x, cases, "Screening") for x in predictor.members])
 
     def answers(self) -> Answers:
         """Return what the run really says."""
@@ -103,4 +103,4 @@ class Observed:
     def _decided(self, run: Run, samples: int | None = None) -> Answers:
         count = samples or run.recipe.samples
         fewer = [x._replace(logits=x.logits[:, :count]) for x in self.members]
-        return decide(run, self.cases, merged(run.observer, fewer))
+        return decide(run, self.cases, merged(run.predictor, fewer))

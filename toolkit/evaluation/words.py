@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from toolkit.evaluation.intervals import Estimate
 from toolkit.evaluation.metrics import Metrics
+from toolkit.metrics.intervals import Estimate
 
 UNDEFINED = "n/a"
 

@@ -11,8 +11,8 @@ from timm.models import group_modules
 from torch import Tensor, nn
 
 from toolkit.errors import InputError
+from toolkit.models.backbone_graph import BackboneGraph
 from toolkit.models.squeezenet import squeezenet_light
-from toolkit.models.trace import Trace
 from toolkit.recipe import Recipe
 
 PAPER_BACKBONES = (
@@ -61,17 +61,17 @@ class Backbone(nn.Module):
 
     def __init__(self, model: Any, recipe: Recipe) -> None:  # noqa: ANN401 - a timm model
         super().__init__()
-        trace = _trace(model, recipe)
-        self._name, self._smallest_side = recipe.backbone, trace.smallest_side()
+        graph = _graph(model, recipe)
+        self._name, self._smallest_side = recipe.backbone, graph.smallest_side()
         self._require_side(recipe.side)
-        if recipe.top_k and not trace.pool_top_k(recipe.top_k):
+        if recipe.top_k and not graph.pool_top_k(recipe.top_k):
             raise InputError(
                 f"top_k = {recipe.top_k} replaces plain max pooling, and {recipe.backbone} has "
                 "none. Set top_k=0, or choose a backbone such as xception."
             )
-        self.channels = trace.channels
-        self._steps = trace.steps()
-        self.body: Any = trace.finish()
+        self.channels = graph.channels
+        self._steps = graph.steps()
+        self.body: Any = graph.finish()
         config = model.pretrained_cfg
         self.register_buffer("mean", 255 * torch.tensor(config["mean"]).view(1, 3, 1, 1))
         self.register_buffer("scale", 1 / (255 * torch.tensor(config["std"]).view(1, 3, 1, 1)))
@@ -123,11 +123,11 @@ def starting_backbone(recipe: Recipe) -> Backbone:
 
 def cut_points(recipe: Recipe) -> list[CutPoint]:
     """Return every activation layer of the recipe's backbone, in the order that they run."""
-    trace = _trace(_create(recipe), recipe)
-    whole, points = trace.parameters_up_to(), []
-    for layer, node in trace.activations().items():
-        kept = trace.parameters_up_to(node)
-        points.append(CutPoint(layer, kept, kept < whole and trace.can_end_at(node)))
+    graph = _graph(_create(recipe), recipe)
+    whole, points = graph.parameters_up_to(), []
+    for layer, node in graph.activations().items():
+        kept = graph.parameters_up_to(node)
+        points.append(CutPoint(layer, kept, kept < whole and graph.can_end_at(node)))
     return points
 
 
@@ -184,7 +184,7 @@ def _create(recipe: Recipe, **options: Any) -> nn.Module:  # noqa: ANN401
         return timm.create_model(name, num_classes=0, **options)
 
 
-def _trace(model: Any, recipe: Recipe) -> Trace:  # noqa: ANN401
+def _graph(model: Any, recipe: Recipe) -> BackboneGraph:  # noqa: ANN401
     """Return the steps of `model`, up to the recipe's cut."""
     unfit = InputError(
         f"The backbone {recipe.backbone} gives no pyramid of feature maps, which the heatmap and "
@@ -193,11 +193,11 @@ def _trace(model: Any, recipe: Recipe) -> Trace:  # noqa: ANN401
     if not getattr(model, "feature_info", None) or model.feature_info[0]["reduction"] > 4:
         raise unfit
     try:
-        trace = Trace(model)
+        graph = BackboneGraph(model)
     except Exception as error:  # Tracing runs the model's own code, which may raise anything.
         raise unfit from error
     if recipe.cut:
-        ends = {name: node for name, node in trace.activations().items() if trace.can_end_at(node)}
+        ends = {name: node for name, node in graph.activations().items() if graph.can_end_at(node)}
         if recipe.cut not in ends:
             close = difflib.get_close_matches(recipe.cut, ends, n=1)
             raise InputError(
@@ -205,5 +205,5 @@ def _trace(model: Any, recipe: Recipe) -> Trace:  # noqa: ANN401
                 + (f"Did you mean {close[0]}? " if close else "")
                 + "`toolkit prune RUN --list` names the layers where it can."
             )
-        trace.end_at(ends[recipe.cut])
-    return trace
+        graph.end_at(ends[recipe.cut])
+    return graph

@@ -105,10 +105,10 @@ class RunFolder:
             writer.writerows(map(as_text, (c.sample.image, c.group, c.label, split)) for c in cases)
         write_bytes(self.split, table.getvalue().encode())
 
-    def read_memory(self) -> frozenset[str]:
+    def read_fitted_ids(self) -> frozenset[str]:
         return frozenset(self.memory.read_text(encoding="ascii").split())
 
-    def write_memory(self, identities: frozenset[str]) -> None:
+    def write_fitted_ids(self, identities: frozenset[str]) -> None:
         write_bytes(self.memory, "".join(f"{line}\n" for line in sorted(identities)).encode())
 
     def write_weights(self, module: nn.Module) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from toolkit.data.cases import Case, data_hash, load_cases
 from toolkit.data.dataset import Dataset, DataSource
-from toolkit.data.layouts import read_dataset
+from toolkit.data.reading import read_dataset
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.runs.folder import RunFolder
@@ -44,7 +44,7 @@ def hold_out(run: Run, source: DataSource | None) -> HeldOut:
             f"The data in {place.paths[0]} has changed since the run {run.folder.path} was made. "
             "Pass it with --data to use the part that the run has not seen."
         )
-    seen = fitted_groups(cases, run.folder.read_memory())
+    seen = fitted_groups(cases, run.folder.read_fitted_ids())
     unseen = [case for case in cases if case.group not in seen]
     if not unseen:
         raise InputError(

@@ -6,7 +6,7 @@ from toolkit.data.dataset import DataSource
 from toolkit.frozen import Frozen
 from toolkit.labels import Label
 from toolkit.recipe import Method, Recipe
-from toolkit.screening.settings import Scaling, Thresholds
+from toolkit.screening.thresholds import Scaling, Thresholds
 
 FORMAT_VERSION = 1
 
@@ -88,7 +88,7 @@ class Provenance(Frozen):
     """If so, the bound on cleared cases is approximate."""
 
 
-class Member(Frozen):
+class MemberInfo(Frozen):
     """One network of an ensemble. The figures are from validation."""
 
     model: str
@@ -99,16 +99,16 @@ class Member(Frozen):
     """Its share of the ensemble's macro AUROC above chance."""
 
 
-class Panel(Frozen):
+class EnsembleInfo(Frozen):
     """What an ensemble is made of."""
 
     method: Method
-    members: tuple[Member, ...]
+    members: tuple[MemberInfo, ...]
     fitted_on: str | None
     """The data hash of the cases that its vote learnt from, if it learns."""
 
 
-class Outcome(Frozen):
+class FitResult(Frozen):
     history: tuple[Epoch, ...]
     calibration: Calibration
 
@@ -118,6 +118,6 @@ class Record(Frozen):
     labels: tuple[Label, ...]
     provenance: Provenance
     versions: dict[str, str]
-    panel: Panel | None = None
-    outcome: Outcome | None = None
+    panel: EnsembleInfo | None = None
+    outcome: FitResult | None = None
     """Written last: a run is finished once it has one."""

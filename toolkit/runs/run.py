@@ -11,20 +11,20 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from toolkit.ensembles.ensemble import Ensemble
+from toolkit.ensembles.votes import VOTES
 from toolkit.errors import InputError
 from toolkit.labels import Label
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import RunFolder
-from toolkit.runs.record import Calibration, Epoch, Panel, Provenance, Record
-from toolkit.screening.decider import Decider
-from toolkit.screening.ensemble import Ensemble
+from toolkit.runs.record import Calibration, EnsembleInfo, Epoch, Provenance, Record
+from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.novelty import Novelty
-from toolkit.screening.observer import Observer
+from toolkit.screening.predictor import Predictor
 from toolkit.screening.signature import Signature
-from toolkit.screening.votes import VOTES
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class Run:
     provenance: Provenance
     history: tuple[Epoch, ...]
     calibration: Calibration
-    observer: Observer | Ensemble
-    panel: Panel | None
+    predictor: Predictor | Ensemble
+    panel: EnsembleInfo | None
 
     @classmethod
     def of(
-        cls, folder: RunFolder, recipe: Recipe, record: Record, observer: Observer | Ensemble
+        cls, folder: RunFolder, recipe: Recipe, record: Record, predictor: Predictor | Ensemble
     ) -> "Run":
         assert record.outcome, "a run has a calibration"
         history, calibration = record.outcome.history, record.outcome.calibration
@@ -54,7 +54,7 @@ class Run:
             record.provenance,
             history,
             calibration,
-            observer,
+            predictor,
             record.panel,
         )
 
@@ -67,8 +67,10 @@ class Run:
 
     @cached_property
     def graph(self) -> ScreeningGraph:
-        decider = Decider(self.labels, self.calibration.scaling, self.calibration.thresholds)
-        return ScreeningGraph(self.observer, decider)
+        decision_rule = DecisionRule(
+            self.labels, self.calibration.scaling, self.calibration.thresholds
+        )
+        return ScreeningGraph(self.predictor, decision_rule)
 
     @cached_property
     def signature(self) -> Signature:
@@ -78,10 +80,10 @@ class Run:
         )
         # Neither of these shows in the weights.
         shapes = {"enhance", "shrink", "top_k"}
-        for member in self.observer.members:
+        for member in self.predictor.members:
             digest.update(member.network.recipe.model_dump_json(include=shapes).encode())
         digest.update(self.panel.method.encode() if self.panel else b"")
-        for _, tensor in sorted(self.observer.state_dict().items()):
+        for _, tensor in sorted(self.predictor.state_dict().items()):
             digest.update(tensor.numpy().tobytes())
         return Signature(
             model=digest.hexdigest()[:12],
@@ -107,28 +109,28 @@ def load_run(run: str | Path) -> Run:
     recipe = folder.read_recipe()
     try:
         state = safetensors.torch.load(folder.weights.read_bytes())
-        observer = _blank_observer(record, recipe, state)
-        observer.load_state_dict(state)
+        predictor = _blank_predictor(record, recipe, state)
+        predictor.load_state_dict(state)
     except (safetensors.SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(
             f"{folder.weights} is damaged, or is not of this recipe. Copy the run again."
         ) from error
-    for member in observer.members:
+    for member in predictor.members:
         member.network.to(memory_format=torch.channels_last)
-    return Run.of(folder, recipe, record, observer.requires_grad_(False))
+    return Run.of(folder, recipe, record, predictor.requires_grad_(False))
 
 
-def _blank_observer(
+def _blank_predictor(
     record: Record, recipe: Recipe, state: dict[str, Tensor]
-) -> Observer | Ensemble:
+) -> Predictor | Ensemble:
     """Return modules of the shapes that `state` has."""
 
     def under(prefix: str) -> dict[str, Tensor]:
         return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
 
-    def member(recipe: Recipe, prefix: str) -> Observer:
+    def member(recipe: Recipe, prefix: str) -> Predictor:
         network = Network(blank_backbone(recipe), len(record.labels), recipe)
-        return Observer(network, state[f"{prefix}masks"], Novelty(**under(f"{prefix}novelty.")))
+        return Predictor(network, state[f"{prefix}masks"], Novelty(**under(f"{prefix}novelty.")))
 
     if not (panel := record.panel):
         return member(recipe, "")

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from toolkit.pictures.decode import Pixels
-from toolkit.screening.decider import Decider
+from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.signature import Floats, Outputs
 
 
@@ -16,17 +16,17 @@ class ScreeningGraph(nn.Module):
     """Takes uint8 RGB canvases [N, H, W, 3] and returns the whole answer.
 
     Its two halves are apart so that calibration can observe once and try many decisions.
-    `observer` is an `Observer`, an `Ensemble`, or a stand-in for one at a lower precision.
+    `observer` is an `Predictor`, an `Ensemble`, or a stand-in for one at a lower precision.
     """
 
-    def __init__(self, observer: nn.Module, decider: Decider) -> None:
+    def __init__(self, predictor: nn.Module, decision_rule: DecisionRule) -> None:
         super().__init__()
-        self.observer = observer
-        self.decider = decider
+        self.predictor = predictor
+        self.decision_rule = decision_rule
         self.eval()
 
     def forward(self, canvases: Tensor) -> Outputs[Tensor]:
-        return cast("Outputs[Tensor]", self.decider(self.observer(canvases)))
+        return cast("Outputs[Tensor]", self.decision_rule(self.predictor(canvases)))
 
     @torch.no_grad()
     def screen(self, canvases: Sequence[Pixels]) -> Outputs[Floats]:

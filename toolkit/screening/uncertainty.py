@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 
-class Belief(NamedTuple):
+class PredictiveDistribution(NamedTuple):
     """Entropies are in nats, of shape [N]."""
 
     probabilities: Tensor
@@ -19,14 +19,16 @@ class Belief(NamedTuple):
     """The difference: how much the samples disagree."""
 
 
-def believe(logits: Tensor, temperature: Tensor | float, bias: Tensor | float) -> Belief:
+def calibrated_probabilities(
+    logits: Tensor, temperature: Tensor | float, bias: Tensor | float
+) -> PredictiveDistribution:
     """Return the calibrated belief that sampled logits [N, T, C] express."""
     samples = torch.softmax(logits / temperature + bias, dim=2)
     probabilities = samples.mean(1)
     entropy = _entropy(probabilities)
     # Rounding could otherwise leave the epistemic part just below zero.
     aleatoric = torch.minimum(_entropy(samples).mean(1), entropy)
-    return Belief(probabilities, entropy, aleatoric, entropy - aleatoric)
+    return PredictiveDistribution(probabilities, entropy, aleatoric, entropy - aleatoric)
 
 
 def suspicion(logits: Tensor, serious: Tensor) -> tuple[Tensor, Tensor]:

@@ -13,9 +13,9 @@ from toolkit.models.backbone import blank_backbone, starting_backbone
 from toolkit.models.network import Network
 from toolkit.recipe import Recipe
 from toolkit.runs.held_out import fitted_groups, stored_partition
+from toolkit.runs.label_matching import match
 from toolkit.runs.run import Run
-from toolkit.runs.truth import match
-from toolkit.screening.observer import Observer
+from toolkit.screening.predictor import Predictor
 
 INHERITED = {"backbone", "canvas", "enhance", "shrink", "top_k", "cut", "hidden"}
 """The settings that give a network its shape."""
@@ -33,12 +33,12 @@ class Lineage:
 
     def start_network(self) -> Network:
         assert self.start, "only a run has a network"
-        if not isinstance(self.start.observer, Observer):
+        if not isinstance(self.start.predictor, Predictor):
             raise InputError(
                 f"{self.start.folder.path} is an ensemble, and this needs one network. "
                 "Name one of its members, or make one from it with `toolkit distill`."
             )
-        return self.start.observer.network
+        return self.start.predictor.network
 
     def shaped(self, recipe: Recipe) -> Recipe:
         """Return `recipe` with the shape of the network that it starts from."""
@@ -58,7 +58,9 @@ class Lineage:
             own = stored_partition(self.runs[0].folder, cases)
             if own.train:
                 return own
-        seen = fitted_groups(cases, frozenset().union(*(r.folder.read_memory() for r in self.runs)))
+        seen = fitted_groups(
+            cases, frozenset().union(*(r.folder.read_fitted_ids() for r in self.runs))
+        )
         if recipe.folds:
             return split_into_folds(cases, recipe.split_seed, seen, recipe.folds, recipe.fold)
         return split_for_training(cases, recipe.split_seed, seen)

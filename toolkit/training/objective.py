@@ -13,7 +13,7 @@ from toolkit.screening.uncertainty import safe_log
 _TEMPERATURE = 2
 
 
-class Lesson(NamedTuple):
+class TrainBatch(NamedTuple):
     """One step's input."""
 
     pictures: Tensor
@@ -34,18 +34,18 @@ class Objective(nn.Module):
         self.network = network
         self.class_weights = nn.Buffer(class_weights)
 
-    def forward(self, lesson: Lesson) -> Tensor:
+    def forward(self, batch: TrainBatch) -> Tensor:
         head, recipe = self.network.head, self.network.recipe
-        maps = self.network.backbone(lesson.pictures).maps
+        maps = self.network.backbone(batch.pictures).maps
         logits = head(maps).float()
-        loss = focal_loss(logits, lesson.truth * self.class_weights, recipe.focal)
-        if lesson.advice is not None:
-            loss = torch.lerp(loss, _divergence(logits, lesson.advice), recipe.teacher_weight)
+        loss = focal_loss(logits, batch.truth * self.class_weights, recipe.focal)
+        if batch.advice is not None:
+            loss = torch.lerp(loss, _divergence(logits, batch.advice), recipe.teacher_weight)
         if not recipe.mask_weight:
             return loss
         class_maps = head.class_maps(maps, head.embed(maps)).float()
-        own_maps = class_maps[torch.arange(len(maps), device=maps.device), lesson.truth.argmax(1)]
-        return loss + recipe.mask_weight * _mask_distance(own_maps, lesson.masks)
+        own_maps = class_maps[torch.arange(len(maps), device=maps.device), batch.truth.argmax(1)]
+        return loss + recipe.mask_weight * _mask_distance(own_maps, batch.masks)
 
 
 def focal_loss(logits: Tensor, weights: Tensor, gamma: float) -> Tensor:

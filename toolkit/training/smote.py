@@ -12,7 +12,7 @@ from toolkit.data.cases import Case
 from toolkit.models.network import Network, to_pictures
 from toolkit.models.planes import pool
 from toolkit.recipe import Recipe
-from toolkit.screening.observe import canvas_batches
+from toolkit.screening.inference import canvas_batches
 
 _NEIGHBOURS = 5
 _EPOCHS = 10

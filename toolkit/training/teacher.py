@@ -13,8 +13,8 @@ from toolkit.errors import InputError
 from toolkit.hardware import mixed_precision
 from toolkit.models.network import Network
 from toolkit.progress import track
+from toolkit.runs.label_matching import match
 from toolkit.runs.run import Run
-from toolkit.runs.truth import match
 from toolkit.training.batches import Batches
 
 
@@ -31,7 +31,7 @@ class Teacher:
                 f"{', '.join(labels)}. Make them agree with --map-label."
             )
         self._order = [run.labels.index(label) for label in known]
-        self._observer = copy.deepcopy(run.observer)
+        self._observer = copy.deepcopy(run.predictor)
         self._observer.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if run.recipe.canvas != cases[0].picture.canvas:
             cache = PictureCache(run.recipe.canvas)

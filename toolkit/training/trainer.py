@@ -13,9 +13,10 @@ from timm.optim import AdaBelief, param_groups_weight_decay
 from torch import Tensor, nn
 from torch.nn import functional
 
+from toolkit.allocator import keep_freed_memory
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
-from toolkit.hardware import Team, best_device, half_precision, keep_freed_memory, mixed_precision
+from toolkit.hardware import ProcessGroup, best_device, half_precision, mixed_precision
 from toolkit.models.network import Network
 from toolkit.progress import say, track
 from toolkit.runs.record import Epoch
@@ -26,9 +27,9 @@ from toolkit.training.balance import draw_epoch, loss_weights
 from toolkit.training.batches import Batches
 from toolkit.training.checkpoint import Checkpoint
 from toolkit.training.gradients import QuickGradients
-from toolkit.training.lessons import Lessons
-from toolkit.training.objective import Lesson, Objective
+from toolkit.training.objective import Objective, TrainBatch
 from toolkit.training.teacher import Teacher
+from toolkit.training.train_batches import TrainBatches
 
 _OPTIMISERS: Mapping[str, Callable[..., torch.optim.Optimizer]] = {
     "adamw": partial(torch.optim.AdamW, fused=True),
@@ -44,15 +45,15 @@ class Trainer:
         network: Network,
         cases: Partition,
         labels: Sequence[str],
-        team: Team,
+        processes: ProcessGroup,
         teacher: Run | None = None,
     ) -> None:
         keep_freed_memory()
-        self.network, self.labels, self._team = network, labels, team
+        self.network, self.labels, self._processes = network, labels, processes
         self._recipe, self._device = recipe, device = network.recipe, best_device()
         self._train = cases.train
         advisor = Teacher(teacher, cases.train, labels, device) if teacher else None
-        self._lessons = Lessons(network, cases.train, labels, advisor, device)
+        self._train_batches = TrainBatches(network, cases.train, labels, advisor, device)
         self._validation = Batches(cases.validation, labels, device, masks=False)
         self._frozen = network.backbone.first_stages(recipe.frozen_stages)
         if recipe.trained_layers:
@@ -62,7 +63,7 @@ class Trainer:
 
         objective: nn.Module = Objective(network, loss_weights(cases.train, labels, recipe))
         objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        if team.size > 1:
+        if processes.size > 1:
             objective = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
         self._objective = objective
         groups = param_groups_weight_decay(network, recipe.weight_decay)
@@ -115,14 +116,14 @@ class Trainer:
 
     def _learn(self, number: int, scale: float) -> float:
         """Run the steps of one epoch, and return their mean loss."""
-        recipe, team = self._recipe, self._team
+        recipe, processes = self._recipe, self._processes
         _seed(recipe.seed, number)
         draws = draw_epoch(self._train, recipe)
         # Whole batches only, and equally many for every process.
-        size = min(recipe.batch_size, len(draws) // team.size)
-        count = len(draws) // (size * team.size)
-        steps = list(enumerate(team.share(draws)[: count * size].view(count, size)))
-        _seed(recipe.seed, number, team.rank + 1)
+        size = min(recipe.batch_size, len(draws) // processes.size)
+        count = len(draws) // (size * processes.size)
+        steps = list(enumerate(processes.share(draws)[: count * size].view(count, size)))
+        _seed(recipe.seed, number, processes.rank + 1)
 
         self.network.train()
         for layer in self._frozen:
@@ -130,20 +131,20 @@ class Trainer:
         scaler = torch.GradScaler(enabled=half_precision(self._device) is torch.float16)
         total = torch.zeros((), device=self._device)
         for step, indices in (
-            track(steps, f"Epoch {number}/{recipe.epochs}") if team.leads else steps
+            track(steps, f"Epoch {number}/{recipe.epochs}") if processes.leads else steps
         ):
             progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = schedule.learning_rate(recipe, progress)
-            total += self._step(self._lessons.take(indices, scale), scaler)
+            total += self._step(self._train_batches.take(indices, scale), scaler)
         for statistics in self.network.buffers():
-            team.follow(statistics)
-        return team.total(total).item() / (count * team.size)
+            processes.follow(statistics)
+        return processes.total(total).item() / (count * processes.size)
 
-    def _step(self, lesson: Lesson, scaler: torch.GradScaler) -> Tensor:
+    def _step(self, batch: TrainBatch, scaler: torch.GradScaler) -> Tensor:
         gradients = QuickGradients() if self._device.type == "cpu" else nullcontext()
         with mixed_precision(self._device), gradients:
-            loss: Tensor = self._objective(lesson)
+            loss: Tensor = self._objective(batch)
         self._optimiser.zero_grad()
         scaler.scale(loss).backward()
         scaler.unscale_(self._optimiser)
@@ -157,12 +158,12 @@ class Trainer:
         self.network.eval()
         count = len(self._validation.cases)
         logits = torch.zeros(count, self.network.head.output.out_features, device=self._device)
-        for indices in self._team.share(torch.arange(count)).split(8):
+        for indices in self._processes.share(torch.arange(count)).split(8):
             pictures = self.network.prepare(self._validation.take(indices).pictures)
             shown = shrink(pictures, side)
             with mixed_precision(self._device):
                 logits[indices] = self.network(shown).float()
-        return self._team.total(logits).cpu()
+        return self._processes.total(logits).cpu()
 
 
 def _seed(*entropy: int) -> None:

@@ -10,8 +10,8 @@ from toolkit.errors import InputError
 from toolkit.progress import say
 from toolkit.recipe import with_policy
 from toolkit.runs.held_out import HeldOut, hold_out
+from toolkit.runs.label_matching import describe_all
 from toolkit.runs.run import Run, load_run
-from toolkit.runs.truth import describe_all
 from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
 
 
@@ -35,7 +35,7 @@ def calibrate(
     record = new_record(labels, found, [parent], panel=parent.panel)
     with writing(folder):
         begin(folder, recipe, record, partition, [parent])
-        return finish(folder, parent.observer.resampled(recipe.samples), parent.history, found)
+        return finish(folder, parent.predictor.resampled(recipe.samples), parent.history, found)
 
 
 def _halves(found: HeldOut, seed: int) -> Partition:

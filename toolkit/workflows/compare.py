@@ -6,8 +6,8 @@ from pathlib import Path
 
 from toolkit.data.dataset import DataSource, Split
 from toolkit.evaluation.comparison.entries import gather
+from toolkit.evaluation.comparison.paired_predictions import sit
 from toolkit.evaluation.comparison.result import Comparison, measure
-from toolkit.evaluation.comparison.sitting import sit
 from toolkit.evaluation.page.comparison import render_comparison
 from toolkit.evaluation.report import publish, vacant_report
 

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from toolkit.calibration.shapley import contributions, macro_auroc
 from toolkit.calibration.validation import class_indices, fit_folds, out_of_fold
-from toolkit.calibration.voting import MOST_WEIGHTED, fit_vote
 from toolkit.data.cases import data_hash
 from toolkit.data.dataset import DataSource
+from toolkit.ensembles.ensemble import Ensemble, member_probabilities
+from toolkit.ensembles.fit import MOST_WEIGHTED, fit_vote
+from toolkit.ensembles.shapley import contributions, macro_auroc
 from toolkit.errors import InputError
 from toolkit.recipe import Method, with_policy
 from toolkit.runs.held_out import hold_out, own_source
-from toolkit.runs.record import Member, Panel
+from toolkit.runs.label_matching import describe_all
+from toolkit.runs.record import EnsembleInfo, MemberInfo
 from toolkit.runs.run import Run, load_run
-from toolkit.runs.truth import describe_all
-from toolkit.screening.ensemble import Ensemble, opinions
-from toolkit.screening.observe import observe
-from toolkit.screening.observer import Observer
+from toolkit.screening.inference import infer
+from toolkit.screening.predictor import Predictor
 from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
 
 # Shapley values take twice as long with each further member.
@@ -52,16 +52,16 @@ def ensemble(
         )
 
     cases = found.own.validation
-    members = [run.observer.members[0].resampled(recipe.samples) for run in parents]
-    observations = [observe(member, cases, "Asking a member") for member in members]
-    said, targets = opinions(observations), class_indices(cases, labels, recipe)
+    members = [run.predictor.members[0].resampled(recipe.samples) for run in parents]
+    member_outputs = [infer(member, cases, "Asking a member") for member in members]
+    said, targets = member_probabilities(member_outputs), class_indices(cases, labels, recipe)
     folds = fit_folds(method, said, targets, cases)
     shares = contributions(said, targets, folds)
-    panel = Panel(
+    panel = EnsembleInfo(
         method=method,
         fitted_on=data_hash(cases) if method.learns else None,
         members=tuple(
-            Member(
+            MemberInfo(
                 model=run.signature.model,
                 recipe=run.recipe,
                 auroc=macro_auroc(said[:, index], targets),
@@ -70,18 +70,18 @@ def ensemble(
             for index, run in enumerate(parents)
         ),
     )
-    observer = Ensemble(members, method, fit_vote(method, said, targets), panel.fitted_on)
+    predictor = Ensemble(members, method, fit_vote(method, said, targets), panel.fitted_on)
     record = new_record(labels, found, parents, chose=method.learns, panel=panel)
     with writing(folder):
         begin(folder, recipe, record, found.own, parents)
-        return finish(folder, observer, (), found, out_of_fold(observations, folds))
+        return finish(folder, predictor, (), found, out_of_fold(member_outputs, folds))
 
 
 def _require_alike(runs: Sequence[Run]) -> None:
     first, seen = runs[0], set()
     for run in runs:
         pair = f"{first.folder.path} and {run.folder.path}"
-        if not isinstance(run.observer, Observer):
+        if not isinstance(run.predictor, Predictor):
             raise InputError(f"{run.folder.path} is an ensemble already. Name its members instead.")
         if run.signature.model in seen:
             raise InputError(f"The model in {run.folder.path} is named twice. Name each once.")

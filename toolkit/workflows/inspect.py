@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from toolkit.data.cases import Case, check_cases
 from toolkit.data.dataset import DataSource
-from toolkit.data.layouts import read_dataset
+from toolkit.data.reading import read_dataset
 from toolkit.data.split import split_for_training
 from toolkit.errors import InputError
 from toolkit.labels import Risk, describe

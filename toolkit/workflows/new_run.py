@@ -8,11 +8,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from toolkit.calibration.fit import fit_calibration
-from toolkit.calibration.promise import promise
-from toolkit.calibration.validation import observe_validation
+from toolkit.calibration.guarantee import promise
+from toolkit.calibration.validation import infer_validation
 from toolkit.data.cases import data_hash
 from toolkit.data.dataset import DataSource
 from toolkit.data.split import Partition
+from toolkit.ensembles.ensemble import Ensemble
 from toolkit.errors import InputError
 from toolkit.evaluation.report import write_report
 from toolkit.labels import Label
@@ -20,10 +21,9 @@ from toolkit.progress import say
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import RUNS, RunFolder
 from toolkit.runs.held_out import HeldOut, identities
-from toolkit.runs.record import Epoch, Outcome, Panel, Provenance, Record
+from toolkit.runs.record import EnsembleInfo, Epoch, FitResult, Provenance, Record
 from toolkit.runs.run import Run
-from toolkit.screening.ensemble import Ensemble
-from toolkit.screening.observer import Observation, Observer
+from toolkit.screening.predictor import Predictor, RawOutputs
 from toolkit.storage import is_private, locked, private_folder, require_vacant, unused
 from toolkit.training.checkpoint import Checkpoint
 
@@ -60,7 +60,7 @@ def new_record(
     *,
     chose: bool = False,
     teacher: Run | None = None,
-    panel: Panel | None = None,
+    panel: EnsembleInfo | None = None,
 ) -> Record:
     """Describe an unfinished run on `data`, with what it inherits from `parents`.
 
@@ -102,16 +102,18 @@ def begin(
         start.save(folder.checkpoint)
     folder.write_recipe(recipe)
     folder.write_split(partition)
-    folder.write_memory(identities(partition).union(*(x.folder.read_memory() for x in parents)))
+    folder.write_fitted_ids(
+        identities(partition).union(*(x.folder.read_fitted_ids() for x in parents))
+    )
     folder.write_record(record)
 
 
 def finish(
     folder: RunFolder,
-    observer: Observer | Ensemble,
+    predictor: Predictor | Ensemble,
     history: Sequence[Epoch],
     data: HeldOut,
-    observation: Observation | None = None,
+    raw: RawOutputs | None = None,
 ) -> Run:
     """Calibrate on the validation split, report on the test split, and mark the run finished.
 
@@ -120,13 +122,13 @@ def finish(
     assert data.own, "a run is finished on its own split"
     record, recipe, validation = folder.read_record(), folder.read_recipe(), data.own.validation
     say(f"Calibrating on {len(validation)} images")
-    observation = observation or observe_validation(observer, validation, record.labels, recipe)
-    calibration = fit_calibration(observation, validation, record.labels, recipe)
-    outcome = Outcome(history=tuple(history), calibration=calibration)
+    raw = raw or infer_validation(predictor, validation, record.labels, recipe)
+    calibration = fit_calibration(raw, validation, record.labels, recipe)
+    outcome = FitResult(history=tuple(history), calibration=calibration)
     # A run may have been resumed on data that had moved.
     provenance = record.provenance.model_copy(update={"source": _resolved(data.source)})
     record = record.model_copy(update={"outcome": outcome, "provenance": provenance})
-    run = Run.of(folder, recipe, record, observer)
+    run = Run.of(folder, recipe, record, predictor)
     for line in promise(run):
         say(line)
 
@@ -135,7 +137,7 @@ def finish(
     for stale in (*folder.path.glob(folder.report.name), *folder.path.glob(".report-*")):
         shutil.rmtree(stale)
     write_report(run, data, folder.report)
-    folder.write_weights(observer)
+    folder.write_weights(predictor)
     folder.write_record(record)
     folder.checkpoint.unlink(missing_ok=True)
     return run

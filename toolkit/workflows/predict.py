@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from toolkit.hardware import keep_freed_memory
 from toolkit.pictures.decode import decode
 from toolkit.runs.folder import PRETRAINED
 from toolkit.runs.run import Run, load_run
@@ -26,7 +25,6 @@ def predict(
     images = image_files(paths)
     run = model if isinstance(model, Run) else load_run(model)
     folder = heatmap_folder(heatmaps) if heatmaps else None
-    keep_freed_memory()
     for answer in screen_files(images, run.signature, run.graph.screen):
         if isinstance(answer, Unreadable):
             yield answer

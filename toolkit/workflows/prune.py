@@ -7,9 +7,9 @@ from pathlib import Path
 from toolkit.data.dataset import DataSource
 from toolkit.errors import InputError
 from toolkit.evaluation.cost import Cost, measure_costs
-from toolkit.evaluation.intervals import Estimate
 from toolkit.evaluation.metrics import Metrics
 from toolkit.frozen import Frozen
+from toolkit.metrics.intervals import Estimate
 from toolkit.models.backbone import cut_points
 from toolkit.models.network import to_pictures
 from toolkit.models.sparsity import sparsities
@@ -18,7 +18,7 @@ from toolkit.recipe import Recipe, changed
 from toolkit.runs.folder import RunFolder
 from toolkit.runs.held_out import hold_out
 from toolkit.runs.run import Run, load_run
-from toolkit.screening.observe import canvas_batches
+from toolkit.screening.inference import canvas_batches
 from toolkit.storage import write_bytes
 from toolkit.training.lineage import Lineage
 from toolkit.workflows import train
@@ -40,7 +40,7 @@ class Layer(Frozen):
     """Whether the cut removes parameters, and keeps what novelty and the heatmap need."""
 
 
-class Standing(Frozen):
+class RunSummary(Frozen):
     """A run's cost, and its quality on the test split."""
 
     model: str
@@ -56,8 +56,8 @@ class Pruning(Frozen):
     """What `pruning.json` says."""
 
     cut: str
-    before: Standing
-    after: Standing
+    before: RunSummary
+    after: RunSummary
     layers: tuple[Layer, ...]
 
 
@@ -136,7 +136,7 @@ def _compared(surveyed: Survey, run: Run) -> Pruned:
         return Pruned(run, Pruning.model_validate_json(file.read_bytes()))
     # Opened afresh, its weights lie in memory as the earlier run's do, so the timings are fair.
     runs = surveyed.run, load_run(run.folder.path)
-    before, after = map(_standing, runs, measure_costs(runs))
+    before, after = map(_summary, runs, measure_costs(runs))
     pruning = Pruning(cut=run.recipe.cut, before=before, after=after, layers=surveyed.layers)
     write_bytes(file, pruning.model_dump_json(indent=2).encode())
     return Pruned(run, pruning)
@@ -169,9 +169,9 @@ def _changed(recipe: Recipe, settings: Sequence[str]) -> Recipe:
     return wanted
 
 
-def _standing(run: Run, cost: Cost) -> Standing:
+def _summary(run: Run, cost: Cost) -> RunSummary:
     metrics = Metrics.model_validate(run.metrics())
-    return Standing(
+    return RunSummary(
         model=run.signature.model,
         cost=cost,
         macro_auroc=metrics.macro_auroc,

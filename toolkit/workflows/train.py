@@ -6,18 +6,18 @@ from pathlib import Path
 from toolkit.calibration.gates import fit_novelty
 from toolkit.data.cases import data_hash, load_cases
 from toolkit.data.dataset import DataSource
-from toolkit.data.layouts import read_dataset
+from toolkit.data.reading import read_dataset
 from toolkit.errors import InputError
-from toolkit.hardware import joined_team
+from toolkit.hardware import joined_process_group
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
 from toolkit.progress import say
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import RunFolder
 from toolkit.runs.held_out import HeldOut, own_source, stored_partition
+from toolkit.runs.label_matching import describe_all
 from toolkit.runs.run import Run, load_run
-from toolkit.runs.truth import describe_all
-from toolkit.screening.observer import Observer
+from toolkit.screening.predictor import Predictor
 from toolkit.training.checkpoint import Checkpoint
 from toolkit.training.lineage import INHERITED, Lineage
 from toolkit.training.smote import retrain_head
@@ -64,18 +64,20 @@ def cross_validate(
 
 def fit_run(data: DataSource, recipe: Recipe, out: Path | None, lineage: Lineage) -> Run | None:
     """Make a run with exactly this network shape. Bad input stops it before anything is written."""
-    with joined_team() as team:
+    with joined_process_group() as processes:
         folder, dataset = vacant_folder(out), read_dataset(data)
         cases = load_cases(dataset, recipe.canvas)
-        for note in dataset.notes if team.leads else ():
+        for note in dataset.notes if processes.leads else ():
             say(note)
         names = sorted({case.label for case in cases})
         recipe = lineage.with_risks(recipe, names)
         partition, labels = lineage.split(cases, recipe), describe_all(names, recipe.risks)
         found = HeldOut(data, dataset, cases, partition.test, partition)
-        trainer = Trainer(lineage.network(labels, recipe), partition, names, team, lineage.teacher)
+        trainer = Trainer(
+            lineage.network(labels, recipe), partition, names, processes, lineage.teacher
+        )
         state = Checkpoint((), trainer.network.state_dict(), {}, {})
-        if not team.leads:
+        if not processes.leads:
             trainer.fit(state, None)
             return None
         # Pruning finds its cut on validation images.
@@ -124,10 +126,10 @@ def resume(
             "Restore that data, or start a new run."
         )
     partition, names = stored_partition(folder, cases), [label.label for label in record.labels]
-    with joined_team() as team:
+    with joined_process_group() as processes:
         network = Network(blank_backbone(stored), len(names), stored)
-        trainer = Trainer(network, partition, names, team, taught_by)
-        if not team.leads:
+        trainer = Trainer(network, partition, names, processes, taught_by)
+        if not processes.leads:
             trainer.fit(Checkpoint.load(folder.checkpoint), None)
             return None
         with writing(folder):
@@ -151,5 +153,7 @@ def _complete(folder: RunFolder, trainer: Trainer, state: Checkpoint, data: Held
     if network.recipe.smote != "off":
         retrain_head(network, data.own.train, trainer.labels)
     masks = network.dropout_masks(network.recipe.samples)
-    observer = Observer(network, masks, fit_novelty(network, data.own.train)).requires_grad_(False)
-    return finish(folder, observer, history, data)
+    predictor = Predictor(network, masks, fit_novelty(network, data.own.train)).requires_grad_(
+        False
+    )
+    return finish(folder, predictor, history, data)

@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from toolkit.calibration.conformal import fit_prediction_sets, fit_serious_rule
 from toolkit.labels import describe
-from toolkit.screening.settings import NEVER
+from toolkit.screening.thresholds import NEVER
 
 LABELS = tuple(describe(label, {}) for label in ("bcc", "mel", "nv"))
 

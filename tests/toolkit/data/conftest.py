@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from toolkit.data.dataset import DataSource
-from toolkit.data.layouts import read_dataset
+from toolkit.data.reading import read_dataset
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from toolkit.data.cases import load_cases
 from toolkit.data.dataset import DataSource, Split, Trait
-from toolkit.data.layouts import read_dataset
+from toolkit.data.reading import read_dataset
 from toolkit.errors import InputError
 from toolkit.storage import private_folder
 

@@ -5,7 +5,7 @@ from toolkit.data.synthetic import draw_lesion
 from toolkit.evaluation import spoil, vary
 
 PHOTO = draw_lesion("mel", 0, 160, 120)[0]
-CHANGES = {x.name: x for x in spoil.SPOILINGS} | {x.name: x.change for x in vary.VARIATIONS}
+CHANGES = {x.name: x for x in spoil.CORRUPTIONS} | {x.name: x.change for x in vary.PERTURBATIONS}
 
 
 @pytest.mark.parametrize("name", CHANGES)

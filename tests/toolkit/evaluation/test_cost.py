@@ -10,7 +10,7 @@ def test_each_run_gets_its_own_size_in_the_order_given(tiny_run):
 
     for run, cost in zip(runs, measure_costs(runs), strict=True):
         stored = safetensors.torch.load_file(run.folder.weights)
-        buffers = dict(run.observer.named_buffers())
+        buffers = dict(run.predictor.named_buffers())
         assert cost.parameters == sum(x.numel() for n, x in stored.items() if n not in buffers)
         assert cost.megabytes == len(run.folder.weights.read_bytes()) / 1e6
         assert cost.milliseconds > 0

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 from sklearn import metrics as oracle
 
+from toolkit.evaluation.corruptions import CORRUPTIONS
 from toolkit.evaluation.overlap import DISC_AREA
-from toolkit.evaluation.spoil import SPOILINGS
-from toolkit.evaluation.stress import spoiling, steadiness
+from toolkit.evaluation.robustness import spoiling, steadiness
 from toolkit.evaluation.what_if import Observed
 from toolkit.pictures.decode import decode
 from toolkit.runs.held_out import hold_out
@@ -135,7 +135,7 @@ def test_spoiled_shares_are_what_predict_sees_of_spoiled_files(tiny_run, answers
 
     found = spoiling(tiny_run, few, len(few))
 
-    for spoil in SPOILINGS:
+    for spoil in CORRUPTIONS:
         files = [tmp_path / f"{spoil.name}-{path.stem}.png" for path in serious]
         for path, file in zip(serious, files, strict=True):
             Image.fromarray(spoil(decode(path))).save(file)

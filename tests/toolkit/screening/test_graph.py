@@ -27,11 +27,11 @@ class FixedMask(torch.nn.Module):
 
 
 def test_one_pass_equals_fifty_whole_passes_with_the_same_masks(tiny_run, canvases):
-    network = copy.deepcopy(tiny_run.observer.network)
+    network = copy.deepcopy(tiny_run.predictor.network)
     pictures = to_pictures(torch.from_numpy(np.stack(canvases)))
     scaling = tiny_run.calibration.scaling
     passes = []
-    for mask in tiny_run.observer.masks:
+    for mask in tiny_run.predictor.masks:
         network.head.dropout = FixedMask(mask)
         passes.append(softmax(network(pictures).numpy() / scaling.temperature + scaling.bias, 1))
     total, aleatoric = entropy(np.mean(passes, 0), axis=1), entropy(passes, axis=2).mean(0)
@@ -47,7 +47,7 @@ def test_one_pass_equals_fifty_whole_passes_with_the_same_masks(tiny_run, canvas
 
 
 def test_stored_masks_drop_the_recipes_share_of_units(tiny_run):
-    masks = tiny_run.observer.masks
+    masks = tiny_run.predictor.masks
     assert (masks == 0).float().mean() == pytest.approx(0.3, abs=0.04)
     assert masks.mean() == pytest.approx(1, abs=0.05)
 
@@ -56,7 +56,7 @@ def test_stored_masks_drop_the_recipes_share_of_units(tiny_run):
 def test_heatmap_equals_grad_cam_by_autograd(run, request):
     canvases = [draw_lesion(label, 7, 128, 128)[0] for label in ("bcc", "bkl", "mel", "nv")]
     graph = copy.deepcopy(request.getfixturevalue(run).graph)
-    network = graph.observer.network.requires_grad_(True)
+    network = graph.predictor.network.requires_grad_(True)
     network.recipe = network.recipe.model_copy(update={"canvas": 128})  # For a 4 x 4 heatmap.
     outputs = graph.screen(canvases)
     targets = [lambda logits, top=int(top): logits[top] for top in outputs.label]
@@ -81,7 +81,7 @@ def test_an_answer_does_not_depend_on_the_rest_of_the_batch(tiny_run, canvases):
 @pytest.mark.parametrize("value", [float("nan"), float("inf")])
 def test_a_non_finite_network_refers_and_rules_nothing_out(tiny_run, canvases, value):
     graph = copy.deepcopy(tiny_run.graph)
-    graph.observer.network.head.output.bias[0] = value
+    graph.predictor.network.head.output.bias[0] = value
 
     outputs = graph.screen(canvases)
     result = tiny_run.signature.result(outputs, 3, "nevus", 500)

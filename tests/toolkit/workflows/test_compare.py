@@ -261,6 +261,6 @@ def test_outside_figures_are_those_of_evaluate(copy, compared, clinic):
 def test_data_that_a_run_has_seen_in_full_is_refused(tiny_run, sample, copy, refusal):
     folder = RunFolder(copy("other", {"data_hash": "0"}))
     cases = hold_out(tiny_run, None).cases
-    folder.write_memory(frozenset().union(*(case.identities for case in cases)))
+    folder.write_fitted_ids(frozenset().union(*(case.identities for case in cases)))
 
     assert "some run was fitted on" in refusal(copy("a"), "other", "--data", sample)

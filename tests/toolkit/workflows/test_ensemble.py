@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 
-from toolkit.calibration.promise import promise
+from toolkit.calibration.guarantee import promise
 from toolkit.data.synthetic import draw_lesion
 from toolkit.runs.run import load_run
 from toolkit.training.trainer import Trainer
@@ -87,7 +87,7 @@ def test_a_student_resumes_only_with_its_teacher(toolkit, tiny_run, other_run, m
     assert toolkit("distill", other_run.folder.path, "--resume", "--out", "run").exit_code == 2
     assert toolkit(*command, "--resume").exit_code == 0
     assert safetensors.torch.load_file("run/weights.safetensors").keys() == (
-        other_run.observer.state_dict().keys()
+        other_run.predictor.state_dict().keys()
     )
 
 

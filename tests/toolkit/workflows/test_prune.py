@@ -37,12 +37,12 @@ def test_pruning_cuts_at_the_sparsest_valid_layer_and_reports_both_runs(toolkit,
     assert valid[small.recipe.cut] == max(valid.values())
     assert len(small.history) == 1
     assert small.folder.split.read_bytes() == tiny_run.folder.split.read_bytes()
-    assert not any("conv_head" in name for name in small.observer.state_dict())
+    assert not any("conv_head" in name for name in small.predictor.state_dict())
 
     stored = json.loads(Path("small/report/pruning.json").read_text())
     assert [layer["layer"] for layer in stored["layers"]] == list(table(done))
     for standing, run in ((stored["before"], tiny_run), (stored["after"], small)):
-        parameters = sum(parameter.numel() for parameter in run.observer.parameters())
+        parameters = sum(parameter.numel() for parameter in run.predictor.parameters())
         assert standing["cost"]["parameters"] == parameters
         assert f"{parameters:,}" in done.stdout
         assert standing["macro_auroc"] == run.metrics()["macro_auroc"]

@@ -11,7 +11,7 @@ import safetensors.torch
 import timm
 import torch
 
-from toolkit.calibration.promise import promise
+from toolkit.calibration.guarantee import promise
 from toolkit.runs.run import load_run
 from toolkit.storage import locked
 
@@ -102,8 +102,8 @@ def test_fine_tuning_inherits_weights_and_memory_and_says_what_it_cannot_promise
     assert [label.risk for label in run.labels] == ["malignant", "benign", "unknown"]
     assert run.provenance.parents == (tiny_run.signature.model,)
     assert run.provenance.synthetic
-    assert run.folder.read_memory() > tiny_run.folder.read_memory()
-    stems = [r.observer.network.backbone.body.conv_stem.weight for r in (run, tiny_run)]
+    assert run.folder.read_fitted_ids() > tiny_run.folder.read_fitted_ids()
+    stems = [r.predictor.network.backbone.body.conv_stem.weight for r in (run, tiny_run)]
     assert torch.equal(*stems)
     assert "Nothing is cleared" in promise(run)[0]
     assert "wart-like" in promise(run)[-1]
@@ -116,7 +116,7 @@ def test_backbone_weights_come_from_a_file(toolkit, clinic, tiny_recipe):
 
     toolkit("train", clinic, "--recipe", tiny_recipe, "--out", "run", *settings)
 
-    stem = load_run("run").observer.network.backbone.body.conv_stem
+    stem = load_run("run").predictor.network.backbone.body.conv_stem
     assert torch.equal(stem.weight, weights["conv_stem.weight"])
 
 

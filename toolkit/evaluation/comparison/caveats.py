@@ -5,26 +5,26 @@ from collections.abc import Iterator, Sequence
 from toolkit.data.dataset import Split
 from toolkit.evaluation import words
 from toolkit.evaluation.comparison.entries import Entry
+from toolkit.evaluation.comparison.paired_predictions import PairedPredictions
 from toolkit.evaluation.comparison.predictions import Predictions
-from toolkit.evaluation.comparison.sitting import Sitting
 from toolkit.recipe import Policy
 
 _DECIDING = set(Policy.model_fields) - {"samples", "risks"}
 
 
-def is_synthetic(entries: Sequence[Entry], sitting: Sitting) -> bool:
-    judged_on = sitting.outside is not None and sitting.outside.dataset.synthetic
+def is_synthetic(entries: Sequence[Entry], paired: PairedPredictions) -> bool:
+    judged_on = paired.outside is not None and paired.outside.dataset.synthetic
     return judged_on or any(entry.runs[0].provenance.synthetic for entry in entries)
 
 
-def caveats(entries: Sequence[Entry], sitting: Sitting) -> Iterator[str]:
-    if is_synthetic(entries, sitting):
+def caveats(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str]:
+    if is_synthetic(entries, paired):
         yield (
             "Synthetic: a model learnt from generated pictures, or was judged on them. "
             "These figures are no evidence about real patients."
         )
-    yield from _choosing(entries, sitting)
-    runs, outside = [entry.runs[0] for entry in entries], sitting.outside
+    yield from _choosing(entries, paired)
+    runs, outside = [entry.runs[0] for entry in entries], paired.outside
     samples = outside.dataset.samples if outside else ()
     if not all(x.provenance.has_ids for x in runs) or not all(
         sample.lesion or sample.patient for sample in samples
@@ -43,16 +43,16 @@ def caveats(entries: Sequence[Entry], sitting: Sitting) -> Iterator[str]:
             f"Left out for all entries: {words.counted(outside.left_out, 'image')} of lesions or "
             "patients that some run was trained or calibrated on."
         )
-    if unknown := int((~Predictions.pooled(sitting.predictions[0]).known).sum()):
+    if unknown := int((~Predictions.pooled(paired.predictions[0]).known).sum()):
         yield (
             f"The models have no label for the diagnosis of {words.counted(unknown, 'image')}. "
             "These count in the shares cleared, but not in accuracy, macro AUROC and the like."
         )
 
 
-def _choosing(entries: Sequence[Entry], sitting: Sitting) -> Iterator[str]:
-    if sitting.split is Split.TEST:
-        kind = "outside data" if sitting.outside else "the test split"
+def _choosing(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str]:
+    if paired.split is Split.TEST:
+        kind = "outside data" if paired.outside else "the test split"
         yield (
             f"These figures are from {kind}, and are for reporting. An entry that is chosen by "
             "them will look better here than it is, so choose with --split validation."

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from toolkit.evaluation import formulas, words
+from toolkit.evaluation import words
 from toolkit.evaluation.comparison.predictions import Predictions
-from toolkit.evaluation.formulas import Tally
-from toolkit.evaluation.intervals import Flags, Indices, Reals
+from toolkit.metrics import formulas
+from toolkit.metrics.formulas import Tally
+from toolkit.metrics.intervals import Flags, Indices, Reals
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolkit.evaluation.answers import Outcome
-from toolkit.evaluation.intervals import Flags, Indices, Reals
 from toolkit.labels import Label, Risk, recognise
+from toolkit.metrics.intervals import Flags, Indices, Reals
 from toolkit.text import as_text
 
 _NO_LABEL = -1

@@ -9,9 +9,9 @@ from toolkit.evaluation import words
 from toolkit.evaluation.comparison.caveats import caveats, is_synthetic
 from toolkit.evaluation.comparison.entries import Entry, settings
 from toolkit.evaluation.comparison.figures import FIGURES, Figure
+from toolkit.evaluation.comparison.paired_predictions import PairedPredictions
 from toolkit.evaluation.comparison.predictions import Predictions
-from toolkit.evaluation.comparison.sitting import Sitting
-from toolkit.evaluation.comparison.standing import Standing, Verdict, standings
+from toolkit.evaluation.comparison.ranking import EntryFigure, Verdict, rank
 from toolkit.evaluation.cost import Cost, measure_costs
 from toolkit.frozen import Frozen
 from toolkit.progress import track
@@ -20,7 +20,7 @@ from toolkit.runs.run import Run
 from toolkit.text import printable
 
 
-class Member(Frozen):
+class RunInfo(Frozen):
     """One run of an entry."""
 
     path: str
@@ -36,10 +36,10 @@ class Row(Frozen):
     description: str
     changes: tuple[str, ...]
     """Its settings that are not the first entry's, as `KEY=VALUE`."""
-    runs: tuple[Member, ...]
+    runs: tuple[RunInfo, ...]
     cost: Cost
     """Of its first run."""
-    figures: dict[str, Standing]
+    figures: dict[str, EntryFigure]
 
     @property
     def repeats(self) -> str:
@@ -80,17 +80,17 @@ class Comparison(Frozen):
         return f"{images} of {origin} ({lesions})"
 
 
-def measure(entries: Sequence[Entry], sitting: Sitting) -> Comparison:
-    columns = {x.key: standings(x, sitting.predictions) for x in track(FIGURES, "Resampling")}
+def measure(entries: Sequence[Entry], paired: PairedPredictions) -> Comparison:
+    columns = {x.key: rank(x, paired.predictions) for x in track(FIGURES, "Resampling")}
     costs = measure_costs([entry.runs[0] for entry in entries])
-    pool = Predictions.pooled(sitting.predictions[0])
-    own: Literal["test", "validation"] = "test" if sitting.split is Split.TEST else "validation"
+    pool = Predictions.pooled(paired.predictions[0])
+    own: Literal["test", "validation"] = "test" if paired.split is Split.TEST else "validation"
     return Comparison(
-        split="outside" if sitting.outside else own,
+        split="outside" if paired.outside else own,
         images=len(pool.images),
         lesions=pool.lesions,
-        synthetic=is_synthetic(entries, sitting),
-        caveats=tuple(caveats(entries, sitting)),
+        synthetic=is_synthetic(entries, paired),
+        caveats=tuple(caveats(entries, paired)),
         entries=tuple(
             Row(
                 name=entry.name,
@@ -105,9 +105,9 @@ def measure(entries: Sequence[Entry], sitting: Sitting) -> Comparison:
     )
 
 
-def _member(run: Run) -> Member:
+def _member(run: Run) -> RunInfo:
     shipped = run.folder == RunFolder.named(PRETRAINED)
-    return Member(
+    return RunInfo(
         path=PRETRAINED if shipped else printable(str(run.folder.path)),
         model=run.signature.model,
         seed=run.recipe.seed,

@@ -10,8 +10,8 @@ from toolkit.evaluation.comparison.figures import (
     MACRO_F1,
     Figure,
 )
+from toolkit.evaluation.comparison.ranking import FEWEST_DIFFERING, Verdict
 from toolkit.evaluation.comparison.result import Comparison
-from toolkit.evaluation.comparison.standing import FEWEST_DIFFERING, Verdict
 from toolkit.evaluation.page.render import templates
 from toolkit.evaluation.page.scatter import Point, Scatter, scatter
 

@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.metrics import roc_curve
 
 from toolkit.evaluation.answers import Answers
-from toolkit.evaluation.formulas import confidence_bins
-from toolkit.evaluation.intervals import Estimate
 from toolkit.evaluation.page.chart import Axis, Chart, Line
 from toolkit.evaluation.what_if import TradeOff
+from toolkit.metrics.formulas import confidence_bins
+from toolkit.metrics.intervals import Estimate
 from toolkit.runs.record import Epoch
 
 _ENTROPY_BINS = 16

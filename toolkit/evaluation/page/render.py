@@ -5,17 +5,17 @@ from functools import cache
 
 import jinja2
 
-from toolkit.calibration.promise import promise
+from toolkit.calibration.guarantee import promise
 from toolkit.data.dataset import Dataset
 from toolkit.evaluation import words
 from toolkit.evaluation.answers import Answers, Outcome
 from toolkit.evaluation.breakdown import FEW_LESIONS
-from toolkit.evaluation.intervals import RESAMPLES
 from toolkit.evaluation.metrics import Metrics
 from toolkit.evaluation.overlap import DISC_AREA
 from toolkit.evaluation.page import plots
 from toolkit.evaluation.page.gallery import gallery
 from toolkit.evaluation.what_if import Observed
+from toolkit.metrics.intervals import RESAMPLES
 
 
 def render(metrics: Metrics, observed: Observed, dataset: Dataset, *, pictures: bool) -> str:

@@ -7,8 +7,8 @@ from sklearn import metrics as oracle
 
 from toolkit.evaluation.comparison.figures import FIGURES
 from toolkit.evaluation.comparison.predictions import Predictions
-from toolkit.evaluation.comparison.standing import Verdict, standings
-from toolkit.evaluation.intervals import RESAMPLES
+from toolkit.evaluation.comparison.ranking import Verdict, rank
+from toolkit.metrics.intervals import RESAMPLES
 
 BY_KEY = {figure.key: figure for figure in FIGURES}
 LESIONS = 240
@@ -45,7 +45,7 @@ def images_of(lesions):
 
 
 def verdict(key, first, second):
-    return standings(BY_KEY[key], [first, second])[1].difference.verdict
+    return rank(BY_KEY[key], [first, second])[1].difference.verdict
 
 
 def ece(p):
@@ -74,7 +74,7 @@ def test_an_entry_has_the_mean_and_spread_of_its_seeds(figure):
     seeds = [run(2), run(3), run(4)]
     expected, base = list(map(ORACLES[figure.key], seeds)), ORACLES[figure.key](run(1))
 
-    first, second = standings(figure, [[run(1)], seeds])
+    first, second = rank(figure, [[run(1)], seeds])
 
     assert (first.value, first.spread, first.difference) == (pytest.approx(base), None, None)
     assert second.runs == pytest.approx(expected)
@@ -100,7 +100,7 @@ def test_the_interval_over_folds_equals_a_loop_over_the_same_resamples():
     draws = map(images_of, np.random.default_rng(0).integers(LESIONS, size=(RESAMPLES, LESIONS)))
     differences = [mean_f1(second.among(rows)) - mean_f1(first.among(rows)) for rows in draws]
 
-    found = standings(BY_KEY["macro_f1"], [folds(first), folds(second)[::-1]])[1].difference
+    found = rank(BY_KEY["macro_f1"], [folds(first), folds(second)[::-1]])[1].difference
     assert [found.low, found.high] == pytest.approx(np.quantile(differences, [0.025, 0.975]))
 
 
@@ -120,7 +120,7 @@ def test_the_interval_agrees_with_scipy_and_is_narrower_than_each_entrys_own():
     expected = stats.bootstrap(
         [np.arange(LESIONS)], difference, n_resamples=600, method="percentile", rng=5
     ).confidence_interval
-    base, other = standings(BY_KEY["macro_auroc"], [[first], [second]])
+    base, other = rank(BY_KEY["macro_auroc"], [[first], [second]])
 
     found, width = other.difference, expected.high - expected.low
     assert [found.low, found.high] == pytest.approx(list(expected), abs=0.1 * width)
@@ -133,7 +133,7 @@ def test_a_fold_with_more_seeds_weighs_no_more():
     runs = [run(1).among(early), run(2).among(early), run(3).among(~early)]
     one, two, other = map(ORACLES["accuracy"], runs)
 
-    [found] = standings(BY_KEY["accuracy"], [runs])
+    [found] = rank(BY_KEY["accuracy"], [runs])
 
     assert found.value == pytest.approx(((one + two) / 2 + other) / 2)
 
@@ -161,7 +161,7 @@ def test_a_difference_that_another_seed_would_erase_gets_no_verdict():
 
 
 def test_no_misses_do_not_read_as_certainty():
-    [found] = standings(BY_KEY["melanoma_cleared"], [[clearing(0)]])
+    [found] = rank(BY_KEY["melanoma_cleared"], [[clearing(0)]])
 
     assert (found.value, found.low) == (0, 0)
     assert found.high == pytest.approx(stats.binomtest(0, 80).proportion_ci().high)
@@ -171,6 +171,6 @@ def test_no_misses_do_not_read_as_certainty():
 def test_what_the_data_cannot_give_is_left_empty(key):
     entries = [[run(seed).among(TARGETS == 2)] for seed in (1, 2)]
 
-    _, found = standings(BY_KEY[key], entries)
+    _, found = rank(BY_KEY[key], entries)
 
     assert (found.value, found.runs, found.difference) == (None, (None,), None)

@@ -65,7 +65,7 @@ def blank(photo: Pixels, noise: float) -> Pixels:
 
 
 @dataclass(frozen=True)
-class Spoiling:
+class Corruption:
     """One of the functions above, at one strength."""
 
     name: str
@@ -82,14 +82,14 @@ class Spoiling:
         return self.spoil(photo, self.strength)
 
 
-SPOILINGS = (
-    Spoiling("defocus", defocus, 0.015, "Out of focus (radius {:.1%} of the shorter side)"),
-    Spoiling("motion_blur", motion_blur, 0.04, "Shaken (by {:.0%} of the shorter side)"),
-    Spoiling("under_exposure", under_expose, 3, "Too dark (by {:g} stops)"),
-    Spoiling("over_exposure", over_expose, 1.5, "Too bright (by {:g} stops)"),
-    Spoiling("too_few_pixels", shrink, 60, "Too few pixels ({:g} on the shorter side)"),
-    Spoiling("enlarged", shrink_and_enlarge, 60, "Too few pixels ({:g}), enlarged again"),
-    Spoiling("blank", blank, 3, "A blank frame (noise of {:g} grey levels)"),
+CORRUPTIONS = (
+    Corruption("defocus", defocus, 0.015, "Out of focus (radius {:.1%} of the shorter side)"),
+    Corruption("motion_blur", motion_blur, 0.04, "Shaken (by {:.0%} of the shorter side)"),
+    Corruption("under_exposure", under_expose, 3, "Too dark (by {:g} stops)"),
+    Corruption("over_exposure", over_expose, 1.5, "Too bright (by {:g} stops)"),
+    Corruption("too_few_pixels", shrink, 60, "Too few pixels ({:g} on the shorter side)"),
+    Corruption("enlarged", shrink_and_enlarge, 60, "Too few pixels ({:g}), enlarged again"),
+    Corruption("blank", blank, 3, "A blank frame (noise of {:g} grey levels)"),
 )
 
 

@@ -8,22 +8,22 @@ import numpy as np
 import torch
 
 from toolkit.evaluation.answers import Answers, Outcome, decide
-from toolkit.evaluation.formulas import macro_auroc
-from toolkit.evaluation.intervals import Estimate, Reals, Share, estimate
-from toolkit.evaluation.spoil import SPOILINGS, shrink
-from toolkit.evaluation.vary import VARIATIONS
+from toolkit.evaluation.corruptions import CORRUPTIONS, shrink
+from toolkit.evaluation.perturbations import PERTURBATIONS
 from toolkit.frozen import Frozen
+from toolkit.metrics.formulas import macro_auroc
+from toolkit.metrics.intervals import Estimate, Reals, Share, estimate
 from toolkit.pictures.decode import Pixels, decode
 from toolkit.pictures.resize import area_resize
 from toolkit.progress import track
 from toolkit.runs.run import Run
-from toolkit.screening.observer import Observation
+from toolkit.screening.predictor import RawOutputs
 
 # Blurring a larger photo takes seconds, and no canvas could show the difference.
 _LARGEST_SPOILED = 1200
 
 
-class Steadiness(Frozen):
+class PerturbationFigures(Frozen):
     """How far answers move. An image's change is the largest over its classes' probabilities."""
 
     description: str
@@ -34,7 +34,7 @@ class Steadiness(Frozen):
     """The macro AUROC of the photos as they were, less that of the same photos changed."""
 
 
-class Spoiled(Frozen):
+class CorruptionFigures(Frozen):
     """Where serious cases end when their photo is spoiled."""
 
     description: str
@@ -42,7 +42,7 @@ class Spoiled(Frozen):
     retaken: Share
 
 
-def steadiness(run: Run, answers: Answers, most: int) -> dict[str, Steadiness]:
+def steadiness(run: Run, answers: Answers, most: int) -> dict[str, PerturbationFigures]:
     """Try each variation on at most `most` of the images."""
     before = _drawn(answers, most)
     if not before.rows:
@@ -50,14 +50,14 @@ def steadiness(run: Run, answers: Answers, most: int) -> dict[str, Steadiness]:
     # Rare classes were drawn more often, and count for that much less.
     sizes, drawn = (Counter(row.truth for row in part.rows) for part in (answers, before))
     weights = np.array([sizes[row.truth] / drawn[row.truth] for row in before.rows])
-    afters = _screened(run, before, lambda photo: (v.change(photo) for v in VARIATIONS))
+    afters = _screened(run, before, lambda photo: (v.change(photo) for v in PERTURBATIONS))
     return {
-        variation.name: _compared(variation.description, before, after, weights)
-        for variation, after in zip(VARIATIONS, afters, strict=True)
+        perturbation.name: _compared(perturbation.description, before, after, weights)
+        for perturbation, after in zip(PERTURBATIONS, afters, strict=True)
     }
 
 
-def spoiling(run: Run, answers: Answers, most: int) -> dict[str, Spoiled]:
+def spoiling(run: Run, answers: Answers, most: int) -> dict[str, CorruptionFigures]:
     """Try each spoiling on at most `most` of the serious cases. `none` has them unspoiled."""
     serious = answers.among(answers.serious)
     before = serious.among(_shuffled(len(serious)) < most)
@@ -66,12 +66,12 @@ def spoiling(run: Run, answers: Answers, most: int) -> dict[str, Spoiled]:
 
     def spoiled(photo: Pixels) -> Iterator[Pixels]:
         smaller = shrink(photo, _LARGEST_SPOILED)
-        return (spoil(smaller) for spoil in SPOILINGS)
+        return (spoil(smaller) for spoil in CORRUPTIONS)
 
-    kinds = {"none": "Not spoiled"} | {spoil.name: spoil.description for spoil in SPOILINGS}
+    kinds = {"none": "Not spoiled"} | {spoil.name: spoil.description for spoil in CORRUPTIONS}
     afters = [before, *_screened(run, before, spoiled)]
     return {
-        name: Spoiled(
+        name: CorruptionFigures(
             description=description,
             cleared=after.share(Outcome.CLEARED),
             retaken=after.share(Outcome.RETAKEN),
@@ -102,21 +102,23 @@ def _screened(
 ) -> list[Answers]:
     """Return the answers for each of the `versions` of the original photos."""
     cases, canvas = [row.case for row in answers.rows], run.signature.canvas
-    observations, sides = [], []
+    member_outputs, sides = [], []
     for case in track(cases, "Changing photos"):
         canvases = []
         for photo in versions(decode(case.sample.path)):
             canvases.append(area_resize(photo, canvas, canvas))
             sides.append(min(photo.shape[:2]))
-        observations.append(run.observer(torch.from_numpy(np.stack(canvases))))
-    joined, count = Observation.joined(observations), len(sides) // len(cases)
+        member_outputs.append(run.predictor(torch.from_numpy(np.stack(canvases))))
+    joined, count = RawOutputs.joined(member_outputs), len(sides) // len(cases)
     return [
         decide(run, cases, joined.rows(slice(i, None, count)), sides[i::count])
         for i in range(count)
     ]
 
 
-def _compared(description: str, before: Answers, after: Answers, weights: Reals) -> Steadiness:
+def _compared(
+    description: str, before: Answers, after: Answers, weights: Reals
+) -> PerturbationFigures:
     changes = np.abs(after.probabilities - before.probabilities).max(1)
     known = [row.truth in before.labels for row in before.rows]
 
@@ -127,7 +129,7 @@ def _compared(description: str, before: Answers, after: Answers, weights: Reals)
         )
         return first - second
 
-    return Steadiness(
+    return PerturbationFigures(
         description=description,
         images=len(before),
         mean_change=estimate(lambda n: n @ (weights * changes) / (n @ weights), before.groups),

@@ -11,7 +11,7 @@ from toolkit.screening.novelty import Novelty, texture
 from toolkit.screening.quality import Quality
 
 
-class Observation(NamedTuple):
+class RawOutputs(NamedTuple):
     """What one backbone pass shows of N pictures, before any calibration."""
 
     logits: Tensor
@@ -24,14 +24,14 @@ class Observation(NamedTuple):
     """[N, 4]"""
 
     @classmethod
-    def joined(cls, batches: Iterable["Observation"]) -> "Observation":
+    def joined(cls, batches: Iterable["RawOutputs"]) -> "RawOutputs":
         return cls(*(torch.cat(parts) for parts in zip(*batches, strict=True)))
 
-    def rows(self, indices: Tensor | slice) -> "Observation":
-        return Observation(*(part[indices] for part in self))
+    def rows(self, indices: Tensor | slice) -> "RawOutputs":
+        return RawOutputs(*(part[indices] for part in self))
 
 
-class Observer(nn.Module):
+class Predictor(nn.Module):
     """Runs the backbone once, and the head under every stored dropout mask.
 
     It is also an `Ensemble` of one, so that its callers need not tell the two apart.
@@ -47,13 +47,13 @@ class Observer(nn.Module):
         self.register_buffer("masks", masks)
         self.eval()
 
-    def forward(self, canvases: Tensor) -> Observation:
+    def forward(self, canvases: Tensor) -> RawOutputs:
         """Take uint8 RGB canvases of shape [N, H, W, 3]."""
         pictures = to_pictures(canvases)
         features = self.network.backbone(self.network.prepare(pictures))
         head = self.network.head
         embedding = head.embed(features.maps)
-        return Observation(
+        return RawOutputs(
             logits=head.sample(embedding, self.masks),
             class_maps=head.class_maps(features.maps, embedding),
             novelty=self.novelty(texture(features)),
@@ -61,21 +61,21 @@ class Observer(nn.Module):
         )
 
     @property
-    def members(self) -> Sequence["Observer"]:
+    def members(self) -> Sequence["Predictor"]:
         return (self,)
 
-    def merge(self, observations: Sequence[Observation]) -> Observation:
+    def merge(self, member_outputs: Sequence[RawOutputs]) -> RawOutputs:
         """Return the observation of the whole, given one of each member."""
-        return observations[0]
+        return member_outputs[0]
 
     def consensus(self, probabilities: Tensor) -> Tensor:
         """Return the probabilities [N, C] of the whole, given the members' [N, M, C]."""
         return probabilities[:, 0]
 
-    def resampled(self, samples: int) -> "Observer":
+    def resampled(self, samples: int) -> "Predictor":
         """Return this observer with so many dropout masks, of which the first are its own."""
         further = self.network.dropout_masks(samples)[len(self.masks) :]
-        return Observer(self.network, torch.cat([self.masks[:samples], further]), self.novelty)
+        return Predictor(self.network, torch.cat([self.masks[:samples], further]), self.novelty)
 
 
 def stretched(maps: Tensor) -> Tensor:

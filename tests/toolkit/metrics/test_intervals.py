@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from toolkit.evaluation.intervals import Estimate, estimate, mean, share
+from toolkit.metrics.intervals import Estimate, estimate, mean, share
 
 
 def test_the_interval_of_a_mean_matches_the_bootstrap_of_scipy():

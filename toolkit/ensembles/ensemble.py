@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from toolkit.models.planes import resized
 from toolkit.recipe import Method
-from toolkit.screening.observer import Observation, Observer, stretched
+from toolkit.screening.predictor import Predictor, RawOutputs, stretched
 from toolkit.screening.uncertainty import safe_log
 
 # Every vote is blended with this much of the members' mean. That breaks a hard vote's ties, and
@@ -17,25 +17,25 @@ _SOFT_SHARE = 0.01
 
 
 class Ensemble(nn.Module):
-    """Stands wherever an `Observer` does. `vote` is one of `VOTES`, for `method`.
+    """Stands wherever an `Predictor` does. `vote` is one of `VOTES`, for `method`.
 
     `fitted_on` is the data hash of the cases that `vote` learnt from, if it learnt anything.
     """
 
     def __init__(
-        self, members: Sequence[Observer], method: Method, vote: nn.Module, fitted_on: str | None
+        self, members: Sequence[Predictor], method: Method, vote: nn.Module, fitted_on: str | None
     ) -> None:
         super().__init__()
-        self.members = cast("Sequence[Observer]", nn.ModuleList(members))
+        self.members = cast("Sequence[Predictor]", nn.ModuleList(members))
         self.vote = vote
         self.method, self.fitted_on = method, fitted_on
         self.eval()
 
-    def forward(self, canvases: Tensor) -> Observation:
+    def forward(self, canvases: Tensor) -> RawOutputs:
         return self.merge([member(canvases) for member in self.members])
 
-    def merge(self, observations: Sequence[Observation]) -> Observation:
-        return merge(observations, self.vote)
+    def merge(self, member_outputs: Sequence[RawOutputs]) -> RawOutputs:
+        return merge(member_outputs, self.vote)
 
     def consensus(self, probabilities: Tensor) -> Tensor:
         return consensus(probabilities, self.vote)
@@ -45,9 +45,9 @@ class Ensemble(nn.Module):
         return Ensemble(members, self.method, self.vote, self.fitted_on)
 
 
-def opinions(observations: Sequence[Observation]) -> Tensor:
+def member_probabilities(member_outputs: Sequence[RawOutputs]) -> Tensor:
     """Return each member's uncalibrated probabilities, [N, M, C]."""
-    return torch.cat([x.logits.softmax(2).mean(1, keepdim=True) for x in observations], dim=1)
+    return torch.cat([x.logits.softmax(2).mean(1, keepdim=True) for x in member_outputs], dim=1)
 
 
 def consensus(probabilities: Tensor, vote: nn.Module) -> Tensor:
@@ -56,19 +56,19 @@ def consensus(probabilities: Tensor, vote: nn.Module) -> Tensor:
     return (1 - _SOFT_SHARE) * voted + _SOFT_SHARE * probabilities.mean(1)
 
 
-def merge(observations: Sequence[Observation], vote: nn.Module) -> Observation:
+def merge(member_outputs: Sequence[RawOutputs], vote: nn.Module) -> RawOutputs:
     """Return one observation with every member's samples, whose mean is the consensus.
 
     So the members' disagreement shows as epistemic entropy, as that of dropout masks does.
     """
-    samples = torch.cat([x.logits for x in observations], dim=1).softmax(2)
-    side, count = max(x.class_maps.shape[-1] for x in observations), len(observations)
-    heatmaps = [resized(_heatmaps(x.class_maps), side) for x in observations]
-    return Observation(
-        logits=safe_log(_moved(samples, consensus(opinions(observations), vote))),
+    samples = torch.cat([x.logits for x in member_outputs], dim=1).softmax(2)
+    side, count = max(x.class_maps.shape[-1] for x in member_outputs), len(member_outputs)
+    heatmaps = [resized(_heatmaps(x.class_maps), side) for x in member_outputs]
+    return RawOutputs(
+        logits=safe_log(_moved(samples, consensus(member_probabilities(member_outputs), vote))),
         class_maps=sum(heatmaps[1:], heatmaps[0]) / count,
-        novelty=torch.cat([x.novelty[:, None] for x in observations], dim=1).mean(1),
-        quality=observations[0].quality,
+        novelty=torch.cat([x.novelty[:, None] for x in member_outputs], dim=1).mean(1),
+        quality=member_outputs[0].quality,
     )
 
 

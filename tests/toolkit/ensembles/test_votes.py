@@ -12,16 +12,16 @@ from sklearn.metrics import log_loss
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from toolkit.calibration.shapley import contributions, shapley_values
 from toolkit.calibration.validation import fit_folds, out_of_fold
-from toolkit.calibration.voting import fit_vote
 from toolkit.data.cases import Case
 from toolkit.data.dataset import Sample
+from toolkit.ensembles.ensemble import consensus, member_probabilities, merge
+from toolkit.ensembles.fit import fit_vote
+from toolkit.ensembles.shapley import contributions, shapley_values
+from toolkit.ensembles.votes import MARGIN_GAIN, RAMP, VOTES, stacking_features
 from toolkit.recipe import Method
-from toolkit.screening.ensemble import consensus, merge, opinions
-from toolkit.screening.observer import Observation
-from toolkit.screening.uncertainty import believe
-from toolkit.screening.votes import MARGIN_GAIN, RAMP, VOTES, stacking_features
+from toolkit.screening.predictor import RawOutputs
+from toolkit.screening.uncertainty import calibrated_probabilities
 
 
 def panel(seed, skills=(2, 1, 0), cases=200, classes=3):
@@ -34,7 +34,7 @@ def panel(seed, skills=(2, 1, 0), cases=200, classes=3):
 
     truth = torch.eye(classes)[targets, None]
     return [
-        Observation(
+        RawOutputs(
             skill * truth + noise(1, classes) + 0.1 * noise(5, classes),
             noise(classes, side, side),
             noise(),
@@ -53,10 +53,12 @@ def stacked(method, oracle, classes):
     """Return a stacker's probabilities for new cases, and their features. Fit `oracle` alike."""
     (seen, targets), (new, _) = panel(0, classes=classes), panel(1, classes=classes)
     unanimous = torch.eye(classes)[:, None].expand(-1, 3, -1)
-    features = stacking_features(torch.cat([opinions(seen), unanimous])).double()
+    features = stacking_features(torch.cat([member_probabilities(seen), unanimous])).double()
     oracle.fit(features.numpy(), [*targets.tolist(), *range(classes)])
-    vote = fit_vote(method, opinions(seen), targets)
-    return vote(opinions(new)).numpy(), stacking_features(opinions(new)).double().numpy()
+    vote = fit_vote(method, member_probabilities(seen), targets)
+    return vote(member_probabilities(new)).numpy(), stacking_features(
+        member_probabilities(new)
+    ).double().numpy()
 
 
 @pytest.mark.parametrize("classes", [2, 9])
@@ -91,12 +93,12 @@ def test_the_svm_stacker_equals_scikit_learns():
 
 
 def test_the_grid_finds_the_weights_with_the_least_log_loss():
-    observations, targets = panel(0)
-    said = opinions(observations).double().numpy()
+    member_outputs, targets = panel(0)
+    said = member_probabilities(member_outputs).double().numpy()
     said /= said.sum(2, keepdims=True)
     grid = [np.divide(w, sum(w)) for w in itertools.product(range(6), repeat=3) if any(w)]
     best = min(grid, key=lambda weights: log_loss(targets, weights @ said))
-    weights = fit_vote(Method.WEIGHTED, opinions(observations), targets).weights
+    weights = fit_vote(Method.WEIGHTED, member_probabilities(member_outputs), targets).weights
     np.testing.assert_allclose(weights, best, atol=1e-6)
 
 
@@ -111,13 +113,13 @@ def test_a_hard_vote_follows_the_majority_and_breaks_a_tie_by_the_mean():
 
 @pytest.mark.parametrize("method", Method)
 def test_the_merged_samples_average_to_the_vote_even_with_a_class_never_seen(method):
-    observations, targets = panel(0)
-    said = opinions(observations)
+    member_outputs, targets = panel(0)
+    said = member_probabilities(member_outputs)
     vote = fit_vote(method, said[targets < 2], targets[targets < 2])
 
-    merged = merge(observations, VOTES[method](**vote.state_dict()))
+    merged = merge(member_outputs, VOTES[method](**vote.state_dict()))
 
-    probabilities = believe(merged.logits, 1, 0).probabilities
+    probabilities = calibrated_probabilities(merged.logits, 1, 0).probabilities
     torch.testing.assert_close(probabilities, consensus(said, vote), atol=1e-5, rtol=0)
     assert probabilities.min() > 0
     assert merged.class_maps.shape == (200, 3, 4, 4)
@@ -125,31 +127,31 @@ def test_the_merged_samples_average_to_the_vote_even_with_a_class_never_seen(met
 
 def test_disagreement_between_members_is_epistemic():
     sure = [
-        Observation(
+        RawOutputs(
             20 * torch.eye(2)[None, [c]], torch.ones(1, 2, 2, 2), torch.ones(1), torch.ones(1, 4)
         )
         for c in (0, 1)
     ]
-    belief = believe(merge(sure, VOTES[Method.SOFT]()).logits, 1, 0)
-    assert belief.epistemic.item() == pytest.approx(np.log(2), abs=1e-4)
+    predictive = calibrated_probabilities(merge(sure, VOTES[Method.SOFT]()).logits, 1, 0)
+    assert predictive.epistemic.item() == pytest.approx(np.log(2), abs=1e-4)
 
 
 def test_out_of_fold_a_forest_learns_nothing_from_noise():
-    observations, targets = panel(0, skills=(0, 0, 0))
-    said = opinions(observations)
+    member_outputs, targets = panel(0, skills=(0, 0, 0))
+    said = member_probabilities(member_outputs)
     folds = fit_folds(Method.FOREST, said, targets, as_cases(targets))
 
     def accuracy(merged):
         return (merged.logits.softmax(2).mean(1).argmax(1) == targets).float().mean()
 
-    assert accuracy(merge(observations, fit_vote(Method.FOREST, said, targets))) > 0.8
-    assert accuracy(out_of_fold(observations, folds)) < 0.45
+    assert accuracy(merge(member_outputs, fit_vote(Method.FOREST, said, targets))) > 0.8
+    assert accuracy(out_of_fold(member_outputs, folds)) < 0.45
     assert sum(len(set((fold.rows // 2).tolist())) for fold in folds) == 100
 
 
 def test_shapley_values_rank_the_members_by_skill():
-    observations, targets = panel(0)
-    said = opinions(observations)
+    member_outputs, targets = panel(0)
+    said = member_probabilities(member_outputs)
     best, middle, useless = contributions(
         said, targets, fit_folds(Method.SOFT, said, targets, as_cases(targets))
     )
@@ -158,8 +160,8 @@ def test_shapley_values_rank_the_members_by_skill():
 
 @given(st.lists(st.floats(-1, 1), min_size=16, max_size=16))
 def test_shapley_values_are_the_mean_gain_over_all_orders(table):
-    def worth(team):
-        return table[sum(2**player for player in team)]
+    def worth(processes):
+        return table[sum(2**player for player in processes)]
 
     gains = [
         [worth(order[: order.index(p) + 1]) - worth(order[: order.index(p)]) for p in range(4)]

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from toolkit.calibration.validation import Fold
-from toolkit.screening.ensemble import consensus
+from toolkit.ensembles.ensemble import consensus
 
 _CHANCE = 0.5
 
@@ -37,12 +37,13 @@ def shapley_values(players: int, worth: Callable[[frozenset[int]], float]) -> li
     """Return what each player adds to `worth`, on average over the orders in which they join."""
     sizes = range(players + 1)
     teams = (frozenset(x) for size in sizes for x in itertools.combinations(range(players), size))
-    worths = {team: worth(team) for team in teams}
+    worths = {processes: worth(processes) for processes in teams}
     return [
         sum(
-            (worths[team | {player}] - value) / (players * math.comb(players - 1, len(team)))
-            for team, value in worths.items()
-            if player not in team
+            (worths[processes | {player}] - value)
+            / (players * math.comb(players - 1, len(processes)))
+            for processes, value in worths.items()
+            if player not in processes
         )
         for player in range(players)
     ]

@@ -43,7 +43,7 @@ class _Tracer(fx.Tracer):
         return result
 
 
-class Trace:
+class BackboneGraph:
     """The steps of `model`, which it takes over. `finish` gives the model back, as edited."""
 
     def __init__(self, model: Any) -> None:  # noqa: ANN401 - timm's models share no base class

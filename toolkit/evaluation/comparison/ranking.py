@@ -9,7 +9,7 @@ import numpy as np
 
 from toolkit.evaluation.comparison.figures import Figure
 from toolkit.evaluation.comparison.predictions import Predictions
-from toolkit.evaluation.intervals import Estimate, Reals, estimate, widened
+from toolkit.metrics.intervals import Estimate, Reals, estimate, widened
 
 # Five lesions can all fall one way with a chance of 1 in 16, whatever the bootstrap says.
 FEWEST_DIFFERING = 6
@@ -37,7 +37,7 @@ class Difference(Estimate):
     verdict: Verdict
 
 
-class Standing(Estimate):
+class EntryFigure(Estimate):
     """An entry's figure: the mean over its folds of the mean over their seeds."""
 
     images: int
@@ -48,13 +48,13 @@ class Standing(Estimate):
     difference: Difference | None
 
 
-def standings(figure: Figure, entries: Sequence[Sequence[Predictions]]) -> list[Standing]:
+def rank(figure: Figure, entries: Sequence[Sequence[Predictions]]) -> list[EntryFigure]:
     """Return the standing of each entry. All must have been judged on the same images."""
     counted = [[run.among(figure.among(run)) for run in runs] for runs in entries]
     pool = Predictions.pooled(counted[0])
     scores = [_Score(figure, runs, pool) for runs in counted]
     return [
-        Standing(
+        EntryFigure(
             **dict(score.with_interval()),
             images=len(pool.images),
             runs=tuple(map(score.of_run, runs)),

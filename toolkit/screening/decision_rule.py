@@ -6,16 +6,16 @@ import torch
 from torch import Tensor, nn
 
 from toolkit.labels import Label
-from toolkit.screening.observer import Observation, stretched
-from toolkit.screening.settings import Scaling, Thresholds
+from toolkit.screening.predictor import RawOutputs, stretched
 from toolkit.screening.signature import Outputs
-from toolkit.screening.uncertainty import believe, safe_log, suspicion
+from toolkit.screening.thresholds import Scaling, Thresholds
+from toolkit.screening.uncertainty import calibrated_probabilities, safe_log, suspicion
 
 # Far above any real sum of outputs. No comparison with NaN is true, so that fails it too.
 _LARGEST = 1e30
 
 
-class Decider(nn.Module):
+class DecisionRule(nn.Module):
     """Turns an observation into the whole answer. Flags are floats, as Android needs them."""
 
     serious: Tensor
@@ -31,19 +31,19 @@ class Decider(nn.Module):
         self.register_buffer("bias", torch.tensor(scaling.bias))
         self.register_buffer("thresholds", torch.tensor([list(thresholds.named().values())]))
 
-    def forward(self, observation: Observation) -> Outputs[Tensor]:
-        finite = _is_finite(observation)
-        logits, class_maps, novelty, quality = (_zeroed_unless(finite, x) for x in observation)
-        belief = believe(logits, self.temperature, self.bias)
-        label = belief.probabilities.argmax(1, keepdim=True).float()
+    def forward(self, raw: RawOutputs) -> Outputs[Tensor]:
+        finite = _is_finite(raw)
+        logits, class_maps, novelty, quality = (_zeroed_unless(finite, x) for x in raw)
+        predictive = calibrated_probabilities(logits, self.temperature, self.bias)
+        label = predictive.probabilities.argmax(1, keepdim=True).float()
         top = (label == self.classes).float()
 
         parts = (
-            belief.entropy[:, None],
+            predictive.entropy[:, None],
             novelty[:, None],
             torch.cat([novelty[:, None], quality], dim=1),
             torch.cat(suspicion(logits, self.serious), dim=1),
-            -safe_log(belief.probabilities),
+            -safe_log(predictive.probabilities),
         )
         scores = torch.cat(parts, dim=1)
         passed = (scores > self.thresholds).float()
@@ -59,7 +59,7 @@ class Decider(nn.Module):
         # Accept is 0, refer 1 and retake 2. A reason to retake is a reason too, so it counts twice.
         decision = _any(reasons, broken) + _any(unusable) * (1 - broken)
         return Outputs(
-            *belief,
+            *predictive,
             label=label[:, 0],
             decision=decision[:, 0],
             reasons=torch.cat([reasons, broken], dim=1),
@@ -70,9 +70,9 @@ class Decider(nn.Module):
         )
 
 
-def _is_finite(observation: Observation) -> Tensor:
+def _is_finite(raw: RawOutputs) -> Tensor:
     """Return booleans [N, 1]."""
-    values = torch.cat([part.reshape(len(part), -1) for part in observation], dim=1)
+    values = torch.cat([part.reshape(len(part), -1) for part in raw], dim=1)
     return values.abs().sum(1, keepdim=True) < _LARGEST
 
 

@@ -10,12 +10,12 @@ from toolkit.data.cases import Case
 from toolkit.models.network import Network
 from toolkit.training.augment import augment
 from toolkit.training.batches import Batches
-from toolkit.training.objective import Lesson
+from toolkit.training.objective import TrainBatch
 from toolkit.training.schedule import scaled
 from toolkit.training.teacher import Teacher
 
 
-class Lessons:
+class TrainBatches:
     """Makes lessons for `network`, with torch's random numbers."""
 
     def __init__(
@@ -31,7 +31,7 @@ class Lessons:
         self._classes, self._device = len(labels), device
 
     @torch.no_grad()
-    def take(self, indices: Tensor, scale: float) -> Lesson:
+    def take(self, indices: Tensor, scale: float) -> TrainBatch:
         """Return the cases at `indices`, at the share `scale` of the full size."""
         batch, shares = self._batches.take(indices), self._shares(len(indices))
 
@@ -49,7 +49,7 @@ class Lessons:
         advice = self._teacher.advise(indices, same_view) if self._teacher else None
         pictures, masks = view(self._network, batch.pictures)
         truth = functional.one_hot(batch.targets, self._classes).float()
-        return Lesson(pictures, _blended(truth, shares), masks, advice)
+        return TrainBatch(pictures, _blended(truth, shares), masks, advice)
 
     def _shares(self, count: int) -> Tensor | None:
         """Return each picture's share of its blend. It has the greater, so its mask still holds."""

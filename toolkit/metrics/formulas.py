@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from toolkit.evaluation.intervals import Flags, Indices, Reals
+from toolkit.metrics.intervals import Flags, Indices, Reals
 
 CONFIDENCE_BINS = 10
 

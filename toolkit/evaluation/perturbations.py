@@ -45,18 +45,18 @@ def cool_lamp(photo: Pixels) -> Pixels:
 
 
 @dataclass(frozen=True)
-class Variation:
+class Perturbation:
     name: str
     change: Callable[[Pixels], Pixels]
     description: str
 
 
-VARIATIONS = (
-    Variation("jpeg_75", partial(resave, quality=75), "Saved again at JPEG quality 75"),
+PERTURBATIONS = (
+    Perturbation("jpeg_75", partial(resave, quality=75), "Saved again at JPEG quality 75"),
     # A photo that is at quality 75 already comes through that one almost unchanged.
-    Variation("jpeg_60", partial(resave, quality=60), "Saved again at JPEG quality 60"),
-    Variation("turned", turn, "Turned by 180 degrees"),
-    Variation("surround", surround, "In a black circular surround"),
-    Variation("widescreen", widescreen, "Cut to a 16:9 frame"),
-    Variation("colour_cast", cool_lamp, "Under a colour cast (15% less red, 15% more blue)"),
+    Perturbation("jpeg_60", partial(resave, quality=60), "Saved again at JPEG quality 60"),
+    Perturbation("turned", turn, "Turned by 180 degrees"),
+    Perturbation("surround", surround, "In a black circular surround"),
+    Perturbation("widescreen", widescreen, "Cut to a 16:9 frame"),
+    Perturbation("colour_cast", cool_lamp, "Under a colour cast (15% less red, 15% more blue)"),
 )

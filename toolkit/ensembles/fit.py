@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 from torch import Tensor, nn
 
+from toolkit.ensembles import votes
 from toolkit.recipe import Method
-from toolkit.screening import votes
 from toolkit.screening.uncertainty import safe_log
 
 MOST_WEIGHTED = 7

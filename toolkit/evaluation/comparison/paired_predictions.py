@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from toolkit.calibration.validation import observe_validation
+from toolkit.calibration.validation import infer_validation
 from toolkit.data.cases import Case, data_hash, load_cases
 from toolkit.data.dataset import Dataset, DataSource, Split
-from toolkit.data.layouts import read_dataset
+from toolkit.data.reading import read_dataset
 from toolkit.errors import InputError
 from toolkit.evaluation import tables
 from toolkit.evaluation.answers import decide
-from toolkit.evaluation.comparison.entries import Entry
-from toolkit.evaluation.comparison.fairness import (
+from toolkit.evaluation.comparison.comparability import (
     images_in,
     require_same_labels,
     require_same_split,
 )
+from toolkit.evaluation.comparison.entries import Entry
 from toolkit.evaluation.comparison.predictions import Predictions
 from toolkit.progress import say
 from toolkit.runs.held_out import fitted_groups, own_source, stored_partition
 from toolkit.runs.run import Run
-from toolkit.screening.observe import observe
+from toolkit.screening.inference import infer
 from toolkit.text import printable
 
 _PREDICTIONS = "predictions.csv"
@@ -36,7 +36,7 @@ class Outside:
 
 
 @dataclass(frozen=True)
-class Sitting:
+class PairedPredictions:
     """One test, sat by every entry."""
 
     split: Split
@@ -45,14 +45,14 @@ class Sitting:
     outside: Outside | None = None
 
 
-def sit(entries: Sequence[Entry], data: DataSource | None, split: Split) -> Sitting:
+def sit(entries: Sequence[Entry], data: DataSource | None, split: Split) -> PairedPredictions:
     """Judge the runs on their own `split`, or on `data` if that is not the data of them all."""
     require_same_labels(entries)
     runs = [run for entry in entries for run in entry.runs]
     if data is None:
         require_same_split(entries, split)
         if split is Split.TEST:
-            return Sitting(split, [list(map(_stored, entry.runs)) for entry in entries])
+            return PairedPredictions(split, [list(map(_stored, entry.runs)) for entry in entries])
 
     source = data or own_source(runs[0])
     dataset = read_dataset(source)
@@ -63,7 +63,7 @@ def sit(entries: Sequence[Entry], data: DataSource | None, split: Split) -> Sitt
     if not strangers:
         require_same_split(entries, split)
         own = [[_own(run, cases[run.recipe.canvas], split) for run in x.runs] for x in entries]
-        return Sitting(split, own)
+        return PairedPredictions(split, own)
     if split is Split.VALIDATION:
         raise InputError(
             f"{source.paths[0]} is not the data that {strangers[0].folder.path} was made from, so "
@@ -71,7 +71,7 @@ def sit(entries: Sequence[Entry], data: DataSource | None, split: Split) -> Sitt
             "out --split to compare on the images that no run has seen."
         )
 
-    memory = frozenset().union(*(run.folder.read_memory() for run in runs))
+    memory = frozenset().union(*(run.folder.read_fitted_ids() for run in runs))
     seen = fitted_groups(every, memory)
     left_out = sum(case.group in seen for case in every)
     if left_out == len(every):
@@ -81,7 +81,7 @@ def sit(entries: Sequence[Entry], data: DataSource | None, split: Split) -> Sitt
         )
     unseen = {side: [case for case in cases[side] if case.group not in seen] for side in cases}
     screened = [[_screen(run, unseen[run.recipe.canvas], split) for run in x.runs] for x in entries]
-    return Sitting(split, screened, Outside(dataset, left_out))
+    return PairedPredictions(split, screened, Outside(dataset, left_out))
 
 
 def _own(run: Run, cases: Sequence[Case], split: Split) -> Predictions:
@@ -110,7 +110,7 @@ def _stored(run: Run) -> Predictions:
 def _screen(run: Run, cases: Sequence[Case], split: Split) -> Predictions:
     say(printable(f"Screening {len(cases)} images with {run.folder.path}"))
     if split is Split.VALIDATION:
-        observation = observe_validation(run.observer, cases, run.labels, run.recipe)
+        raw = infer_validation(run.predictor, cases, run.labels, run.recipe)
     else:
-        observation = observe(run.observer, cases, "Screening")
-    return Predictions.parse(tables.predictions(decide(run, cases, observation)), run.labels)
+        raw = infer(run.predictor, cases, "Screening")
+    return Predictions.parse(tables.predictions(decide(run, cases, raw)), run.labels)

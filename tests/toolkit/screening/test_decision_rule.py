@@ -4,11 +4,11 @@ import pytest
 import torch
 
 from toolkit.labels import describe
-from toolkit.screening.decider import Decider
+from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.graph import as_arrays
-from toolkit.screening.observer import Observation
-from toolkit.screening.settings import NEVER, Gates, Scaling, Thresholds
+from toolkit.screening.predictor import RawOutputs
 from toolkit.screening.signature import Signature
+from toolkit.screening.thresholds import NEVER, Gates, Scaling, Thresholds
 
 LABELS = tuple(describe(label, {}) for label in ("mel", "nv", "odd"))
 THRESHOLDS = Thresholds(
@@ -24,16 +24,16 @@ NEVUS = (0.01, 0.98, 0.01)
 
 
 def decide(probabilities=NEVUS, novelty=0, quality=(0, 0, 0, 0), side=64, **changes):
-    observation = Observation(
+    raw = RawOutputs(
         logits=torch.tensor([[probabilities] * 2]).log(),
         class_maps=torch.zeros(1, 3, 2, 2),
         novelty=torch.tensor([float(novelty)]),
         quality=torch.tensor([quality]).float(),
     )
     thresholds = THRESHOLDS.model_copy(update=changes)
-    decider = Decider(LABELS, Scaling(temperature=1, bias=(0, 0, 0)), thresholds)
+    decision_rule = DecisionRule(LABELS, Scaling(temperature=1, bias=(0, 0, 0)), thresholds)
     signature = Signature(model="m", labels=LABELS, canvas=64, min_side=64)
-    return signature.result(as_arrays(decider(observation)), 0, "image", side)
+    return signature.result(as_arrays(decision_rule(raw)), 0, "image", side)
 
 
 def test_a_sure_nevus_is_cleared():

@@ -1,0 +1,1 @@
+"""Several networks that answer as one: how they vote, and what each adds."""

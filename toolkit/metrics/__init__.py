@@ -1,0 +1,1 @@
+"""Predictions beside the truth, the figures that are measured on them, and their schema."""

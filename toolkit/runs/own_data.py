@@ -1,0 +1,63 @@
+"""The data that a run was made from, in the run's own split."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from toolkit.data.cases import Case
+from toolkit.data.dataset import DataSource
+from toolkit.data.loading import DataLike, LabelledData, load_data
+from toolkit.data.split import Partition
+from toolkit.errors import InputError
+from toolkit.runs.folder import RunFolder
+from toolkit.runs.run import Run
+from toolkit.text import as_text
+
+
+@dataclass(frozen=True)
+class OwnData:
+    data: LabelledData
+    partition: Partition
+
+
+def load_for(run: Run, data: DataLike | None) -> LabelledData:
+    """Return `data` at the run's canvas, or else the data that the run was made from."""
+    loaded = load_data(own_source(run) if data is None else data, run.recipe.canvas)
+    if data is None and not is_own(run, loaded):
+        raise InputError(
+            f"The data in {loaded.source.paths[0]} has changed since the run {run.folder.path} "
+            "was made. Pass it with --data to use the part that the run has not seen."
+        )
+    return loaded
+
+
+def own_data(run: Run, moved: DataLike | None = None, *, otherwise: str = "") -> OwnData:
+    """Return the run's data, from `moved` if it has. `otherwise` is advice for other data."""
+    data = load_for(run, moved)
+    if not is_own(run, data):
+        raise InputError(
+            f"{data.source.paths[0]} is not the data that {run.folder.path} was made from. "
+            + otherwise
+        )
+    return OwnData(data, stored_partition(run.folder, data.cases))
+
+
+def is_own(run: Run, data: LabelledData) -> bool:
+    return data.hash == run.provenance.data_hash
+
+
+def own_source(run: Run) -> DataSource:
+    """Return the data that `run` was made from, if it is still where it was."""
+    source = run.provenance.source
+    if source is None or not all(path.exists() for path in source.paths):
+        raise InputError(
+            f"The {run.provenance.layout} data of the run {run.folder.path} is not at hand. "
+            "Say where it is with --data."
+        )
+    return source
+
+
+def stored_partition(folder: RunFolder, cases: Sequence[Case]) -> Partition:
+    """Return the split that `folder` keeps for `cases`, which must be its own data."""
+    stored = folder.read_split()
+    groups = {case.group for case in cases}
+    return Partition.of(cases, {g: stored[as_text(g)] for g in groups if as_text(g) in stored})
