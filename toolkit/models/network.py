@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from toolkit.models.backbone import Backbone
 from toolkit.models.enhance import enhancer
@@ -41,7 +42,7 @@ class Head(nn.Module):
         """
         height, width = maps.shape[2:]
         if self.hidden is None:
-            sums = (maps.flatten(2).mT @ self.output.weight.T).mT
+            sums = functional.linear(maps.flatten(2).mT, self.output.weight).mT
         else:
             active = (embedding > 0).to(embedding.dtype).unsqueeze(1)
             # A plain product of two matrices, which XNNPACK takes without transposing the weights.
