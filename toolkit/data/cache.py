@@ -28,8 +28,15 @@ def cache_folder() -> Path:
     return Path(root) / "images"
 
 
+def frames_folder() -> Path:
+    """Return the place for label tables that were given as a DataFrame."""
+    return cache_folder().with_name("data-frames")
+
+
 def clear_cache() -> Path:
-    """Delete every cached picture, and return the folder that held them."""
+    """Delete every cached picture and DataFrame, and return the folder that held the pictures."""
+    if is_private(frames_folder()):
+        shutil.rmtree(frames_folder())
     folder = cache_folder()
     # `DERMSCREEN_CACHE` may name a place where the user keeps `images` of their own.
     for preprocessing in folder.glob("v*"):

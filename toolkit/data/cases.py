@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,9 +16,11 @@ from toolkit.data.dataset import Dataset, Sample
 from toolkit.data.known_pairs import SAME_LESION_PAIRS
 from toolkit.errors import InputError, bullets
 from toolkit.pictures.decode import UnreadablePictureError
-from toolkit.progress import say, track
+from toolkit.progress import track
 
 _ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)
+_PAD_UFES_20_IMAGE = re.compile(r"PAT_\d+_\d+_\d+", re.IGNORECASE)
+_PUBLIC_TIE = re.compile(r"\w+ ((HAM|HAMTEST|BCN|MSK\d?|IL|IP|ISIC)_\d{7}|PAT_\d+(/\d+)?)")
 _FIRST_OF_PAIR = {second: first for first, second in SAME_LESION_PAIRS}
 # Each thread holds one decoded photo, which may be 600 MB.
 _MOST_THREADS = 4
@@ -32,6 +34,13 @@ class Case:
     picture: CachedPicture
     group: str
     """Shared by all images connected through a patient, a lesion or an identical picture."""
+    first_of_lesion: str | None = None
+    """The id of its lesion's first image."""
+
+    @property
+    def lesion(self) -> str:
+        """Shared by the photos of one lesion, and never by two lesions of a patient."""
+        return self.first_of_lesion or self.sample.lesion or self.sample.image
 
     @property
     def label(self) -> str:
@@ -40,7 +49,14 @@ class Case:
     @property
     def identities(self) -> frozenset[str]:
         """Hashes of all that would give this case away in another data set."""
-        return _identities(self.sample, self.picture)
+        return _hashed(_names(self.sample, self.picture))
+
+    @property
+    def private_identities(self) -> frozenset[str]:
+        """Those of `identities` that come from an id that no public data set has published."""
+        name, ties = self.sample.path.name, self.sample.ties
+        public = _ISIC_ID.search(name) or (self.sample.published and _PAD_UFES_20_IMAGE.match(name))
+        return _hashed(tie for tie in ties if not (public and _PUBLIC_TIE.fullmatch(tie)))
 
 
 class Checked(NamedTuple):
@@ -53,6 +69,11 @@ class Checked(NamedTuple):
 
 def load_cases(dataset: Dataset, canvas: int) -> list[Case]:
     """Return every image of `dataset` as a case, or refuse with the problems found."""
+    return sound_cases(dataset, canvas).cases
+
+
+def sound_cases(dataset: Dataset, canvas: int) -> Checked:
+    """As `load_cases`, with the notes on the pictures."""
     checked = (
         Checked([], dataset.problems, ()) if dataset.problems else check_cases(dataset, canvas)
     )
@@ -61,9 +82,7 @@ def load_cases(dataset: Dataset, canvas: int) -> list[Case]:
             f"The data has problems:\n{bullets(checked.problems)}\n"
             "Mend or remove these. `toolkit inspect` lists them all."
         )
-    for note in checked.notes:
-        say(note)
-    return checked.cases
+    return checked
 
 
 def check_cases(dataset: Dataset, canvas: int) -> Checked:
@@ -105,27 +124,38 @@ def data_hash(cases: Iterable[Case]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
-def _identities(sample: Sample, picture: CachedPicture) -> frozenset[str]:
+def _names(sample: Sample, picture: CachedPicture) -> list[str]:
+    """Return names that another image shares if it shows the same patient, lesion or picture."""
     names = [f"picture {picture.digest}", *sample.ties]
     # An ISIC id names one image the world over, however it was encoded. `IMG_0001` does not.
     if match := _ISIC_ID.search(sample.path.name):
         isic_id = match.group().upper()
         names.append(f"image {_FIRST_OF_PAIR.get(isic_id, isic_id)}")
+    return names
+
+
+def _hashed(names: Iterable[str]) -> frozenset[str]:
     return frozenset(hashlib.sha256(name.encode()).hexdigest()[:16] for name in names)
 
 
 def _grouped(readable: Sequence[tuple[Sample, CachedPicture]]) -> list[Case]:
-    """Connect the images that share an identity. A group is named after its first image."""
-    connected = DisjointSet(range(len(readable)))
-    first_holder: dict[str, int] = {}
-    for index, (sample, picture) in enumerate(readable):
-        for identity in _identities(sample, picture):
-            connected.merge(index, first_holder.setdefault(identity, index))
-    names: dict[int, str] = {}
-    return [
-        Case(sample, picture, names.setdefault(connected[index], sample.image))
-        for index, (sample, picture) in enumerate(readable)
-    ]
+    names = {sample.image: _names(sample, picture) for sample, picture in readable}
+    groups = _connected(names)
+    lesions = _connected(
+        {image: [x for x in own if not x.startswith("patient ")] for image, own in names.items()}
+    )
+    return [Case(s, picture, groups[s.image], lesions[s.image]) for s, picture in readable]
+
+
+def _connected(names: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    """Return, for each image, the first of the images that shared names connect it to."""
+    connected = DisjointSet(names)
+    first_holder: dict[str, str] = {}
+    for image, own in names.items():
+        for name in own:
+            connected.merge(image, first_holder.setdefault(name, image))
+    first: dict[str, str] = {}
+    return {image: first.setdefault(connected[image], image) for image in names}
 
 
 def _contradictions(cases: Iterable[Case]) -> dict[str, list[Sample]]:

@@ -7,13 +7,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
-from toolkit.data.cases import Case, data_hash, load_cases
+from pandas import DataFrame
+
+from toolkit.data.cases import Case, data_hash, sound_cases
 from toolkit.data.dataset import Dataset, DataSource
+from toolkit.data.frames import save_frame
 from toolkit.data.reading import read_dataset
 from toolkit.progress import say
 
-DataLike: TypeAlias = DataSource | str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
-"""A data set's folder or table, several of them, or a `DataSource` that says how to read them."""
+_OneSet: TypeAlias = str | os.PathLike[str] | DataFrame
+DataLike: TypeAlias = DataSource | _OneSet | Sequence[_OneSet]
+"""A data set's folder or table, several of them, or a `DataSource` that says how to read them.
+
+A table may be a DataFrame, whose image cells are paths: absolute, or from the working folder.
+"""
 
 
 @dataclass(frozen=True)
@@ -40,16 +47,22 @@ class LabelledData:
 def as_source(data: DataLike) -> DataSource:
     if isinstance(data, DataSource):
         return data
-    paths = [data] if isinstance(data, str | os.PathLike) else data
-    return DataSource(paths=tuple(map(Path, paths)))
+    sets = [data] if isinstance(data, str | os.PathLike | DataFrame) else data
+    paths = (save_frame(one) if isinstance(one, DataFrame) else Path(one) for one in sets)
+    return DataSource(paths=tuple(paths))
 
 
 def load_data(data: DataLike, canvas: int) -> LabelledData:
     """Read `data`, say what was chosen in it, and cache its pictures at the size `canvas`."""
     source = as_source(data)
     dataset = read_dataset(source)
-    cases = load_cases(dataset, canvas)
-    for note in dataset.notes:
-        say(note)
-    absolute = source.model_copy(update={"paths": tuple(path.resolve() for path in source.paths)})
-    return LabelledData(absolute, dataset, cases)
+    cases, _, notes = sound_cases(dataset, canvas)
+    # torchrun numbers its processes, all of which read the data.
+    if os.environ.get("RANK", "0") == "0":
+        for note in (*dataset.notes, *notes):
+            say(note)
+    absolute = {
+        "paths": tuple(path.resolve() for path in source.paths),
+        "image_folder": source.image_folder and source.image_folder.resolve(),
+    }
+    return LabelledData(source.model_copy(update=absolute), dataset, cases)

@@ -1,5 +1,6 @@
 """Reading a data set in whichever layout it has."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from toolkit.data.dataset import Columns, Dataset, DataSource
+from toolkit.data.frames import is_saved_frame
 from toolkit.data.isic_ids import in_ham10000
 from toolkit.data.layouts import (
     class_folders,
@@ -76,9 +78,19 @@ def _open(path: Path, source: DataSource) -> tuple[Folder, list[Table]]:
     tables = open_tables(path, partial(is_header, named=source.columns))
     if not tables:
         raise InputError(f"{path} is empty. Name a data set's folder or its table.")
+    if is_saved_frame(path) and not source.image_folder:
+        return _files_named_in(tables[0]), tables
     beside = sorted(p for p in path.parent.iterdir() if _SIDE_TABLE.fullmatch(p.name) and p != path)
     sides = [table for table in _tables_among(beside, source.columns) if not _public(table)]
     return Folder(source.image_folder or path.parent), [*tables, *sides]
+
+
+def _files_named_in(table: Table) -> Folder:
+    cells = {cell for row in table.rows() for cell in row.cells.values()}
+    files = sorted(
+        Path(cell) for cell in cells if Path(cell).is_absolute() and Path(cell).is_file()
+    )
+    return Folder(Path(os.path.commonpath([file.parent for file in files] or ["."])), files)
 
 
 def _tables_among(files: Iterable[Path], named: Columns) -> list[Table]:

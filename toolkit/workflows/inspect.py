@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from toolkit.data.cases import Case, check_cases
-from toolkit.data.dataset import DataSource
+from toolkit.data.loading import DataLike, as_source
 from toolkit.data.reading import read_dataset
 from toolkit.data.split import split_for_training
 from toolkit.errors import InputError
@@ -40,9 +40,9 @@ class Inspection:
     synthetic: bool
 
 
-def inspect(data: DataSource) -> Inspection:
+def inspect(data: DataLike) -> Inspection:
     """Read every row and decode every image of `data`."""
-    dataset = read_dataset(data)
+    dataset = read_dataset(as_source(data))
     cases, picture_problems, picture_notes = check_cases(dataset, _CANVAS)
     problems = (*dataset.problems, *picture_problems)
     samples = [case.sample for case in cases]

@@ -4,6 +4,7 @@ import pytest
 
 from toolkit.data.cases import load_cases
 from toolkit.data.dataset import DataSource, Split, Trait
+from toolkit.data.loading import load_data
 from toolkit.data.reading import read_dataset
 from toolkit.errors import InputError
 from toolkit.storage import private_folder
@@ -127,12 +128,12 @@ def test_isic_2019(put, read):
     assert [(s.label, s.lesion) for s in read().samples] == [("akiec", None), ("scc", "BCN_1")]
 
 
-def test_a_picture_published_with_two_labels_is_left_out(put, read, capsys):
+def test_a_picture_published_with_two_labels_is_left_out(put, tmp_path, capsys):
     table = ISIC_2019 + "ISIC_0000001,1,0,0,0,0,0,0,0,0\n"
     table += "ISIC_0000002,0,1,0,0,0,0,0,0,0\nISIC_0000003,0,1,0,0,0,0,0,0,0\n"
     put("ISIC_0000001.jpg", "ISIC_0000002.jpg", like="one picture")
     put("ISIC_0000003.jpg", texts={"t.csv": table})
-    assert [case.sample.image for case in load_cases(read(), 4)] == ["ISIC_0000003"]
+    assert [case.sample.image for case in load_data(tmp_path, 4).cases] == ["ISIC_0000003"]
     assert "is left out" in capsys.readouterr().err
 
 

@@ -4,6 +4,7 @@ import filecmp
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -29,9 +30,9 @@ def name_key(name: str) -> str:
 
 
 class Folder:
-    """The visible files in and below `root`."""
+    """The visible files in and below `root`, or only `files` among them."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, files: Iterable[Path] | None = None) -> None:
         self.root = root
         self.images: list[Path] = []
         self.others: list[Path] = []
@@ -39,7 +40,7 @@ class Folder:
         self._named: dict[str, list[Path]] = defaultdict(list)
         self._masks: dict[str, list[Path]] = defaultdict(list)
         pictures: dict[Path, str] = {}
-        for path in _outside_outputs(root, list(visible_files(root))):
+        for path in _outside_outputs(root, list(visible_files(root))) if files is None else files:
             if is_picture(path):
                 pictures[path] = name_key(path.name)
             else:
