@@ -4,20 +4,20 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PIL.ImageFile import ImageFile
 
 from conformance.stages import Finding, Stage, Verdict
 from toolkit.pictures.decode import Pixels, decode
+from toolkit.pictures.formats import open_image
 from toolkit.pictures.resize import area_resize
 
 # In grey levels, on the canvas.
 _CONVERTED_LEVELS = 1
 _PHONE_LEVELS = 4
-_LOSSY_FORMATS = ("JPEG", "MPO", "WEBP")
+_LOSSY_FORMATS = ("JPEG", "WEBP")
 
 
 def desktop_canvas(image: str, side: int) -> Pixels:
-    return area_resize(decode(Path(image)), side, side)
+    return area_resize(decode(image), side, side)
 
 
 def compare_decoders(image: str, canvas: Pixels | None, *, phone: bool) -> Finding:
@@ -35,18 +35,19 @@ def compare_decoders(image: str, canvas: Pixels | None, *, phone: bool) -> Findi
 
 
 def _allowed_levels(image: str, *, phone: bool) -> int | None:
-    with Image.open(image) as picture:
+    with Path(image).open("rb") as file:
+        picture = open_image(file)
         converted, lossy = _needs_converting(picture), picture.format in _LOSSY_FORMATS
     if phone and (converted or lossy):
         return _PHONE_LEVELS
     return _CONVERTED_LEVELS if converted else None
 
 
-def _needs_converting(picture: ImageFile) -> bool:
+def _needs_converting(picture: Image.Image) -> bool:
     """Whether the way to 8-bit sRGB takes arithmetic that no standard fixes to the bit."""
     return (
         bool(picture.info.keys() & {"icc_profile", "gamma", "chromaticity"})
         or picture.has_transparency_data
-        or any(";16" in str(tile.args) for tile in picture.tile)
+        or any(";16" in str(tile.args) for tile in getattr(picture, "tile", ()))
         or picture.format == "HEIF"
     )

@@ -6,14 +6,19 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageCms
 
+from toolkit.pictures.refusal import RefusalError
+
 _PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 _GREY_MODES = ("1", "L", "LA")
 # The codes that a HEIC file may give in place of a profile, for primaries as good as sRGB's.
 _SRGB_PRIMARIES = (1, 2, 5, 6)
 
 
-class ColourError(Exception):
-    """The colours can't be converted. The message completes a sentence about the file."""
+class ColourError(RefusalError):
+    """The colours can't be converted."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause}. Export it as an sRGB JPEG or PNG")
 
 
 def is_srgb(image: Image.Image) -> bool:

@@ -1,28 +1,28 @@
 """Decoding a photo upright and in sRGB."""
 
+import io
+import os
 import re
 import struct
-import warnings
-from contextlib import nullcontext
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import IO, TypeAlias
 
 import numpy as np
-import pillow_heif
 import simplejpeg
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image
 
 from toolkit.errors import InputError
-from toolkit.pictures.colour import ColourError, is_srgb, to_srgb
+from toolkit.pictures.colour import is_srgb, to_srgb
+from toolkit.pictures.formats import open_image
+from toolkit.pictures.refusal import RefusalError, check_size
 
 Pixels: TypeAlias = NDArray[np.uint8]
 """A picture of shape [height, width, channels]."""
 
-MOST_PIXELS = 16_384 * 12_288
-"""The largest frame of a 200-megapixel camera."""
+Picture: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image | Pixels
+"""A file's path, its bytes, the open file, a PIL image, or an RGB array [height, width, 3]."""
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF")
 # The warnings with which libjpeg goes on after losing part of the picture. Some encoders leave a
 # few bytes after a scan, but a hundred are data that no block took.
 _JPEG_DAMAGE = re.compile(
@@ -32,65 +32,85 @@ _JPEG_DAMAGE = re.compile(
 # What Pillow's readers raise for a malformed file.
 _MALFORMED = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error)
 
-pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-Image.MAX_IMAGE_PIXELS = MOST_PIXELS
-warnings.simplefilter("error", Image.DecompressionBombWarning)
-
 
 class UnreadablePictureError(InputError):
-    """A file is not a whole picture."""
+    """What was given is not a whole picture."""
 
 
-def decode(source: Path | BinaryIO) -> Pixels:
-    """Return the picture in `source` as upright sRGB, of shape [height, width, 3].
+def decode(picture: Picture) -> Pixels:
+    """Return `picture` upright and in sRGB, of shape [height, width, 3].
 
-    The format is known by content. A turned photo comes as a view, which need not be contiguous.
+    A file's format is known by its content. A turned photo comes as a view, which need not be
+    contiguous, and an array comes back as it is.
     """
-    name = source if isinstance(source, Path) else getattr(source, "name", "The file")
     try:
-        with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
-            if file.read(1):
-                return _read(file)
-        cause = "is empty. Copy or take the photo again"
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        cause = f"is past the limit of {MOST_PIXELS:,} pixels. Scale it down"
-    except UnidentifiedImageError:
-        cause = "is not a whole JPEG, PNG, WebP, TIFF, BMP or HEIC picture. Save it as one of those"
-    except ColourError as error:
-        cause = f"{error}. Export it as an sRGB JPEG or PNG"
+        return _pixels(picture)
+    except RefusalError as error:
+        cause = str(error)
+    except Image.DecompressionBombError:  # Pillow's WebP reader can't be kept from this check.
+        cause = "is past the limit that PIL.Image.MAX_IMAGE_PIXELS sets. Scale it down"
     except MemoryError:
         cause = "is too large for the memory that is free. Scale it down"
     except _MALFORMED as error:
         cause = f"is cut short or corrupt ({str(error).strip()}). Copy or take the photo again"
         if isinstance(error, OSError) and error.filename:
             cause = f"can't be read: {error.strerror}"
-    raise UnreadablePictureError(f"{name} {cause}.")
+    raise UnreadablePictureError(f"{path_of(picture) or 'The picture'} {cause}.")
 
 
-def _read(file: BinaryIO) -> Pixels:
-    with Image.open(file, formats=_FORMATS) as image:
-        if image.width * image.height > MOST_PIXELS:
-            raise Image.DecompressionBombError
-        if isinstance(image, TiffImagePlugin.TiffImageFile) and _is_raw(image):
-            raise ColourError("is a camera's raw file")
-        pixels = _whole_jpeg(file, image.mode) if image.format in ("JPEG", "MPO") else None
-        if pixels is None or image.mode != "RGB":
-            image.load()
-            pixels = np.asarray(to_srgb(image))
-        elif not is_srgb(image):
-            decoded = Image.fromarray(pixels)
-            decoded.info = image.info
-            pixels = np.asarray(to_srgb(decoded))
-        return _upright(pixels, _orientation(image))
+def path_of(picture: Picture) -> str | None:
+    """Return the path of the file that `picture` came from, if it is known."""
+    if isinstance(picture, str | os.PathLike):
+        return os.fspath(picture)
+    path = getattr(picture, "filename" if isinstance(picture, Image.Image) else "name", None)
+    return os.fspath(path) if path and isinstance(path, str | Path) else None
 
 
-def _is_raw(tiff: TiffImagePlugin.TiffImageFile) -> bool:
-    """Whether the picture in a TIFF is only the preview of sensor data."""
-    tags = tiff.tag_v2
-    return bool(tags.get(ExifTags.Base.NewSubfileType, 0) & 1) or ExifTags.Base.DNGVersion in tags
+def _pixels(picture: Picture) -> Pixels:
+    if isinstance(picture, np.ndarray):
+        return _from_array(picture)
+    if isinstance(picture, Image.Image):
+        return _from_image(picture)
+    if isinstance(picture, str | os.PathLike):
+        with Path(picture).open("rb") as file:
+            return _from_file(file)
+    if isinstance(picture, bytes | bytearray | memoryview):
+        return _from_file(io.BytesIO(picture))
+    if isinstance(picture, io.TextIOBase) or not hasattr(picture, "read"):
+        raise RefusalError(
+            f"is of type {type(picture).__name__}. "
+            "Give a path, bytes, a binary file, a PIL image or an RGB array"
+        )
+    return _from_file(picture if picture.seekable() else io.BytesIO(picture.read()))
 
 
-def _whole_jpeg(file: BinaryIO, mode: str) -> Pixels | None:
+def _from_array(array: Pixels) -> Pixels:
+    if array.dtype != np.uint8 or array.shape[2:] != (3,):
+        raise RefusalError(
+            f"is a {array.dtype} array of shape {list(array.shape)}. "
+            "Give uint8 RGB values from 0 to 255, of shape [height, width, 3]"
+        )
+    check_size(array.shape[1], array.shape[0])
+    return array
+
+
+def _from_image(image: Image.Image) -> Pixels:
+    check_size(*image.size)
+    if getattr(image, "tile", None) and getattr(image, "fp", None) is None:
+        raise RefusalError("was closed before its pixels were read. Give its path, or keep it open")
+    image.load()
+    return _upright(np.asarray(to_srgb(image)), _orientation(image))
+
+
+def _from_file(file: IO[bytes]) -> Pixels:
+    image = open_image(file)
+    pixels = _whole_jpeg(file, image.mode) if image.format == "JPEG" else None
+    if pixels is None or not is_srgb(image):
+        return _from_image(image)
+    return _upright(pixels, _orientation(image))
+
+
+def _whole_jpeg(file: IO[bytes], mode: str) -> Pixels | None:
     """Decode with libjpeg's warnings as errors, for Pillow ignores them all.
 
     Return None for a file that is merely unusual, as some phones' are. Only the first warning

@@ -1,0 +1,15 @@
+"""How the steps of decoding refuse a picture, and the limit on its size."""
+
+MAX_PIXELS = 16_384 * 12_288
+"""The largest frame of a 200-megapixel camera."""
+
+
+class RefusalError(Exception):
+    """The message completes a sentence that starts with the picture's name, which `decode` adds."""
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height == 0:
+        raise RefusalError("has no pixels")
+    if width * height > MAX_PIXELS:
+        raise RefusalError(f"is past the limit of {MAX_PIXELS:,} pixels. Scale it down")
