@@ -165,7 +165,7 @@ def test_sixteen_bit_colour_is_scaled():
 
 @pytest.mark.parametrize("kind", FORMATS)
 @pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.9])
-@pytest.mark.filterwarnings("ignore:.*(?i:truncated)")
+@pytest.mark.filterwarnings("ignore:Truncated File Read", "ignore:image file is truncated")
 @pytest.mark.parametrize("lenient_host", [False, True])
 def test_a_truncated_file_is_an_error_that_names_it(
     kind, kept, lenient_host, tmp_path, monkeypatch
