@@ -113,13 +113,12 @@ def lower_module(module: nn.Module, canvas: int, facts: dict[str, object] | None
         from executorch.backends.xnnpack.utils.configs import get_transform_passes
         from executorch.exir import EdgeCompileConfig, to_edge_transform_and_lower
 
-        from mobile_export.targets.projections import with_split_projections
         from mobile_export.targets.xnnpack import StagedPartitioner, with_unshared_factors
 
         # XNNPACK lays weights out itself, and refuses those that the desktop has rearranged.
         plain = copy.deepcopy(module).to(memory_format=torch.contiguous_format)
         example = torch.zeros(1, canvas, canvas, 3, dtype=torch.uint8)
-        program = with_split_projections(torch.export.export(plain, (example,)))
+        program = torch.export.export(plain, (example,))
         edge = to_edge_transform_and_lower(
             with_unshared_factors(program),
             # These drop the idle copies that a batched matrix product is traced with.
