@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from conformance.desktop import eager_graph, find_run, screen_on_desktop, spread
-from conformance.examination import Examination, Image
+from conformance.desktop import eager_graph, evenly_spaced, find_run, screen_on_desktop
 from conformance.lossy import LabelLimit, WholeGate, own_reference
 from conformance.reference import Expected, Reference, batch_of_one, by_content
 from conformance.report import Latency, Report, read_baseline
+from conformance.runtime_check import NamedImage, RuntimeCheck
 from conformance.runtimes import default_runtime, find_runtime
 from conformance.runtimes.protocol import Runtime, Setup
 from mobile_export.bundle import Bundle, open_bundle
@@ -31,7 +31,7 @@ TEST_IMAGES = 200
 
 
 @dataclass(frozen=True)
-class _Standard:
+class _Expectation:
     """The right answers, and what came up while getting them."""
 
     against: Literal["desktop", "baseline", "nothing"]
@@ -71,48 +71,49 @@ def check(
     test = _test_split(run) if manifest.source_model and run and not (images or count) else []
     files = by_content([str(case.sample.path) for case in test] or _files(images, run, count))
     named = {
-        key: Image(path, printable(path) if name_images else key) for key, path in files.items()
+        key: NamedImage(path, printable(path) if name_images else key)
+        for key, path in files.items()
     }
 
     if run:
-        standard = _from_desktop(run, named, setup.threads)
+        expectation = _from_desktop(run, named, setup.threads)
     else:
-        standard = _from_baseline(baseline, bundle, named)
-    referee = eager_graph(run) if run and not manifest.source_model else _own_graph(bundle)
+        expectation = _from_baseline(baseline, bundle, named)
+    reference_graph = eager_graph(run) if run and not manifest.source_model else _own_graph(bundle)
     tolerance = find_target(manifest.target).TOLERANCE
     if manifest.source_model:
-        gate = WholeGate(run, test, standard.reference) if run and test else None
-        standard = _for_lossy(standard, bundle, files, gate)
+        gate = WholeGate(run, test, expectation.reference) if run and test else None
+        expectation = _for_lossy(expectation, bundle, files, gate)
         tolerance = bundle.parse(CASES, SelfTest).tolerance
-    reference = standard.reference
+    reference = expectation.reference
     compared = {key: image for key, image in named.items() if key in reference.images}
-    examination = Examination(
+    runtime_check = RuntimeCheck(
         bundle,
         reference,
         compared,
-        referee,
+        reference_graph,
         tolerance,
         setup,
         budget_ms,
-        standard.latency,
-        standard.limits,
+        expectation.latency,
+        expectation.limits,
     )
-    nothing = [] if compared else [f"No image was compared. {_advice(standard, bool(named))}"]
+    nothing = [] if compared else [f"No image was compared. {_advice(expectation, bool(named))}"]
     return Report(
         model=manifest.model,
         target=manifest.target,
         precision=manifest.precision,
         synthetic=manifest.synthetic,
-        against=standard.against,
+        against=expectation.against,
         tolerance=tolerance,
         threads=setup.threads,
         budget_ms=budget_ms,
         images=len(compared),
         decisions=_decisions(reference, compared),
-        problems=(*nothing, *standard.problems),
-        notes=tuple(standard.notes),
-        desktop_latency=standard.latency,
-        runtimes=tuple(examination.examine(name, runtime) for name, runtime in chosen.items()),
+        problems=(*nothing, *expectation.problems),
+        notes=tuple(expectation.notes),
+        desktop_latency=expectation.latency,
+        runtimes=tuple(runtime_check.run(name, runtime) for name, runtime in chosen.items()),
         reference=reference if reference.images else None,
     )
 
@@ -133,9 +134,11 @@ def _files(images: Sequence[str | Path], run: Run | None, count: int | None) -> 
     if missing := [path for path in images if not Path(path).exists()]:
         raise InputError(f"There is no {missing[0]}. Name a folder of pictures with --images.")
     if run and not images:
-        return spread([str(case.sample.path) for case in _test_split(run)], count or TEST_IMAGES)
+        return evenly_spaced(
+            [str(case.sample.path) for case in _test_split(run)], count or TEST_IMAGES
+        )
     try:
-        return spread(image_files(images), count)
+        return evenly_spaced(image_files(images), count)
     except InputError as error:  # An empty folder is no usage error: the self-test still runs.
         say(printable(str(error)))
         return []
@@ -147,7 +150,7 @@ def _test_split(run: Run) -> Sequence[Case]:
     return []
 
 
-def _from_desktop(run: Run, images: Mapping[str, Image], threads: int) -> _Standard:
+def _from_desktop(run: Run, images: Mapping[str, NamedImage], threads: int) -> _Expectation:
     answers = screen_on_desktop(run, [image.path for image in images.values()], threads)
     expected, seconds, problems = {}, [], []
     for (key, image), answer in zip(images.items(), answers, strict=True):
@@ -159,18 +162,20 @@ def _from_desktop(run: Run, images: Mapping[str, Image], threads: int) -> _Stand
             seconds += [timing.total for timing in answer.timings]
     reference = Reference(signature=run.signature, images=expected)
     latency = Latency.of(seconds) if seconds else None
-    return _Standard("desktop", reference, latency, problems)
+    return _Expectation("desktop", reference, latency, problems)
 
 
-def _from_baseline(path: Path | None, bundle: Bundle, images: Mapping[str, Image]) -> _Standard:
+def _from_baseline(
+    path: Path | None, bundle: Bundle, images: Mapping[str, NamedImage]
+) -> _Expectation:
     if path is None:
-        return _Standard("nothing", Reference(signature=bundle.manifest.signature, images={}))
+        return _Expectation("nothing", Reference(signature=bundle.manifest.signature, images={}))
     reference, notes = read_baseline(path), []
     if strays := len(images.keys() - reference.images.keys()):
         notes.append(f"{strays} of the images are not in the baseline, and were not compared.")
     if absent := len(reference.images.keys() - images.keys()):
         notes.append(f"{absent} of the baseline's images were not given.")
-    return _Standard("baseline", reference, notes=notes)
+    return _Expectation("baseline", reference, notes=notes)
 
 
 def _own_graph(bundle: Bundle) -> Graph:
@@ -182,25 +187,25 @@ def _own_graph(bundle: Bundle) -> Graph:
 
 
 def _for_lossy(
-    standard: _Standard, bundle: Bundle, files: Mapping[str, str], gate: WholeGate | None
-) -> _Standard:
+    expectation: _Expectation, bundle: Bundle, files: Mapping[str, str], gate: WholeGate | None
+) -> _Expectation:
     """Make the file's own answers the reference, and keep the desktop's for the gate's limits."""
-    reference, notes = standard.reference, [*standard.notes]
+    reference, notes = expectation.reference, [*expectation.notes]
     if reference.signature.model == bundle.manifest.source_model:
         reference = own_reference(reference, bundle, files)
         notes.append("Lossy: single values are compared with this file as this machine runs it.")
     if reference.desktop_labels is None:  # Another model's answers, which the manifest will fail.
-        return standard
+        return expectation
     if not gate:
         notes.append("AUROC and cleared cancers are judged only on the run's whole test split.")
     limits = gate or LabelLimit(reference.desktop_labels)
-    return replace(standard, reference=reference, notes=notes, limits=limits)
+    return replace(expectation, reference=reference, notes=notes, limits=limits)
 
 
-def _advice(standard: _Standard, has_files: bool) -> str:
-    if standard.against == "nothing":
+def _advice(expectation: _Expectation, has_files: bool) -> str:
+    if expectation.against == "nothing":
         return "The bundle's run was not found: give --model RUN or --baseline FILE."
-    if standard.against == "baseline":
+    if expectation.against == "baseline":
         return "Give the files that the baseline was recorded on, with --images DIR."
     if has_files:
         return "None of the files is a readable picture."

@@ -8,7 +8,7 @@ import numpy as np
 from conformance.decoders import compare_decoders, desktop_canvas
 from conformance.reference import Expected, batch_of_one
 from conformance.runtimes.protocol import Trace
-from conformance.stages import Finding, Stage, Verdict, judged
+from conformance.stages import Agreement, Finding, Stage, judged
 from mobile_export.manifest import Manifest
 from mobile_export.self_test import SCORE_TOLERANCE, difference
 from mobile_export.targets import Graph
@@ -22,10 +22,10 @@ _FLAGS = (Stage.DECISION, Stage.REASONS, Stage.PREDICTION_SET)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparator:
     manifest: Manifest
     tolerance: float
-    referee: Graph
+    reference_graph: Graph
     """Gives the right outputs for pixels that the desktop's decoder did not make."""
     phone: bool = False
 
@@ -38,7 +38,7 @@ class Comparison:
             return
         decoding = self._decoding(image, expected, answer)
         yield decoding
-        if decoding.verdict is Verdict.EXCUSED and answer.canvas is not None:
+        if decoding.verdict is Agreement.EXCUSED and answer.canvas is not None:
             yield from self._on_own_pixels(image, expected, answer.canvas, answer.outputs)
         else:
             same = answer.canvas_sha256 == expected.canvas_sha256
@@ -52,7 +52,7 @@ class Comparison:
         numbers = [self._number(stage, wanted, got) for stage in (*_NUMBERS, *_LOGS)]
         yield from numbers
         # Only numbers that agree can excuse a choice that doesn't.
-        agree = all(finding.verdict is Verdict.SAME for finding in numbers)
+        agree = all(finding.verdict is Agreement.SAME for finding in numbers)
         tie = self._tie(wanted, got) if agree else None
         edge = self._edge(wanted, got) if agree else None
         yield self._choice(Stage.LABEL, wanted, got, tie)
@@ -63,14 +63,14 @@ class Comparison:
     def _on_own_pixels(
         self, image: str, expected: Expected, canvas: Pixels, got: Outputs[Floats]
     ) -> Iterator[Finding]:
-        """Compare a runtime with the referee on its `canvas`, and the referee with `expected`.
+        """Compare a runtime with the reference graph on its `canvas`, and that with `expected`.
 
-        Without a run the referee is the bundle itself, whose faults every runtime shares.
+        Without a run the reference graph is the bundle's own, whose faults every runtime shares.
         """
-        referees = _flat(self.referee(desktop_canvas(image, len(canvas))))
-        shared = self.compare_outputs(expected.arrays(), referees)
-        faults = {x.stage: x for x in shared if x.verdict is Verdict.DIFFERENT}
-        for finding in self.compare_outputs(_flat(self.referee(canvas)), _flat(got)):
+        on_desktop_pixels = _flat(self.reference_graph(desktop_canvas(image, len(canvas))))
+        shared = self.compare_outputs(expected.arrays(), on_desktop_pixels)
+        faults = {x.stage: x for x in shared if x.verdict is Agreement.DIFFERENT}
+        for finding in self.compare_outputs(_flat(self.reference_graph(canvas)), _flat(got)):
             yield faults.get(finding.stage, finding)
 
     def _decoding(self, image: str, expected: Expected, trace: Trace) -> Finding:
@@ -95,7 +95,7 @@ class Comparison:
             return judged(stage, None)
         change = f"{self._words(stage, got)}, not {self._words(stage, wanted)}"
         if excuse:
-            return Finding(stage, Verdict.EXCUSED, f"{change}, since {excuse}")
+            return Finding(stage, Agreement.EXCUSED, f"{change}, since {excuse}")
         return judged(stage, change)
 
     def _tie(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> str | None:

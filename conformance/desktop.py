@@ -35,7 +35,7 @@ def find_run(bundle: Bundle) -> Run | None:
     return None
 
 
-def spread(items: Sequence[T], count: int | None) -> Sequence[T]:
+def evenly_spaced(items: Sequence[T], count: int | None) -> Sequence[T]:
     """Return at most `count` of `items`, evenly spaced, so that no class folder is left out."""
     if count is None or count >= len(items):
         return items

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError, computed_field
 
 from conformance.reference import Reference
-from conformance.stages import Stage, Verdict
+from conformance.stages import Agreement, Stage
 from toolkit.errors import InputError
 from toolkit.frozen import Frozen
 
@@ -26,11 +26,11 @@ class Latency(Frozen):
         )
 
 
-class Difference(Frozen):
+class Discrepancy(Frozen):
     """The first stage at which one image differs, or any at which that is excused."""
 
     stage: Stage
-    verdict: Verdict
+    verdict: Agreement
     image: str | None
     detail: str
 
@@ -57,7 +57,7 @@ class RuntimeReport(Frozen):
     device: str | None = None
     emulated: bool = False
     stages: tuple[StageTally, ...] = ()
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[Discrepancy, ...] = ()
     precision_checks: tuple[str, ...] = ()
     """How a lossy bundle did beside the desktop."""
     load_ms: float | None = None

@@ -7,7 +7,7 @@ from conformance.reference import batch_of_one
 from conformance.runtimes import default_runtime, find_runtime
 from conformance.runtimes.protocol import Job, Setup, Trace
 from conformance.self_test import run_with_self_test
-from conformance.stages import Verdict
+from conformance.stages import Agreement
 from mobile_export.bundle import Bundle, open_bundle
 from toolkit.errors import CheckError, bullets
 from toolkit.progress import say, say_synthetic
@@ -28,7 +28,7 @@ def screen(
     name = runtime or default_runtime(manifest.target)
     job = Job(bundle, images, setup or Setup())
     session, self_test = run_with_self_test(find_runtime(name, manifest.target), job)
-    if departures := [x.detail for x in self_test if x.verdict is Verdict.DIFFERENT]:
+    if departures := [x.detail for x in self_test if x.verdict is Agreement.DIFFERENT]:
         raise CheckError(
             f"{bundle.path} fails its self-test on {name}, so it gives no results there:\n"
             f"{bullets(departures)}\nFind the cause with `conformance run`."

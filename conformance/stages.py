@@ -27,17 +27,20 @@ class Stage(StrEnum):
     LATENCY = "latency"
 
 
-class Verdict(StrEnum):
+class Agreement(StrEnum):
     SAME = "same"
     EXCUSED = "excused"
     """It differs for a cause that two right implementations can't avoid, and is reported."""
     DIFFERENT = "different"
 
 
+Verdict = Agreement
+
+
 @dataclass(frozen=True)
 class Finding:
     stage: Stage
-    verdict: Verdict
+    verdict: Agreement
     detail: str = ""
     gap: float | None = None
     """The largest difference, where the stage is a number."""
@@ -46,4 +49,4 @@ class Finding:
 
 def judged(stage: Stage, fault: str | None, gap: float | None = None) -> Finding:
     """Return a finding that is `SAME` unless there is a `fault`."""
-    return Finding(stage, Verdict.DIFFERENT if fault else Verdict.SAME, fault or "", gap)
+    return Finding(stage, Agreement.DIFFERENT if fault else Agreement.SAME, fault or "", gap)

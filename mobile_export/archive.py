@@ -22,7 +22,7 @@ _LONGEST_COMMENT = 0xFFFF
 _CORRUPT = (BadZipFile, EOFError, OSError, OverflowError, RuntimeError, ValueError, zlib.error)
 
 
-class FlawError(Exception):
+class FormatError(Exception):
     """What is wrong with a bundle, found by code that doesn't know the bundle's name."""
 
 
@@ -36,7 +36,7 @@ class Archive:
 
     def read(self, name: str) -> bytes:
         if name not in self.names:
-            raise FlawError(f"it has no {name}")
+            raise FormatError(f"it has no {name}")
         with _unzipping(), self._zipped.open(name) as member:
             # Without a count, zipfile inflates a member that lies about its size to the end.
             return member.read(self._zipped.getinfo(name).file_size)
@@ -45,7 +45,7 @@ class Archive:
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
     if path.stat().st_size > MOST_BYTES:
-        raise FlawError("it is over 512 MiB")
+        raise FormatError("it is over 512 MiB")
     with path.open("rb") as file:
         _check_directory_size(file)
         with _unzipping():
@@ -65,7 +65,7 @@ def _unzipping() -> Iterator[None]:
     try:
         yield
     except _CORRUPT as error:
-        raise FlawError(f"it can't be unzipped ({error})") from error
+        raise FormatError(f"it can't be unzipped ({error})") from error
 
 
 def _check_directory_size(file: BinaryIO) -> None:
@@ -74,26 +74,26 @@ def _check_directory_size(file: BinaryIO) -> None:
     file.seek(max(0, file.seek(0, io.SEEK_END) - reach))
     before, found, record = file.read().rpartition(_END_RECORD)
     if not found or len(found + record) < _END_RECORD_BYTES:
-        raise FlawError("it is not a whole zip file")
+        raise FormatError("it is not a whole zip file")
     is_zip64 = before[-_ZIP64_LOCATOR_BYTES:].startswith(_ZIP64_LOCATOR)
     if is_zip64 or int.from_bytes(record[8:12], "little") > _MOST_DIRECTORY_BYTES:
-        raise FlawError("its list of members is over 1 MiB, or in the zip64 form")
+        raise FormatError("its list of members is over 1 MiB, or in the zip64 form")
 
 
 def _check_members(members: list[ZipInfo]) -> None:
     if len(members) > MOST_MEMBERS:
-        raise FlawError(f"it has {len(members)} members, over {MOST_MEMBERS}")
+        raise FormatError(f"it has {len(members)} members, over {MOST_MEMBERS}")
     if sum(member.file_size for member in members) > MOST_BYTES:
-        raise FlawError("it unpacks to over 512 MiB")
+        raise FormatError("it unpacks to over 512 MiB")
     seen = set()
     for member in members:
         name = member.orig_filename
         if set(name) & set("\\:\0") or set(name.split("/")) & {"", ".", ".."}:
-            raise FlawError(f"the member name {name!r} is not allowed")
+            raise FormatError(f"the member name {name!r} is not allowed")
         if name in seen:
-            raise FlawError(f"it holds {name!r} twice")
+            raise FormatError(f"it holds {name!r} twice")
         if name.endswith((".json", ".md", ".png")) and member.file_size > MOST_SMALL_MEMBER_BYTES:
-            raise FlawError(f"{name!r} is over 4 MiB")
+            raise FormatError(f"{name!r} is over 4 MiB")
         if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-            raise FlawError(f"{name!r} is neither stored nor deflated")
+            raise FormatError(f"{name!r} is neither stored nor deflated")
         seen.add(name)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
-from mobile_export.archive import Archive, FlawError, open_archive, write_archive
+from mobile_export.archive import Archive, FormatError, open_archive, write_archive
 from mobile_export.manifest import FORMAT_VERSION, Manifest
 from toolkit.errors import InputError
 
@@ -25,9 +25,9 @@ class BundleError(InputError):
     """A file is not a bundle that this release can use."""
 
     @classmethod
-    def damaged(cls, path: Path, flaw: object) -> "BundleError":
+    def damaged(cls, path: Path, cause: object) -> "BundleError":
         return cls(
-            f"{path} is damaged or is no bundle: {flaw}. "
+            f"{path} is damaged or is no bundle: {cause}. "
             "Copy it again, or make one with mobile-export."
         )
 
@@ -50,8 +50,8 @@ class Bundle:
         """Return the JSON member `name` as a value of `kind`."""
         try:
             return _parsed(kind, name, self.read(name))
-        except FlawError as flaw:
-            raise BundleError.damaged(self.path, flaw) from flaw
+        except FormatError as error:
+            raise BundleError.damaged(self.path, error) from error
 
     def unpack(self, folder: Path) -> Path:
         """Write the members under `folder`, and return the model's file or folder there."""
@@ -69,8 +69,8 @@ def open_bundle(path: str | Path) -> Bundle:
     try:
         with open_archive(path) as archive:
             return _verified(path, archive)
-    except FlawError as flaw:
-        raise BundleError.damaged(path, flaw) from flaw
+    except FormatError as error:
+        raise BundleError.damaged(path, error) from error
 
 
 def write_bundle(path: Path, manifest: Manifest, members: Mapping[str, bytes]) -> None:
@@ -85,7 +85,7 @@ def _verified(path: Path, archive: Archive) -> Bundle:
     stated = _json_object(MANIFEST, archive.read(MANIFEST))
     version = stated.get("format_version")
     if type(version) is not int:
-        raise FlawError(f"{MANIFEST} has no format_version")
+        raise FormatError(f"{MANIFEST} has no format_version")
     if version != FORMAT_VERSION:
         raise BundleError(
             f"{path} has format version {version}, and this release reads version "
@@ -94,24 +94,24 @@ def _verified(path: Path, archive: Archive) -> Bundle:
     members = _listed_members(archive, stated.pop("members", None))
     seal = members.pop(SEAL, b"{}")
     if _json_object(SEAL, seal) != stated:
-        raise FlawError(f"{MANIFEST} was edited after export")
+        raise FormatError(f"{MANIFEST} was edited after export")
     manifest = _parsed(Manifest, MANIFEST, seal)
     if not any(f"{name}/".startswith(f"{manifest.model_file}/") for name in members):
-        raise FlawError(f"it has no {manifest.model_file!r}")
+        raise FormatError(f"it has no {manifest.model_file!r}")
     return Bundle(path, manifest, members)
 
 
 def _listed_members(archive: Archive, hashes: object) -> dict[str, bytes]:
     if not isinstance(hashes, dict):
-        raise FlawError(f"{MANIFEST} lists no members")
+        raise FormatError(f"{MANIFEST} lists no members")
     if strays := (archive.names - {MANIFEST}) ^ hashes.keys():
         stray = min(strays)
-        raise FlawError(f"{stray!r} is {'missing' if stray in hashes else 'not in its manifest'}")
+        raise FormatError(f"{stray!r} is {'missing' if stray in hashes else 'not in its manifest'}")
     members = {}
     for name, expected in hashes.items():
         members[name] = archive.read(name)
         if hashlib.sha256(members[name]).hexdigest() != expected:
-            raise FlawError(f"{name!r} does not match its hash")
+            raise FormatError(f"{name!r} does not match its hash")
     return members
 
 
@@ -121,7 +121,7 @@ def _parsed(kind: type[Parsed], name: str, content: bytes) -> Parsed:
     except ValidationError as error:
         fault = error.errors()[0]
         where = "".join(f"{part!r}: " for part in fault["loc"][:3])
-        raise FlawError(f"{name} is not valid ({where}{fault['msg']})") from error
+        raise FormatError(f"{name} is not valid ({where}{fault['msg']})") from error
 
 
 def _json_object(name: str, content: bytes) -> dict[str, Any]:

@@ -99,7 +99,7 @@ def _load_bundle(file: Path, threads: int) -> Model:
 
 def _load_program(file: Path, threads: int) -> Model:
     executorch.use_threads(threads)
-    return executorch.Program(file.read_bytes())
+    return executorch.PteProgram(file.read_bytes())
 
 
 def _load_eager(weights: Path, threads: int) -> Model:

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from conformance.bench.contenders import bundle_contender, has_onnx, peers
 from conformance.bench.photos import SIZES, write_photo
-from conformance.bench.race import Standing, race
+from conformance.bench.timing import ContenderResult, time_contenders
 from conformance.desktop import find_run
 from conformance.report import Latency
 from conformance.runtimes import default_runtime, find_runtime
@@ -21,7 +21,7 @@ from toolkit.screening.result import Unreadable
 _RATIOS = (("bundle", "bare"), ("paper", "bundle"), ("eager", "bundle"), ("onnx", "bundle"))
 
 
-class Stages(Frozen):
+class StageLatencies(Frozen):
     """Where one photo's time goes, from the file to the decision."""
 
     size_bytes: int
@@ -48,8 +48,8 @@ class Benchmark(Frozen):
     load_ms: float
     peak_bytes: int | None
     """Of the runtime's whole process, if it has one to itself."""
-    photos: dict[str, Stages]
-    contenders: dict[str, Standing]
+    photos: dict[str, StageLatencies]
+    contenders: dict[str, ContenderResult]
     """Only beside the `executorch` runtime, which runs in the same process as they do."""
     ratios: dict[str, float]
     """Of the contenders' medians."""
@@ -83,7 +83,7 @@ def bench(
         stages = dict(zip(files, map(_stages, files.values(), session.answers), strict=True))
         contenders = [bundle_contender(bundle), *(peers(run, folder) if run else ())]
         canvas = draw_lesion("mel", 0, side, side)[0]
-        standings = race(contenders, canvas, setup.threads, rounds) if is_local else {}
+        results = time_contenders(contenders, canvas, setup.threads, rounds) if is_local else {}
 
     notes = {
         "Emulated: these times say nothing about a real device.": session.emulated,
@@ -106,8 +106,8 @@ def bench(
         load_ms=1000 * session.load_seconds,
         peak_bytes=session.peak_bytes,
         photos=stages,
-        contenders=standings,
-        ratios=_ratios(standings),
+        contenders=results,
+        ratios=_ratios(results),
         notes=tuple(note for note, applies in notes.items() if applies),
     )
 
@@ -124,7 +124,7 @@ def _source(bundle: Bundle, model: Run | str | Path | None) -> Run | None:
     return run
 
 
-def _stages(photo: Path, answer: Trace | Unreadable) -> Stages:
+def _stages(photo: Path, answer: Trace | Unreadable) -> StageLatencies:
     if isinstance(answer, Unreadable):
         raise InputError(answer.error)
     latencies = {
@@ -132,9 +132,9 @@ def _stages(photo: Path, answer: Trace | Unreadable) -> Stages:
         for stage in ("decode", "resize", "graph", "total")
     }
     ratio = latencies["total"].median_ms / latencies["decode"].median_ms
-    return Stages(size_bytes=photo.stat().st_size, **latencies, total_to_decode=ratio)
+    return StageLatencies(size_bytes=photo.stat().st_size, **latencies, total_to_decode=ratio)
 
 
-def _ratios(standings: Mapping[str, Standing]) -> dict[str, float]:
-    medians = {name: standing.latency.median_ms for name, standing in standings.items()}
+def _ratios(results: Mapping[str, ContenderResult]) -> dict[str, float]:
+    medians = {name: result.latency.median_ms for name, result in results.items()}
     return {f"{a}_to_{b}": medians[a] / medians[b] for a, b in _RATIOS if {a, b} <= medians.keys()}

@@ -27,7 +27,7 @@ _NANOSECOND = 1e-9
 
 
 @dataclass(frozen=True)
-class Report:
+class RunnerOutput:
     """What the runner says of a job."""
 
     device: str
@@ -60,7 +60,7 @@ class Exchange:
         yield "bundle.dermscreen", job.bundle.path
         yield from ((f"{index}.image", Path(image)) for index, image in enumerate(self._sent))
 
-    def report(self, answers: bytes) -> Report:
+    def report(self, answers: bytes) -> RunnerOutput:
         """Read the runner's `ANSWERS` file."""
         try:
             return self._report(answers)
@@ -71,13 +71,13 @@ class Exchange:
                 "Build the runner from the same release of dermscreen, and try again."
             ) from error
 
-    def _report(self, answers: bytes) -> Report:
+    def _report(self, answers: bytes) -> RunnerOutput:
         # One line at a time: each holds a canvas, which may be 4 MB.
         lines = map(self._parsed, io.BytesIO(answers))
         session = next(lines)
         answered = {image: self._answer(image, next(lines)) for image in self._sent}
         [memory] = lines
-        return Report(
+        return RunnerOutput(
             device=session["device"],
             hardware=session["hardware"],
             api_level=session["api_level"],

@@ -32,7 +32,7 @@ RUNTIME_VERSION = version("executorch").partition("+")[0]
 TOLERANCE = 1e-4
 
 
-class Program:
+class PteProgram:
     """A loaded `.pte` file."""
 
     def __init__(self, content: bytes) -> None:
@@ -46,7 +46,7 @@ class Program:
         return list(self._forward.execute([torch.from_numpy(canvas[None].copy(order="C"))]))
 
 
-_open_programs: WeakSet[Program] = WeakSet()
+_open_programs: WeakSet[PteProgram] = WeakSet()
 
 
 class _Unnamed(nn.Module):
@@ -141,7 +141,7 @@ class LoadedGraph:
     def __init__(self, bundle: Bundle) -> None:
         side = bundle.manifest.signature.canvas
         try:
-            self._program = Program(bundle.read(bundle.manifest.model_file))
+            self._program = PteProgram(bundle.read(bundle.manifest.model_file))
             # A model that belies its manifest is refused here, and not at the first photo.
             self(torch.zeros(side, side, 3, dtype=torch.uint8).numpy())
         except (RuntimeError, TypeError) as error:

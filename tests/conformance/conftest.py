@@ -1,4 +1,4 @@
-"""Images to compare, and ways to spoil a bundle."""
+"""Images to compare, and ways to corrupt a bundle."""
 
 import itertools
 import shutil
@@ -18,18 +18,18 @@ def images(sample, tmp_path_factory):
 
 
 @pytest.fixture
-def spoiled(tiny_bundle, tmp_path):
+def corrupted(tiny_bundle, tmp_path):
     """Makes a well-sealed bundle as a faulty exporter would: with other constants or manifest."""
     numbers = itertools.count()
 
-    def spoil(old=None, new=None, **manifest):
+    def corrupt(old=None, new=None, **manifest):
         model = tiny_bundle.members["model.pte"]
         if old is not None:
             assert old.numpy().tobytes() in model
             model = model.replace(old.numpy().tobytes(), new.numpy().tobytes())
-        path = tmp_path / f"spoiled-{next(numbers)}.dermscreen"
+        path = tmp_path / f"corrupted-{next(numbers)}.dermscreen"
         members = {**tiny_bundle.members, "model.pte": model}
         write_bundle(path, tiny_bundle.manifest.model_copy(update=manifest), members)
         return open_bundle(path)
 
-    return spoil
+    return corrupt

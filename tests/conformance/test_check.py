@@ -88,28 +88,28 @@ def test_resizing_by_sampling_fails_at_the_pixels(examine):
     assert tally(runtime, "self_test").different == 4
 
 
-def test_reordered_labels_fail_in_the_manifest_and_in_the_graph(examine, spoiled, tiny_run):
-    assert examine(bundle=spoiled(labels=tiny_run.labels[::-1])).first_difference == "manifest"
+def test_reordered_labels_fail_in_the_manifest_and_in_the_graph(examine, corrupted, tiny_run):
+    assert examine(bundle=corrupted(labels=tiny_run.labels[::-1])).first_difference == "manifest"
     weights = tiny_run.predictor.network.head.output.weight
-    runtime = examine(bundle=spoiled(weights, weights.flip(0)))
+    runtime = examine(bundle=corrupted(weights, weights.flip(0)))
     assert runtime.first_difference == "probabilities"
     assert tally(runtime, "label").different
 
 
 @pytest.mark.parametrize("shift", [-0.3, 0.001])
-def test_a_shifted_threshold_fails_even_if_no_decision_changes(examine, spoiled, tiny_run, shift):
+def test_a_shifted_threshold_fails_even_if_no_decision_changes(examine, corrupted, tiny_run, shift):
     thresholds = tiny_run.graph.decision_rule.thresholds
     shifted = thresholds.clone()
     shifted[0, 0] += shift
-    runtime = examine(bundle=spoiled(thresholds, shifted))
+    runtime = examine(bundle=corrupted(thresholds, shifted))
     assert runtime.first_difference == "thresholds"
     assert tally(runtime, "self_test").different == 4
     assert shift > 0 or tally(runtime, "reasons").different
 
 
-def test_lost_dropout_fails(examine, spoiled, tiny_run):
+def test_lost_dropout_fails(examine, corrupted, tiny_run):
     masks = tiny_run.predictor.masks
-    runtime = examine(bundle=spoiled(masks, torch.ones_like(masks)))
+    runtime = examine(bundle=corrupted(masks, torch.ones_like(masks)))
     assert runtime.first_difference == "probabilities"
     assert tally(runtime, "epistemic").different
 
@@ -141,7 +141,7 @@ def baseline(tiny_run, tiny_bundle, images, tmp_path):
 
 
 def test_an_excused_decoder_still_holds_the_bundle_to_the_baseline(
-    tiny_run, tiny_bundle, spoiled, images, baseline
+    tiny_run, tiny_bundle, corrupted, images, baseline
 ):
     def on_a_phone(bundle):
         phone = {"phone": device(one_level_brighter, phone=True)}
@@ -149,7 +149,7 @@ def test_an_excused_decoder_still_holds_the_bundle_to_the_baseline(
 
     masks = tiny_run.predictor.masks
     assert on_a_phone(tiny_bundle).passed
-    assert on_a_phone(spoiled(masks, torch.ones_like(masks))).first_difference == "probabilities"
+    assert on_a_phone(corrupted(masks, torch.ones_like(masks))).first_difference == "probabilities"
 
 
 def test_a_runtimes_refusal_names_no_file_however_its_path_was_spelt(examine, images):
@@ -213,5 +213,5 @@ def test_a_runtime_that_cannot_run_fails(examine):
     assert (runtime.passed, runtime.failure) == (False, "No phone is attached.")
 
 
-def test_the_bundle_of_another_model_fails(examine, spoiled):
-    assert "the bundle is model other" in examine(bundle=spoiled(model="other")).failure
+def test_the_bundle_of_another_model_fails(examine, corrupted):
+    assert "the bundle is model other" in examine(bundle=corrupted(model="other")).failure

@@ -35,8 +35,8 @@ def model(tiny_run):
 
 
 @pytest.fixture
-def without_dropout(spoiled, tiny_run):
-    return spoiled(tiny_run.predictor.masks, torch.ones_like(tiny_run.predictor.masks)).path
+def without_dropout(corrupted, tiny_run):
+    return corrupted(tiny_run.predictor.masks, torch.ones_like(tiny_run.predictor.masks)).path
 
 
 def command(*arguments):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from conformance.comparison import Comparison
+from conformance.comparison import Comparator
 from toolkit.screening.signature import Outputs
 
 DESKTOP = {
@@ -28,7 +28,7 @@ def compare(tiny_bundle):
             Outputs(**{name: np.float32(x) for name, x in (DESKTOP | changes).items()})
             for changes in (desktop, desktop | runtime)
         )
-        findings = Comparison(tiny_bundle.manifest, 1e-4, None).compare_outputs(wanted, got)
+        findings = Comparator(tiny_bundle.manifest, 1e-4, None).compare_outputs(wanted, got)
         return {x.stage: f"{x.verdict}: {x.detail}" for x in findings if x.verdict != "same"}
 
     return compare

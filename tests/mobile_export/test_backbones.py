@@ -3,7 +3,7 @@ import pytest
 import torch
 from torch import nn
 
-from mobile_export.targets.executorch import Program, lower_module
+from mobile_export.targets.executorch import PteProgram, lower_module
 from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
 from toolkit.models.backbone import blank_backbone
@@ -40,7 +40,7 @@ def module():
 
 
 def on_executorch(module, folder):
-    return Program(lower_module(module, SIDE))(CANVAS)
+    return PteProgram(lower_module(module, SIDE))(CANVAS)
 
 
 def on_core_ml(module, folder):

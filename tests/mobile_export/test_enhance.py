@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch import nn
 
-from mobile_export.targets.executorch import Program, lower_module
+from mobile_export.targets.executorch import PteProgram, lower_module
 from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
 from toolkit.data.synthetic import draw_lesion
@@ -30,7 +30,7 @@ class Enhancing(nn.Module):
 
 
 def on_executorch(module, folder):
-    program = Program(lower_module(module, CANVAS))
+    program = PteProgram(lower_module(module, CANVAS))
     return lambda canvas: program(canvas)[0]
 
 

@@ -4,7 +4,7 @@ import torch
 from conformance.check import check
 from mobile_export.bundle import MODEL_CARD
 from mobile_export.export import export
-from mobile_export.targets.executorch import Program, lower_module
+from mobile_export.targets.executorch import PteProgram, lower_module
 from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
 from toolkit.ensembles.fit import fit_vote
@@ -27,7 +27,7 @@ class EveryVote(torch.nn.Module):
 
 def test_every_vote_lowers_to_both_targets(tmp_path):
     votes, names = EveryVote().eval(), [method.value for method in Method]
-    program = Program(lower_module(votes, 3))
+    program = PteProgram(lower_module(votes, 3))
     convert(votes, 3, names, tmp_path / "votes.mlpackage")
     interpreter = Interpreter(tmp_path / "votes.mlpackage")
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from conformance.comparison import Comparison
+from conformance.comparison import Comparator
 from conformance.reference import Reference
-from conformance.report import Difference, Latency, RuntimeReport, StageTally
+from conformance.report import Discrepancy, Latency, RuntimeReport, StageTally
 from conformance.runtimes.protocol import Job, Runtime, RuntimeFailedError, Session, Setup, Trace
 from conformance.self_test import run_with_self_test
-from conformance.stages import Finding, Stage, Verdict, judged
+from conformance.stages import Agreement, Finding, Stage, judged
 from mobile_export.bundle import Bundle, BundleError
 from mobile_export.gate import Check
 from mobile_export.targets import Graph
@@ -24,7 +24,7 @@ _HEATMAP_JUMP_SHARE = 0.01
 
 
 @dataclass(frozen=True)
-class Image:
+class NamedImage:
     path: str
     name: str
     """What the report calls it."""
@@ -36,14 +36,14 @@ class Image:
 
 
 @dataclass(frozen=True)
-class Examination:
+class RuntimeCheck:
     """All that is the same for every runtime."""
 
     bundle: Bundle
     reference: Reference
-    images: Mapping[str, Image]
+    images: Mapping[str, NamedImage]
     """By content hash. The reference knows each."""
-    referee: Graph
+    reference_graph: Graph
     tolerance: float
     setup: Setup
     budget_ms: float | None
@@ -51,7 +51,7 @@ class Examination:
     limits: Callable[[Mapping[str, Outputs[Floats]]], Sequence[Check]] | None = None
     """Judges all of a lossy bundle's outputs, by content hash, beside the desktop's."""
 
-    def examine(self, name: str, runtime: Runtime) -> RuntimeReport:
+    def run(self, name: str, runtime: Runtime) -> RuntimeReport:
         job = Job(self.bundle, [image.path for image in self.images.values()], self.setup)
         try:
             session, self_test = run_with_self_test(runtime, job)
@@ -89,9 +89,11 @@ class Examination:
         return self.limits(outputs) if self.limits and outputs else ()
 
     def _image_findings(self, session: Session) -> Iterator[Finding]:
-        comparison = Comparison(self.bundle.manifest, self.tolerance, self.referee, session.phone)
+        comparator = Comparator(
+            self.bundle.manifest, self.tolerance, self.reference_graph, session.phone
+        )
         for (key, image), answer in zip(self.images.items(), session.answers, strict=True):
-            for finding in comparison.findings(image.path, self.reference.images[key], answer):
+            for finding in comparator.findings(image.path, self.reference.images[key], answer):
                 yield replace(finding, image=image.name, detail=image.renamed_in(finding.detail))
 
 
@@ -109,13 +111,13 @@ def _within(budget_ms: float, latency: Latency) -> Finding:
 
 def _excusing_rare_jumps(findings: Sequence[Finding]) -> Sequence[Finding]:
     heatmaps = [finding for finding in findings if finding.stage is Stage.HEATMAP]
-    jumps = {x for x in heatmaps if x.verdict is Verdict.DIFFERENT}
+    jumps = {x for x in heatmaps if x.verdict is Agreement.DIFFERENT}
     rare = len(jumps) <= math.ceil(_HEATMAP_JUMP_SHARE * (len(heatmaps) - 1))
     if not rare or any(jump.gap is None or jump.gap > _HEATMAP_JUMP for jump in jumps):
         return findings
     cause = "as when a hidden unit lies at zero"
     return [
-        replace(x, verdict=Verdict.EXCUSED, detail=f"{x.detail}, {cause}") if x in jumps else x
+        replace(x, verdict=Agreement.EXCUSED, detail=f"{x.detail}, {cause}") if x in jumps else x
         for x in findings
     ]
 
@@ -123,28 +125,28 @@ def _excusing_rare_jumps(findings: Sequence[Finding]) -> Sequence[Finding]:
 def _tallies(findings: Sequence[Finding]) -> Iterator[StageTally]:
     for stage in Stage:
         if found := [finding for finding in findings if finding.stage is stage]:
-            different = [x for x in found if x.verdict is Verdict.DIFFERENT]
+            different = [x for x in found if x.verdict is Agreement.DIFFERENT]
             yield StageTally(
                 stage=stage,
                 compared=len(found),
-                excused=sum(x.verdict is Verdict.EXCUSED for x in found),
+                excused=sum(x.verdict is Agreement.EXCUSED for x in found),
                 different=len(different),
                 largest=max((x.gap for x in found if x.gap is not None), default=None),
-                example=str(_difference(different[0])) if different else None,
+                example=str(_discrepancy(different[0])) if different else None,
             )
 
 
-def _differences(findings: Sequence[Finding]) -> Iterator[Difference]:
+def _differences(findings: Sequence[Finding]) -> Iterator[Discrepancy]:
     """Yield what is no image's, and each image's findings as far as its first real difference."""
     failed = set()
     for finding in findings:
-        if finding.verdict is not Verdict.SAME and finding.image not in failed:
-            yield _difference(finding)
-        if finding.verdict is Verdict.DIFFERENT and finding.image:
+        if finding.verdict is not Agreement.SAME and finding.image not in failed:
+            yield _discrepancy(finding)
+        if finding.verdict is Agreement.DIFFERENT and finding.image:
             failed.add(finding.image)
 
 
-def _difference(finding: Finding) -> Difference:
-    return Difference(
+def _discrepancy(finding: Finding) -> Discrepancy:
+    return Discrepancy(
         stage=finding.stage, verdict=finding.verdict, image=finding.image, detail=finding.detail
     )

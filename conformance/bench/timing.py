@@ -14,7 +14,7 @@ from toolkit.pictures.decode import Pixels
 from toolkit.progress import track
 
 
-class Standing(Frozen):
+class ContenderResult(Frozen):
     """One contender's figures, from the canvas to the answer."""
 
     description: str
@@ -26,9 +26,9 @@ class Standing(Frozen):
     size_bytes: int
 
 
-def race(
+def time_contenders(
     contenders: Sequence[Contender], canvas: Pixels, threads: int, rounds: int
-) -> dict[str, Standing]:
+) -> dict[str, ContenderResult]:
     peaks = _peak_bytes(contenders, len(canvas), threads)
     keep_freed_memory()
     models, loads = {}, {}
@@ -48,7 +48,7 @@ def race(
                 model(canvas)
                 seconds[contender].append(perf_counter() - start)
     return {
-        contender.name: Standing(
+        contender.name: ContenderResult(
             description=contender.description,
             latency=Latency.of(seconds[contender]),
             load_ms=1000 * loads[contender],
