@@ -8,7 +8,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from conformance.desktop import eager_graph, evenly_spaced, find_run, screen_on_desktop
+from conformance.desktop import (
+    Paths,
+    eager_graph,
+    evenly_spaced,
+    find_run,
+    path_list,
+    screen_on_desktop,
+)
 from conformance.lossy import LabelLimit, WholeGate, own_reference
 from conformance.reference import Expected, Reference, batch_of_one, by_content
 from conformance.report import Latency, Report, read_baseline
@@ -22,7 +29,7 @@ from toolkit.data.cases import Case
 from toolkit.errors import InputError
 from toolkit.progress import say
 from toolkit.runs.own_data import own_data
-from toolkit.runs.run import Run, load_run
+from toolkit.runs.run import Run
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Decision, Unreadable
 from toolkit.text import printable
@@ -46,10 +53,10 @@ def check(
     bundle: Bundle | str | Path,
     model: Run | str | Path | None = None,
     *,
-    baseline: Path | None = None,
-    images: Sequence[str | Path] = (),
+    baseline: str | Path | None = None,
+    images: Paths = (),
     count: int | None = None,
-    runtimes: Sequence[str] | Mapping[str, Runtime] = (),
+    runtimes: str | Sequence[str] | Mapping[str, Runtime] = (),
     setup: Setup | None = None,
     budget_ms: float | None = None,
     name_images: bool = False,
@@ -65,9 +72,9 @@ def check(
     if budget_ms is not None and not 0 < budget_ms < math.inf:
         raise InputError(f"A budget of {budget_ms} ms can't be judged. Give a number above 0.")
     bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
-    manifest, setup = bundle.manifest, setup or Setup()
-    chosen = _runtimes(runtimes, manifest.target)
-    run = None if baseline else _run(model, bundle)
+    manifest, setup, images = bundle.manifest, setup or Setup(), path_list(images)
+    chosen = _runtimes([runtimes] if isinstance(runtimes, str) else runtimes, manifest.target)
+    run = None if baseline else find_run(bundle, model)
     test = _test_split(run) if manifest.source_model and run and not (images or count) else []
     files = by_content([str(case.sample.path) for case in test] or _files(images, run, count))
     named = {
@@ -124,12 +131,6 @@ def _runtimes(asked: Sequence[str] | Mapping[str, Runtime], target: str) -> Mapp
     return {name: find_runtime(name, target) for name in asked or [default_runtime(target)]}
 
 
-def _run(model: Run | str | Path | None, bundle: Bundle) -> Run | None:
-    if model is None:
-        return find_run(bundle)
-    return model if isinstance(model, Run) else load_run(model)
-
-
 def _files(images: Sequence[str | Path], run: Run | None, count: int | None) -> Sequence[str]:
     if missing := [path for path in images if not Path(path).exists()]:
         raise InputError(f"There is no {missing[0]}. Name a folder of pictures with --images.")
@@ -166,7 +167,7 @@ def _from_desktop(run: Run, images: Mapping[str, NamedImage], threads: int) -> _
 
 
 def _from_baseline(
-    path: Path | None, bundle: Bundle, images: Mapping[str, NamedImage]
+    path: str | Path | None, bundle: Bundle, images: Mapping[str, NamedImage]
 ) -> _Expectation:
     if path is None:
         return _Expectation("nothing", Reference(signature=bundle.manifest.signature, images={}))

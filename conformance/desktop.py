@@ -1,9 +1,9 @@
 """The desktop's side: a bundle's run, and its answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import torch
@@ -19,17 +19,24 @@ from toolkit.runs.run import Run, load_run
 from toolkit.screening.result import Unreadable
 
 T = TypeVar("T")
+Paths: TypeAlias = str | Path | Iterable[str | Path]
 
 
-def find_run(bundle: Bundle) -> Run | None:
-    """Return the run that `bundle` was made from: beside it, under `runs/`, or the shipped one."""
+def path_list(paths: Paths) -> list[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else list(paths)
+
+
+def find_run(bundle: Bundle, model: Run | str | Path | None) -> Run | None:
+    """Return `model`, or else the bundle's run: beside it, under `runs/`, or the shipped one."""
+    if model is not None:
+        return model if isinstance(model, Run) else load_run(model)
     records = [*bundle.path.parent.glob("*/run.json"), *RUNS.glob("*/run.json")]
     newest_first = sorted(records, key=lambda record: record.stat().st_mtime, reverse=True)
     names: list[Path | str] = [*(record.parent for record in newest_first), PRETRAINED]
     for name in names:
         with suppress(InputError, OSError):  # An unfinished or damaged run is not the one.
             run = load_run(name)
-            if run.signature.model == (bundle.manifest.source_model or bundle.manifest.model):
+            if run.signature.model == bundle.manifest.run_model:
                 say(f"The bundle was made from the run {name}")
                 return run
     return None

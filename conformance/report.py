@@ -118,10 +118,10 @@ class _Baseline(BaseModel):
     reference: Reference
 
 
-def read_baseline(path: Path) -> Reference:
+def read_baseline(path: str | Path) -> Reference:
     """Return the desktop's answers from the JSON of an earlier report."""
     try:
-        return _Baseline.model_validate_json(path.read_bytes()).reference
+        return _Baseline.model_validate_json(Path(path).read_bytes()).reference
     except ValidationError as error:
         raise InputError(
             f"{path} is not a baseline of this release. Record one with `conformance run BUNDLE "

@@ -1,8 +1,8 @@
 """`conformance screen`: results from a bundle, on any runtime."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
+from conformance.desktop import Paths, path_list
 from conformance.reference import batch_of_one
 from conformance.runtimes import default_runtime, find_runtime
 from conformance.runtimes.protocol import Job, Setup, Trace
@@ -18,13 +18,13 @@ from toolkit.screening.signature import Signature
 
 def screen(
     bundle: Bundle | str | Path,
-    paths: Iterable[str | Path],
+    paths: Paths,
     runtime: str | None = None,
     setup: Setup | None = None,
 ) -> list[Result | Unreadable]:
     """Return a result for each image file and each picture in each folder, after the self-test."""
     bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
-    manifest, images = bundle.manifest, image_files(paths)
+    manifest, images = bundle.manifest, image_files(path_list(paths))
     name = runtime or default_runtime(manifest.target)
     job = Job(bundle, images, setup or Setup())
     session, self_test = run_with_self_test(find_runtime(name, manifest.target), job)

@@ -67,6 +67,11 @@ class Manifest(Lenient):
         return self
 
     @property
+    def run_model(self) -> str:
+        """The model of the run that the bundle was made from."""
+        return self.source_model or self.model
+
+    @property
     def signature(self) -> Signature:
         return Signature(
             model=self.model, labels=self.labels, canvas=self.canvas.width, min_side=self.min_side

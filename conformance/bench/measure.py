@@ -1,13 +1,13 @@
 """`conformance bench`: where a screening's time goes, and how the alternatives compare."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from conformance.bench.contenders import bundle_contender, has_onnx, peers
 from conformance.bench.photos import SIZES, write_photo
 from conformance.bench.timing import ContenderResult, time_contenders
-from conformance.desktop import find_run
+from conformance.desktop import Paths, find_run, path_list
 from conformance.report import Latency
 from conformance.runtimes import default_runtime, find_runtime
 from conformance.runtimes.protocol import Job, Setup, Trace
@@ -15,7 +15,7 @@ from mobile_export.bundle import Bundle, open_bundle
 from toolkit.data.synthetic import draw_lesion
 from toolkit.errors import InputError
 from toolkit.frozen import Frozen
-from toolkit.runs.run import Run, load_run
+from toolkit.runs.run import Run
 from toolkit.screening.result import Unreadable
 
 _RATIOS = (("bundle", "bare"), ("paper", "bundle"), ("eager", "bundle"), ("onnx", "bundle"))
@@ -61,7 +61,7 @@ def bench(
     runtime: str | None = None,
     model: Run | str | Path | None = None,
     *,
-    photos: Sequence[Path] = (),
+    photos: Paths = (),
     setup: Setup | None = None,
     rounds: int = 20,
     with_peers: bool = True,
@@ -75,7 +75,7 @@ def bench(
 
     with TemporaryDirectory() as scratch:
         folder, side = Path(scratch), manifest.signature.canvas
-        files = {str(photo): photo for photo in photos} or {
+        files = {str(photo): Path(photo) for photo in path_list(photos)} or {
             key: write_photo(folder / f"{key}.jpg", *size) for key, size in SIZES.items()
         }
         # The first screening of each photo only warms the runtime up.
@@ -113,10 +113,8 @@ def bench(
 
 
 def _source(bundle: Bundle, model: Run | str | Path | None) -> Run | None:
-    if model is None:
-        return find_run(bundle)
-    run = model if isinstance(model, Run) else load_run(model)
-    if run.signature.model != (bundle.manifest.source_model or bundle.manifest.model):
+    run = find_run(bundle, model)
+    if run and run.signature.model != bundle.manifest.run_model:
         raise InputError(
             f"{bundle.path} was not made from the run {run.folder.path}, so their times can't be "
             "compared. Name the bundle's own run."

@@ -26,6 +26,10 @@ class Setup:
     device: str | None = None
     """The serial number that adb gives the phone."""
 
+    def __post_init__(self) -> None:
+        if self.reference_app:  # It may have been given as text.
+            object.__setattr__(self, "reference_app", Path(self.reference_app))
+
 
 @dataclass(frozen=True)
 class Job:

@@ -11,6 +11,7 @@ from PIL import Image, ImageCms
 from conformance.check import check
 from conformance.runtimes import executorch as real
 from conformance.runtimes.protocol import RuntimeFailedError, Session, Timing, Trace
+from conformance.screen import screen
 from conformance.stages import Stage
 from mobile_export.self_test import digest
 from mobile_export.targets import executorch
@@ -138,6 +139,16 @@ def baseline(tiny_run, tiny_bundle, images, tmp_path):
     path = tmp_path / "baseline.json"
     path.write_text(check(tiny_bundle, tiny_run, images=[images]).model_dump_json())
     return path
+
+
+def test_a_single_string_names_a_bundle_run_baseline_folder_or_runtime(
+    tiny_run, tiny_bundle, images, baseline
+):
+    bundle, options = str(tiny_bundle.path), {"images": str(images), "runtimes": "executorch"}
+    assert check(bundle, str(tiny_run.folder.path), **options).images == 24
+    assert check(bundle, baseline=str(baseline), **options).images == 24
+    photo = str(min(images.iterdir()))
+    assert [result.image for result in screen(bundle, photo)] == [photo]
 
 
 def test_an_excused_decoder_still_holds_the_bundle_to_the_baseline(
