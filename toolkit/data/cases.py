@@ -13,7 +13,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from toolkit.data.cache import CachedPicture, PictureCache
 from toolkit.data.dataset import Dataset, Sample
-from toolkit.data.known_pairs import SAME_LESION_PAIRS
+from toolkit.data.public_ids import SAME_LESION_PAIRS
 from toolkit.errors import InputError, bullets
 from toolkit.pictures.decode import UnreadablePictureError
 from toolkit.progress import track

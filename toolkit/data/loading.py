@@ -11,7 +11,7 @@ from pandas import DataFrame
 
 from toolkit.data.cases import Case, data_hash, sound_cases
 from toolkit.data.dataset import Dataset, DataSource
-from toolkit.data.frames import save_frame
+from toolkit.data.listing.frames import save_frame
 from toolkit.data.reading import read_dataset
 from toolkit.progress import say
 

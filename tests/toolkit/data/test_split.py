@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from toolkit.data.cache import CachedPicture
 from toolkit.data.cases import Case, load_cases
 from toolkit.data.dataset import Sample, Split
-from toolkit.data.known_pairs import SAME_LESION_PAIRS
+from toolkit.data.public_ids import SAME_LESION_PAIRS
 from toolkit.data.split import TRAINING_SHARES, split_for_training
 from toolkit.errors import InputError
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from toolkit.data.dataset import Dataset, Sample
+from toolkit.data.layouts.layout import Layout
 from toolkit.data.listing.folder import Folder
-from toolkit.data.listing.layout import Layout
 from toolkit.data.listing.values import split_named
 from toolkit.errors import InputError
 from toolkit.labels import contradict, recognise

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from toolkit.data.isic_ids import in_ham10000
-from toolkit.data.listing.layout import Layout, Terms
+from toolkit.data.layouts.layout import Layout, Terms
 from toolkit.data.listing.table import Row
+from toolkit.data.public_ids import in_ham10000
 
 TERMS = Terms(
     "CC BY-NC 4.0",

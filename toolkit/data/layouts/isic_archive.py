@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from toolkit.data.isic_ids import in_ham10000
-from toolkit.data.listing.layout import Layout, Terms
+from toolkit.data.layouts.layout import Layout, Terms
 from toolkit.data.listing.table import Row
+from toolkit.data.public_ids import in_ham10000
 from toolkit.labels import Risk, fold, recognise
 
 # Branches of the archive's tree of diagnoses that lie wholly within a usual class.

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from toolkit.data.isic_ids import isic_id
+from toolkit.data.layouts.layout import Layout, Terms
 from toolkit.data.listing.folder import RowError
-from toolkit.data.listing.layout import Layout, Terms
 from toolkit.data.listing.table import Row
+from toolkit.data.public_ids import isic_id
 from toolkit.labels import contradict
 
 _CLASSES_2017 = ("melanoma", "seborrheic_keratosis")
@@ -76,3 +76,4 @@ ISIC_2020 = Layout(
     ),
     duplicates=("image_name_1", "image_name_2"),
 )
+LAYOUTS = (ISIC_2017, ISIC_2018, ISIC_2019, ISIC_2020)

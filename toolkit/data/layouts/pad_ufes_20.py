@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from toolkit.data.dataset import Sample, Trait
-from toolkit.data.listing.layout import Layout, Terms
+from toolkit.data.layouts.layout import Layout, Terms
 from toolkit.data.listing.table import Row
 
 _TERMS = Terms("CC BY 4.0", "PAD-UFES-20: Pacheco et al., Data in Brief 32:106221 (2020)")

@@ -1,7 +1,7 @@
 """PH2, whose `PH2_dataset.txt` is a table with bars for separators."""
 
+from toolkit.data.layouts.layout import Layout, Terms
 from toolkit.data.listing.folder import RowError
-from toolkit.data.listing.layout import Layout, Terms
 from toolkit.data.listing.table import Row
 
 _TERMS = Terms("For research and teaching, not to be redistributed", "PH2: University of Porto")

@@ -1,1 +1,1 @@
-"""What all layouts share: reading tables, matching rows to files, and merging the result."""
+"""The steps that `toolkit.data.reading` takes from a path to its samples."""

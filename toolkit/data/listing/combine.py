@@ -6,9 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from toolkit.data.dataset import Dataset, Sample
-from toolkit.data.isic_ids import in_ham10000, isic_id
+from toolkit.data.public_ids import in_ham10000, isic_id
+
+T = TypeVar("T")
 
 
 def combine(sets: Sequence[Dataset]) -> Dataset:
@@ -81,21 +84,18 @@ def _shared_contents(sets: Sequence[Dataset]) -> dict[Path, bytes]:
     """Return the hash of each file that another set holds too. Only equal sizes are read."""
     if len(sets) == 1:
         return {}
-    sizes = [
-        {s.path: s.path.stat().st_size for s in part.samples if s.path.exists()} for part in sets
-    ]
-    sets_with_size = Counter(size for part in sizes for size in set(part.values()))
-    hashes = [
-        {path: _hash(path) for path, size in part.items() if sets_with_size[size] > 1}
-        for part in sizes
-    ]
-    sets_with_hash = Counter(digest for part in hashes for digest in set(part.values()))
-    return {path: h for part in hashes for path, h in part.items() if sets_with_hash[h] > 1}
+    files = [{s.path: s.path.stat().st_size for s in x.samples if s.path.exists()} for x in sets]
+    hashes = [{path: _hash(path) for path in part} for part in _in_several(files)]
+    return {path: digest for part in _in_several(hashes) for path, digest in part.items()}
+
+
+def _in_several(parts: Sequence[dict[Path, T]]) -> list[dict[Path, T]]:
+    holders = Counter(value for part in parts for value in set(part.values()))
+    return [{path: value for path, value in part.items() if holders[value] > 1} for part in parts]
 
 
 def _hash(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 def _merged(mentions: Sequence[Sample]) -> Sample:

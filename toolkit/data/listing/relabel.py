@@ -6,28 +6,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from toolkit.data.dataset import Dataset
+from toolkit.data.layouts import class_folders
 from toolkit.errors import InputError
 from toolkit.labels import fold, recognise
 
 
-def usual_labels(dataset: Dataset, *, merge: bool) -> dict[str, str]:
-    """Return the usual label for each label of `dataset` that spells a usual class.
-
-    Without `merge`, labels that would fall into one class are left as they are.
-    """
-    labels = {fold(label) for label in {sample.label for sample in dataset.samples}}
-    usual = {label: known.label for label in labels if (known := recognise(label))}
-    spellings = Counter(usual.values())
-    return {label: known for label, known in usual.items() if merge or spellings[known] == 1}
-
-
-def relabel(
-    sets: Sequence[tuple[Dataset, Mapping[str, str]]], label_map: Mapping[str, str]
-) -> list[Dataset]:
+def relabel(datasets: Sequence[Dataset], label_map: Mapping[str, str]) -> list[Dataset]:
     """Return each data set under its usual labels and then `label_map`.
 
     Labels that differ only in case or spacing become their most common spelling.
     """
+    sets = [(dataset, _usual_labels(dataset, alone=len(datasets) == 1)) for dataset in datasets]
     typed = Counter(sample.label for dataset, _ in sets for sample in dataset.samples)
     commonest: dict[str, str] = {}
     for label in sorted(typed, key=lambda label: (-typed[label], label)):
@@ -50,6 +39,17 @@ def relabel(
     ]
 
 
+def _usual_labels(dataset: Dataset, *, alone: bool) -> dict[str, str]:
+    """Return the usual label for each label of `dataset` that spells a usual class."""
+    labels = {fold(label) for label in {sample.label for sample in dataset.samples}}
+    usual = {label: known.label for label in labels if (known := recognise(label))}
+    if dataset.layout != class_folders.NAME:
+        return usual
+    # Folders stay apart and keep their names, unless they have to agree with another set's.
+    spellings = Counter(usual.values())
+    return {label: known for label, known in usual.items() if not alone and spellings[known] == 1}
+
+
 def _renamed(dataset: Dataset, names: Mapping[str, str]) -> Dataset:
     merged: dict[str, list[str]] = defaultdict(list)
     for label in sorted({sample.label for sample in dataset.samples}):
@@ -59,10 +59,5 @@ def _renamed(dataset: Dataset, names: Mapping[str, str]) -> Dataset:
         for name, labels in merged.items()
         if len(labels) > 1
     ]
-    samples = tuple(
-        sample
-        if names[sample.label] == sample.label
-        else replace(sample, label=names[sample.label])
-        for sample in dataset.samples
-    )
+    samples = tuple(replace(sample, label=names[sample.label]) for sample in dataset.samples)
     return replace(dataset, samples=samples, notes=(*dataset.notes, *notes))

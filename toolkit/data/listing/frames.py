@@ -7,16 +7,14 @@ find it again by a path, without holding its patient ids.
 import hashlib
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from pandas import DataFrame
 
 from toolkit.data.cache import frames_folder
 from toolkit.storage import private_folder, write_bytes
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
-
-def save_frame(frame: "DataFrame") -> Path:
+def save_frame(frame: DataFrame) -> Path:
     """Write `frame` as a table with absolute paths, and return the file."""
     named = [name for name in frame.index.names if name and name not in frame.columns]
     columns = (frame.reset_index(named) if named else frame).astype(object)
@@ -25,10 +23,6 @@ def save_frame(frame: "DataFrame") -> Path:
     folder.mkdir(exist_ok=True)
     write_bytes(folder / "DataFrame.csv", content)
     return folder / "DataFrame.csv"
-
-
-def is_saved_frame(path: Path) -> bool:
-    return path.resolve().parent.parent == frames_folder().resolve()
 
 
 def _text(cell: object) -> str:
