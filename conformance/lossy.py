@@ -7,6 +7,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from toolkit.evaluation.answers import Answer, Answers
+
 from conformance.reference import Expected, Reference, batch_of_one, content_hash
 from conformance.runtimes.local import trace
 from conformance.runtimes.protocol import Trace
@@ -14,7 +16,6 @@ from mobile_export.bundle import Bundle
 from mobile_export.gate import LEAST_LABELS_UNCHANGED, Check, judge
 from mobile_export.targets import find_target
 from toolkit.data.cases import Case
-from toolkit.evaluation.answers import Answer, Answers
 from toolkit.progress import track
 from toolkit.runs.label_matching import true_labels
 from toolkit.runs.run import Run

@@ -14,12 +14,12 @@ from mobile_export.self_test import (
     steady_pictures,
 )
 from mobile_export.targets import TARGETS, Graph, find_target
-from toolkit.data.dataset import DataSource
+from toolkit.data.loading import DataLike
 from toolkit.errors import CheckError, InputError, bullets
 from toolkit.progress import say
 from toolkit.runs.folder import PRETRAINED, newest_run
-from toolkit.runs.run import Run, load_run
-from toolkit.storage import replacing
+from toolkit.runs.run import Run, RunLike, load_run
+from toolkit.storage import PathLike, replacing
 
 # Processors round fp16 at different points, and a backbone's depth multiplies that.
 _FP16_TOLERANCE = 0.02
@@ -31,23 +31,23 @@ def default_run() -> str | Path:
 
 
 def export(
-    model: Run | str | Path,
+    model: RunLike,
     target: str = "executorch",
-    out: Path | None = None,
+    out: PathLike | None = None,
     *,
     precision: str = "fp32",
-    data: DataSource | None = None,
+    data: DataLike | None = None,
     overwrite: bool = False,
 ) -> Bundle:
     """Write the bundle of a run to `out`. Nothing appears there unless it passes its self-test.
 
     A lossy precision must pass the gate too. It needs the run's data: `data`, if that has moved.
     """
-    run = model if isinstance(model, Run) else load_run(model)
+    run = load_run(model)
     lowering = find_target(target)
     if precision not in TARGETS[target]:
         raise InputError(f"{target} has no {precision}. It offers: {', '.join(TARGETS[target])}.")
-    out = out or Path(f"{run.folder.path.resolve().name}-{target}-{precision}{SUFFIX}")
+    out = Path(out or f"{run.folder.path.resolve().name}-{target}-{precision}{SUFFIX}")
     _require_writable(out, overwrite=overwrite)
 
     lossy = None if precision == "fp32" else refit(run, lowering, precision, data)
@@ -60,11 +60,14 @@ def export(
     file = lowering.load(Bundle(out, manifest, model_files))
     if lossy:
         gate = _passed_gate(lossy, file, out)
-        own = {"source_model": lossy.source.signature.model, "metrics": estimates(gate.metrics)}
+        own = {
+            "source_model": lossy.source.signature.model,
+            "metrics": estimates(gate.metrics.items()),
+        }
         manifest = manifest.model_copy(update=own)
-        card = model_card(run, manifest, gate.metrics["images"], gate.checks)
+        card = model_card(run, manifest, gate.images, gate.checks)
     else:
-        card = model_card(run, manifest, run.metrics()["images"])
+        card = model_card(run, manifest, run.metrics().images)
     pictures = steady_pictures(graph, canvas, tolerance)
     if departures := desktop_departures(pictures, file, graph, canvas, tolerance):
         raise _refusal("does not give the desktop's answers", out, departures)

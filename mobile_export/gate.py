@@ -7,19 +7,19 @@ from fractions import Fraction
 
 from scipy.stats import betabinom, binom
 
-from toolkit.evaluation.answers import Answers
-from toolkit.evaluation.classification import macro_auroc
+from toolkit.metrics.figures import MACRO_AUROC
+from toolkit.metrics.predictions import Predictions
 from toolkit.runs.record import Basis, Guarantee
 
 LEAST_LABELS_UNCHANGED = 0.96
 MOST_AUROC_LOST = 0.005
-# How often chance alone may fail the promise's bounds together, and the comparison of misses.
+# How often chance alone may fail the bounds together, and the comparison of misses.
 _FALSE_ALARMS = 0.01
 
 
 @dataclass(frozen=True)
 class Check:
-    """One line of the verdict."""
+    """One line of the gate's result."""
 
     subject: str
     found: str
@@ -31,28 +31,29 @@ class Check:
 
 
 def judge(
-    exported: Answers, desktop: Answers, guarantees: Sequence[Guarantee], miss_rate: float
+    exported: Predictions, desktop: Predictions, guarantees: Sequence[Guarantee], miss_rate: float
 ) -> list[Check]:
-    """Compare two models' answers for the same test images, under the promises of `guarantees`."""
-    # Each promise is about some labels, and rests on a number of calibration lesions.
-    promises = {g.label: ({g.label}, g.lesions) for g in guarantees if g.basis is Basis.OWN}
-    if not promises or len(promises) < len(guarantees):
+    """Compare two models' answers for the same test images, under the bounds of `guarantees`."""
+    # Each bound is about some labels, and rests on a number of calibration lesions.
+    bounds = {g.label: ({g.label}, g.lesions) for g in guarantees if g.basis is Basis.OWN}
+    if not bounds or len(bounds) < len(guarantees):
         serious = {label.label for label in exported.classes if label.risk.serious}
         pool = sum(g.lesions for g in guarantees if g.basis is not Basis.NONE)
-        promises["all serious classes"] = (serious, pool)
+        bounds["all serious classes"] = (serious, pool)
 
     checks = [_labels(exported, desktop), _auroc(exported, desktop)]
-    for name, (labels, fitted) in promises.items():
-        file, reference = _among(exported, labels), _among(desktop, labels)
-        most = most_cleared(file.lesions, fitted, miss_rate, _FALSE_ALARMS / len(promises))
+    for name, (labels, fitted) in bounds.items():
+        chosen = exported.of_class(*(x for x in exported.classes if x.label in labels))
+        file, reference = exported.among(chosen), desktop.among(chosen)
+        most = most_cleared(file.group_count, fitted, miss_rate, _FALSE_ALARMS / len(bounds))
         cleared = len(_cleared(file))
-        found = f"{cleared} of {file.lesions}, desktop {len(_cleared(reference))}"
+        found = f"{cleared} of {file.group_count}, desktop {len(_cleared(reference))}"
         checks.append(Check(f"Lesions cleared, {name}", found, f"at most {most}", cleared <= most))
     return [*checks, _new_misses(exported, desktop)]
 
 
 def most_cleared(lesions: int, calibration_lesions: int, miss_rate: float, chance: float) -> int:
-    """Return the count of cleared `lesions` that a kept promise exceeds with at most `chance`.
+    """Return the count of cleared `lesions` that a sound bound exceeds with at most `chance`.
 
     The threshold is the k-th lowest of n calibration scores, so the share of new lesions below it
     follows Beta(k, n + 1 - k), and their number the beta-binomial distribution. Comparing the
@@ -64,7 +65,7 @@ def most_cleared(lesions: int, calibration_lesions: int, miss_rate: float, chanc
     return int(betabinom.ppf(1 - chance, lesions, rank, calibration_lesions + 1 - rank))
 
 
-def _labels(exported: Answers, desktop: Answers) -> Check:
+def _labels(exported: Predictions, desktop: Predictions) -> Check:
     same = exported.probabilities.argmax(1) == desktop.probabilities.argmax(1)
     return Check(
         "Labels unchanged",
@@ -74,8 +75,8 @@ def _labels(exported: Answers, desktop: Answers) -> Check:
     )
 
 
-def _auroc(exported: Answers, desktop: Answers) -> Check:
-    after, before = macro_auroc(exported).value, macro_auroc(desktop).value
+def _auroc(exported: Predictions, desktop: Predictions) -> Check:
+    after, before = MACRO_AUROC.measure(exported).value, MACRO_AUROC.measure(desktop).value
     limit = f"at most {MOST_AUROC_LOST} lost"
     if after is None or before is None:
         return Check("Macro AUROC", "needs test images of two classes", limit, passed=False)
@@ -83,7 +84,7 @@ def _auroc(exported: Answers, desktop: Answers) -> Check:
     return Check("Macro AUROC", found, limit, before - after <= MOST_AUROC_LOST)
 
 
-def _new_misses(exported: Answers, desktop: Answers) -> Check:
+def _new_misses(exported: Predictions, desktop: Predictions) -> Check:
     """A sign test. Pairing shows a harm that a hundred lesions are too few to show alone."""
     file, reference = (_cleared(x.among(x.serious)) for x in (exported, desktop))
     lost, gained = len(file - reference), len(reference - file)
@@ -96,10 +97,6 @@ def _new_misses(exported: Answers, desktop: Answers) -> Check:
     )
 
 
-def _among(answers: Answers, labels: set[str]) -> Answers:
-    return answers.among(row.truth.label in labels for row in answers.rows)
-
-
-def _cleared(answers: Answers) -> set[str]:
-    """Return the lesions of which any image is cleared, as the promise counts them."""
-    return {row.case.group for row in answers.rows if row.result.cleared}
+def _cleared(predictions: Predictions) -> set[str]:
+    """Return the lesions of which any image is cleared, as the bound counts them."""
+    return set(predictions.groups[predictions.cleared])

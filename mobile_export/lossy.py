@@ -1,10 +1,10 @@
-"""A run at a lower precision: calibrated on what it then observes, and judged as a file."""
+"""A run at a lower precision: calibrated on what it then computes, and judged as a file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
+import numpy as np
 from torch import Tensor, nn
 
 from mobile_export.gate import Check, judge
@@ -12,17 +12,19 @@ from mobile_export.targets import Graph, Target
 from toolkit.calibration.fit import fit_calibration
 from toolkit.calibration.validation import infer_validation
 from toolkit.data.cases import Case
-from toolkit.data.dataset import DataSource
+from toolkit.data.loading import DataLike
 from toolkit.ensembles.ensemble import Ensemble
 from toolkit.errors import InputError
-from toolkit.evaluation.answers import Answer, Answers, Outcome, decide
-from toolkit.evaluation.classification import classify
+from toolkit.evaluation.screened import decide, read_outputs
+from toolkit.metrics.figures import measure_all
+from toolkit.metrics.intervals import Estimate
 from toolkit.progress import say, track
-from toolkit.runs.held_out import hold_out
+from toolkit.runs.own_data import own_data
 from toolkit.runs.run import Run
 from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.inference import infer
 from toolkit.screening.predictor import Predictor, RawOutputs
+from toolkit.screening.signature import Outputs
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class GateResult:
     """How an exported file did on the test split."""
 
     checks: Sequence[Check]
-    metrics: dict[str, Any]
+    images: int
+    metrics: dict[str, Estimate]
     """The file's own figures, under the names of `metrics.json`."""
 
     @property
@@ -51,31 +54,23 @@ class Refitted:
         """Run the exported `file` and the desktop model on the test split, and compare them."""
         say(f"Judging the exported file on {len(self.test)} test images")
         raw = infer(self.source.predictor, self.test, "Desktop")
-        desktop = decide(self.source, self.test, raw)
-        rows = [self._answer(file, row) for row in track(desktop.rows, "Exported file")]
-        exported, run = Answers(self.run.labels, rows), self.run
+        desktop, run = decide(self.source, self.test, raw), self.run
+        rows = [file(case.picture.pixels()) for case in track(self.test, "Exported file")]
+        outputs = Outputs(*map(np.concatenate, zip(*rows, strict=True)))
+        exported = read_outputs(run, self.test, outputs)
         checks = judge(exported, desktop, run.calibration.guarantees, run.recipe.miss_rate)
-        return GateResult(checks, _metrics(exported, run))
-
-    def _answer(self, file: Graph, desktop: Answer) -> Answer:
-        case = desktop.case
-        outputs = file(case.picture.pixels())
-        result = self.run.signature.result(outputs, 0, case.sample.image, case.picture.short_side)
-        return Answer(case, desktop.truth, result, outputs.heatmap[0])
+        return GateResult(checks, len(exported), measure_all(exported, run.calibration.priors))
 
 
-def refit(run: Run, target: Target, precision: str, data: DataSource | None) -> Refitted:
+def refit(run: Run, target: Target, precision: str, data: DataLike | None) -> Refitted:
     """Fit the calibration and every threshold again, on the run's own validation split."""
-    held_out = hold_out(run, data)
-    if held_out.own is None:
-        # Calibrating on other data would move the labels too, and hide what the precision did.
-        place = held_out.source.paths[0]
-        raise InputError(
-            f"{precision} is calibrated and judged on the data that the run was made from, and "
-            f"{place} is other data. Give that data, or make a run for this data first: "
-            f"`toolkit calibrate RUN --data {place} --out NEW`, and export NEW."
-        )
-    cases = held_out.own.validation
+    # Calibrating on other data would move the labels too, and hide what the precision did.
+    advice = (
+        f"{precision} is calibrated and judged on that data. Give it, or first make a run for "
+        "this data with `toolkit calibrate RUN --data DATA --out NEW`, and export NEW."
+    )
+    partition = own_data(run, data, otherwise=advice).partition
+    cases = partition.validation
     say(f"Calibrating in {precision} on {len(cases)} validation images")
     simulate = cache(lambda member: target.simulate(member, run.recipe.canvas, precision))
     raw = infer_validation(run.predictor, cases, run.labels, run.recipe, simulate)
@@ -83,11 +78,11 @@ def refit(run: Run, target: Target, precision: str, data: DataSource | None) -> 
         raise InputError(f"This model overflows in {precision}. Export it in fp32.")
     new = replace(run, calibration=fit_calibration(raw, cases, run.labels, run.recipe))
     predictor = _Simulated(run.predictor, [simulate(member) for member in run.predictor.members])
-    return Refitted(run, new, ScreeningGraph(predictor, new.graph.decision_rule), held_out.own.test)
+    return Refitted(run, new, ScreeningGraph(predictor, new.graph.decision_rule), partition.test)
 
 
 class _Simulated(nn.Module):
-    """An observer with stand-ins for its members."""
+    """A predictor with stand-ins for its members."""
 
     def __init__(self, predictor: Predictor | Ensemble, members: Sequence[nn.Module]) -> None:
         super().__init__()
@@ -95,16 +90,3 @@ class _Simulated(nn.Module):
 
     def forward(self, canvases: Tensor) -> RawOutputs:
         return self._merge([member(canvases) for member in self.members])
-
-
-def _metrics(answers: Answers, run: Run) -> dict[str, Any]:
-    # The file gives no uncalibrated probabilities, so their one figure is left out.
-    figures = classify(answers, answers, run.calibration.priors)
-    return {
-        "images": len(answers),
-        **figures.model_dump(exclude={"ece_uncalibrated"}),
-        **{outcome.value: answers.share(outcome).model_dump() for outcome in Outcome},
-        "cancer_cleared": answers.among(answers.malignant).share(Outcome.CLEARED).model_dump(),
-        "serious_cleared": answers.serious_cleared().model_dump(),
-        "benign_cleared": answers.benign_cleared().model_dump(),
-    }

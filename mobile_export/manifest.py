@@ -25,7 +25,7 @@ class Canvas(Lenient):
     height: int = Field(ge=1, le=2048)
 
 
-class Estimate(Lenient):
+class ManifestMetric(Lenient):
     """A figure on the test split, with its 95% interval."""
 
     value: float
@@ -51,7 +51,7 @@ class Manifest(Lenient):
     decisions: tuple[str, ...] = _NAMES["decisions"]
     reasons: tuple[str, ...] = _NAMES["reasons"]
     thresholds: dict[str, float]
-    metrics: dict[str, Estimate]
+    metrics: dict[str, ManifestMetric]
     synthetic: bool
     licence: str
 

@@ -1,37 +1,27 @@
 """The page in a bundle that says what its model learnt from, how well it does, and its limits."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mobile_export.gate import Check
-from mobile_export.manifest import Estimate, Manifest
-from toolkit.calibration.guarantee import promise
+from mobile_export.manifest import Manifest, ManifestMetric
+from toolkit.calibration.guarantee import describe_guarantees
+from toolkit.metrics.figures import CLEARING, DIAGNOSIS
+from toolkit.metrics.intervals import Estimate
 from toolkit.recipe import Policy
 from toolkit.runs.record import Provenance
 from toolkit.runs.run import Run
 
-_FIGURES = {
-    "cancer_cleared": "Share of cancers cleared",
-    "serious_cleared": "Share of serious cases cleared",
-    "benign_cleared": "Share of benign cases cleared",
-    "macro_auroc": "Macro AUROC",
-    "macro_f1": "Macro-F1",
-    "balanced_accuracy": "Balanced accuracy",
-    "accuracy": "Accuracy",
-    "ece": "Expected calibration error",
-}
 
-
-def estimates(metrics: Mapping[str, Any]) -> dict[str, Estimate]:
-    """Return the top-level figures of a `metrics.json` that have a value and an interval."""
+def estimates(metrics: Iterable[tuple[str, object]]) -> dict[str, ManifestMetric]:
+    """Return those of some named figures that have a value and an interval."""
     return {
-        name: Estimate.model_validate(figure)
-        for name, figure in metrics.items()
-        if isinstance(figure, dict) and None not in map(figure.get, Estimate.model_fields)
+        name: ManifestMetric(value=x.value, low=x.low, high=x.high)
+        for name, x in metrics
+        if isinstance(x, Estimate) and not (x.value is None or x.low is None or x.high is None)
     }
 
 
@@ -52,7 +42,9 @@ def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] 
         keep_trailing_newline=True,
     )
     environment.filters["text"] = _text
-    figures = {name: manifest.metrics[k] for k, name in _FIGURES.items() if k in manifest.metrics}
+    figures = {
+        x: manifest.metrics[x.key] for x in (*CLEARING, *DIAGNOSIS) if x.key in manifest.metrics
+    }
     return environment.get_template("model_card.md").render(
         manifest=manifest,
         provenance=run.provenance,
@@ -64,7 +56,7 @@ def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] 
         images=images,
         gate=gate,
         calibration_images=run.calibration.images,
-        promises=promise(run),
+        promises=describe_guarantees(run),
     )
 
 

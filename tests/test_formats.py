@@ -8,7 +8,6 @@ from conformance.check import check
 from mobile_export.bundle import open_bundle
 from mobile_export.export import describe
 from toolkit.data.dataset import DataSource
-from toolkit.evaluation.metrics import Metrics
 from toolkit.recipe import load_recipe
 from toolkit.runs.record import FORMAT_VERSION
 from toolkit.runs.run import load_run
@@ -31,7 +30,7 @@ def test_the_run_and_its_bundle_still_give_the_same_answers(stored, sample):
 
 def test_the_run_keeps_its_figures_split_and_memory(stored, sample, tmp_path):
     run = load_run(stored / "run")
-    assert Metrics.model_validate(run.metrics()).model == run.signature.model
+    assert run.metrics().model == run.signature.model
     assert set(run.folder.read_split().values()) == {"train", "val", "test"}
 
     recipe = load_recipe(run.folder.recipe, ["epochs=1"])

@@ -1,12 +1,13 @@
 """Recipes: every setting of a run, in one frozen and validated value."""
 
 import difflib
+import os
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -17,7 +18,9 @@ from toolkit.labels import Risk
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
-Settings = TypeVar("Settings", bound=Frozen)
+Value = TypeVar("Value", bound=Frozen)
+Settings: TypeAlias = Sequence[str] | Mapping[str, object]
+"""Changes to a recipe: `KEY=VALUE` as `--set` takes them, or values by their keys."""
 
 
 class Enhancement(StrEnum):
@@ -171,18 +174,28 @@ class Recipe(Policy):
         return self
 
 
+RecipeLike: TypeAlias = Recipe | str | os.PathLike[str]
+
+
+def default_recipe(parent: object) -> str:
+    """Return the recipe of a training that names none."""
+    return "finetune" if parent else "default"
+
+
 def recipe_names() -> list[str]:
     """Return the names of the recipes in the package."""
     files = resources.files("toolkit").joinpath("recipes").iterdir()
     return sorted(file.name.removesuffix(".toml") for file in files if file.name.endswith(".toml"))
 
 
-def load_recipe(name: str | Path = "default", settings: Sequence[str] = ()) -> Recipe:
-    """Return the packaged recipe or TOML file `name`, changed by `KEY=VALUE` settings.
+def load_recipe(name: RecipeLike = "default", settings: Settings = ()) -> Recipe:
+    """Return the packaged recipe or TOML file `name`, changed by `settings`.
 
     >>> load_recipe("quick", ["epochs=1", "augment.rotation=15"]).augment.rotation
     15.0
     """
+    if isinstance(name, Recipe):
+        return changed(name, settings)
     packaged = name in recipe_names()
     file = resources.files("toolkit") / "recipes" / f"{name}.toml" if packaged else Path(name)
     if not file.is_file():
@@ -196,25 +209,37 @@ def load_recipe(name: str | Path = "default", settings: Sequence[str] = ()) -> R
     return changed(_validated(Recipe, values, f"The recipe {name}"), settings)
 
 
-def changed(original: Settings, settings: Sequence[str]) -> Settings:
-    """Return `original` with each `KEY=VALUE` applied. A dot in a key opens a table."""
-    values = original.model_dump(mode="json")
-    for setting in settings:
-        key, equals, text = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise InputError(f"--set {setting} has no value. Write KEY=VALUE, such as epochs=1.")
+def changed(original: Value, *changes: Settings) -> Value:
+    """Return `original` with each of `changes` applied. A dot in a key opens a table."""
+    values = original.model_dump(mode="json", exclude_unset=True)
+    for key, value in (pair for settings in changes for pair in _pairs(settings)):
         table, dot, inner = key.partition(".")
-        if dot and isinstance(values.get(table), dict):
-            values[table][inner] = _value(text)
+        if dot and table in ("augment", "risks"):
+            values.setdefault(table, {})[inner] = value
         else:
-            values[key] = _value(text)
+            values[key] = value
     return _validated(type(original), values, "--set")
 
 
-def with_policy(recipe: Recipe, source: Policy, settings: Sequence[str]) -> Recipe:
-    """Return `recipe` with the policy of `source`, changed by `settings`."""
+def with_policy(recipe: Recipe, source: Policy, *changes: Settings) -> Recipe:
+    """Return `recipe` with the policy of `source`, after `changes` to that."""
     policy = Policy(**source.model_dump(include=set(Policy.model_fields)))
-    return recipe.model_copy(update=dict(changed(policy, settings)))
+    return recipe.model_copy(update=dict(changed(policy, *changes)))
+
+
+def _pairs(settings: Settings) -> Iterator[tuple[str, object]]:
+    if not isinstance(settings, Mapping):
+        for setting in [settings] if isinstance(settings, str) else settings:
+            key, equals, text = (part.strip() for part in setting.partition("="))
+            if not equals:
+                raise InputError(f"--set {setting} has no value. Write KEY=VALUE, as in epochs=1.")
+            yield key, _value(text)
+        return
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from ((f"{key}.{inner}", each) for inner, each in value.items())
+        else:
+            yield key, os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _value(text: str) -> object:
@@ -225,7 +250,7 @@ def _value(text: str) -> object:
         return text
 
 
-def _validated(kind: type[Settings], values: dict[str, Any], origin: str) -> Settings:
+def _validated(kind: type[Value], values: dict[str, Any], origin: str) -> Value:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

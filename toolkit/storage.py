@@ -6,10 +6,13 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 from filelock import FileLock, Timeout
 
 from toolkit.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
 
 _IGNORE_ALL = b"# dermscreen keeps patient images or ids here.\n*\n"
 

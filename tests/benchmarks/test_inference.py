@@ -71,7 +71,7 @@ def test_file_to_decision(benchmark, large_photo, bundle, run):
     graph = bundle.load(threads=1)
 
     def screen():
-        photo = read_photo(str(large_photo), run.recipe.canvas)
+        photo = read_photo(large_photo, "", run.recipe.canvas)
         return run.signature.result(graph(photo.canvas), 0, photo.image, photo.short_side)
 
     assert benchmark(screen).model == run.signature.model

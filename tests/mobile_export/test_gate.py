@@ -1,34 +1,31 @@
 """Each limit of the gate can fail, and the one on cleared cancers rarely does so by chance."""
 
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from mobile_export.gate import judge, most_cleared
-from toolkit.evaluation.answers import Answer, Answers
 from toolkit.labels import describe
+from toolkit.metrics.predictions import Predictions
 from toolkit.runs.record import Basis, Guarantee
-from toolkit.screening.result import Decision, Result
 
-LABELS = NV, MEL = describe("nv", {}), describe("mel", {})
+LABELS = describe("nv", {}), describe("mel", {})
 # 100 naevi, then 100 melanomas.
 SOUND = np.r_[np.linspace(0.01, 0.45, 100), np.linspace(0.55, 0.99, 100)]
 
 
 def answers(melanoma=SOUND, cleared=(), images_per_lesion=1):
     """Return answers with these probabilities of melanoma, which refer all but some melanomas."""
-    rows = []
-    for row, chance in enumerate(melanoma):
-        result = Result.model_construct(
-            decision=Decision.ACCEPT if row - 100 in cleared else Decision.REFER,
-            risk=NV.risk,
-            probabilities={"nv": 1 - chance, "mel": chance},
-        )
-        case = SimpleNamespace(group=str(row // images_per_lesion))
-        rows.append(Answer(case, LABELS[row // 100], result, None))
-    return Answers(LABELS, rows)
+    rows = np.arange(len(melanoma))
+    return Predictions(
+        labels=LABELS,
+        images=rows.astype(str),
+        groups=(rows // images_per_lesion).astype(str),
+        truths=[LABELS[row // 100] for row in rows],
+        outcomes=np.where(np.isin(rows - 100, list(cleared)), "cleared", "referred"),
+        probabilities=np.c_[1 - melanoma, melanoma],
+    )
 
 
 def failures(exported, desktop, basis=Basis.OWN):

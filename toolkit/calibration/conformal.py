@@ -12,7 +12,7 @@ from torch import Tensor
 from toolkit.labels import Label
 from toolkit.runs.record import Basis, Guarantee
 from toolkit.screening.thresholds import ALWAYS, NEVER
-from toolkit.screening.uncertainty import safe_log, suspicion
+from toolkit.screening.uncertainty import safe_log, serious_scores
 
 # A case that the network finds more likely serious than not is never cleared.
 _EVEN_ODDS = math.log(0.5)
@@ -43,7 +43,7 @@ def fit_serious_rule(
     for whichever photo is taken. `truths` may hold classes that are not among `labels`.
     """
     serious = torch.tensor([label.risk.serious for label in labels]).float()
-    summed, each = suspicion(logits, serious)
+    summed, each = serious_scores(logits, serious)
 
     def lowest(scores: Tensor, among: Sequence[Label]) -> list[float]:
         by_group: dict[str, float] = {}

@@ -1,4 +1,4 @@
-"""Every fitted number of a decision, from one observation of the validation cases."""
+"""Every fitted number of a decision, from one pass over the validation cases."""
 
 from collections.abc import Sequence
 

@@ -39,7 +39,7 @@ def fit_novelty(network: Network, train: Sequence[Case]) -> Novelty:
 
 
 def fit_gates(raw: RawOutputs) -> Gates:
-    """Return thresholds just beyond what the usable pictures in `observation` reach."""
+    """Return thresholds just beyond what the usable pictures in `raw` reach."""
     blur, darkness, glare, flatness = raw.quality.T
     # A needless referral costs less than a retake that can never succeed, hence the wide margins.
     # All scores but glare are logs, so their margins are factors.

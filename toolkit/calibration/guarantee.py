@@ -1,4 +1,4 @@
-"""What a run promises about cleared cancers, in words."""
+"""What a run guarantees about cleared cancers, in words."""
 
 from toolkit.calibration.conformal import lesions_needed
 from toolkit.labels import Risk
@@ -6,7 +6,7 @@ from toolkit.runs.record import Basis
 from toolkit.runs.run import Run
 
 
-def promise(run: Run) -> list[str]:
+def describe_guarantees(run: Run) -> list[str]:
     """Return sentences that give the bound for each serious class, and the numbers behind it."""
     rate, needed = f"{100 * run.recipe.miss_rate:g}%", lesions_needed(run.recipe.miss_rate)
     guarantees = run.calibration.guarantees

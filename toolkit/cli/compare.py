@@ -11,8 +11,8 @@ from toolkit.cli.table import print_table
 from toolkit.text import printable
 
 if TYPE_CHECKING:
-    from toolkit.evaluation.comparison.figures import Figure
-    from toolkit.evaluation.comparison.result import Comparison, Row
+    from toolkit.evaluation.comparison.result import Comparison, EntrySummary
+    from toolkit.metrics.figures import Figure
 
 
 @click.command()
@@ -59,7 +59,7 @@ def compare(
 
 
 def _print_figures(comparison: "Comparison") -> None:
-    from toolkit.evaluation.comparison.figures import CLEARING, DIAGNOSIS
+    from toolkit.metrics.figures import CLEARING, DIAGNOSIS
 
     rows = comparison.entries
     click.echo(
@@ -86,12 +86,12 @@ def _print_figures(comparison: "Comparison") -> None:
 
 
 def _print_differences(comparison: "Comparison") -> None:
-    from toolkit.evaluation import words
-    from toolkit.evaluation.comparison.figures import FIGURES
+    from toolkit.metrics import words
+    from toolkit.metrics.figures import COMPARED
 
     first, *others = comparison.entries
     for row in others:
-        differences = {figure: row.figures[figure.key].difference for figure in FIGURES}
+        differences = {figure: row.figures[figure.key].difference for figure in COMPARED}
         print_table(
             [f"{row.name} minus {first.name}", "Difference", "Paired 95% interval", "Verdict"],
             (
@@ -107,11 +107,11 @@ def _print_differences(comparison: "Comparison") -> None:
         )
 
 
-def _mean(row: "Row", figure: "Figure") -> str:
-    from toolkit.evaluation import words
+def _mean(row: "EntrySummary", figure: "Figure") -> str:
+    from toolkit.metrics import words
 
-    standing = row.figures[figure.key]
-    if standing.value is None:
+    found = row.figures[figure.key]
+    if found.value is None:
         return words.UNDEFINED
-    spread = "" if standing.spread is None else f" ±{figure.show_spread(standing.spread)}"
-    return figure.show(standing.value) + spread
+    spread = "" if found.spread is None else f" ±{figure.show_spread(found.spread)}"
+    return figure.show(found.value) + spread

@@ -35,4 +35,4 @@ def ensemble(
     from toolkit.workflows import ensemble as workflow
 
     source = reading.source(data) if data else None
-    print_run(workflow.ensemble(runs, Method(method), source, out, settings))
+    print_run(workflow.ensemble(runs, method, source, out, settings))

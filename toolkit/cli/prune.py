@@ -76,7 +76,7 @@ def _print_change(pruning: "Pruning") -> None:
 
 
 def _figures(summary: "RunSummary") -> dict[str, str]:
-    from toolkit.evaluation.words import decimal, percent, with_interval
+    from toolkit.metrics.words import decimal, percent, with_interval
 
     return {
         "Parameters": f"{summary.cost.parameters:,}",

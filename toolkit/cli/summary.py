@@ -9,24 +9,23 @@ from toolkit.labels import Risk
 from toolkit.text import printable
 
 if TYPE_CHECKING:
-    from toolkit.evaluation.metrics import Metrics
+    from toolkit.metrics.schema import Metrics
     from toolkit.runs.run import Run
 
 
 def print_run(run: "Run") -> None:
-    from toolkit.evaluation.metrics import Metrics
-
     click.echo(f"Run {run.folder.path}, model {run.signature.model}")
     if run.panel:
         click.echo(f"A {run.description}. On validation, their AUROC and Shapley share of it:")
         for x in run.panel.members:
             click.echo(f"  {x.model}  {x.auroc:.3f}  {x.shapley:+.3f}  {x.recipe.backbone}")
-    print_figures(Metrics.model_validate(run.metrics()), run.folder.report)
+    print_figures(run.metrics(), run.folder.report)
 
 
 def print_figures(metrics: "Metrics", report: Path) -> None:
     """Print the headlines, and where the report with the rest is."""
-    from toolkit.evaluation import words
+    from toolkit.metrics import words
+    from toolkit.metrics.caveats import caveats
 
     shares = {
         "Cancers cleared": metrics.outcomes["cancer"].cleared,
@@ -53,6 +52,6 @@ def print_figures(metrics: "Metrics", report: Path) -> None:
     width = max(map(len, lines))
     for name, line in lines.items():
         click.echo(f"  {name:<{width}}  {line}")
-    for caveat in words.caveats(metrics):
+    for caveat in caveats(metrics):
         click.echo(printable(caveat))
     click.echo(f"Report: {report / 'report.html'}")

@@ -7,7 +7,7 @@ import click
 from toolkit.cli.data_options import Reading, reading_options
 from toolkit.cli.run_options import out_option, resume_option, settings_option, to_resume
 from toolkit.cli.summary import print_run
-from toolkit.recipe import load_recipe, recipe_names
+from toolkit.recipe import default_recipe, load_recipe, recipe_names
 
 _DEFAULT_DATA = Path("data/ham10000")
 
@@ -41,7 +41,7 @@ def train(
     reading: Reading,
 ) -> None:
     """Split, train, calibrate and evaluate. DATA defaults to data/ham10000."""
-    wanted = load_recipe(recipe or ("finetune" if parent else "default"), settings)
+    wanted = load_recipe(recipe or default_recipe(parent), settings)
     source = reading.source(data or [_DEFAULT_DATA])
 
     from toolkit.workflows import train as workflow

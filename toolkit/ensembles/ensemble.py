@@ -1,4 +1,4 @@
-"""Several observers that answer as one."""
+"""Several predictors that answer as one."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -17,7 +17,7 @@ _SOFT_SHARE = 0.01
 
 
 class Ensemble(nn.Module):
-    """Stands wherever an `Predictor` does. `vote` is one of `VOTES`, for `method`.
+    """Stands wherever a `Predictor` does. `vote` is one of `VOTES`, for `method`.
 
     `fitted_on` is the data hash of the cases that `vote` learnt from, if it learnt anything.
     """
@@ -57,7 +57,7 @@ def consensus(probabilities: Tensor, vote: nn.Module) -> Tensor:
 
 
 def merge(member_outputs: Sequence[RawOutputs], vote: nn.Module) -> RawOutputs:
-    """Return one observation with every member's samples, whose mean is the consensus.
+    """Return outputs with every member's samples, whose mean is the consensus.
 
     So the members' disagreement shows as epistemic entropy, as that of dropout masks does.
     """

@@ -4,13 +4,13 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
-from sklearn.metrics import roc_auc_score
 from torch import Tensor
-from torch.nn import functional
 
-from toolkit.calibration.validation import Fold
 from toolkit.ensembles.ensemble import consensus
+from toolkit.ensembles.folds import Fold
+from toolkit.metrics import formulas
 
 _CHANCE = 0.5
 
@@ -36,21 +36,21 @@ def contributions(probabilities: Tensor, targets: Tensor, folds: Sequence[Fold])
 def shapley_values(players: int, worth: Callable[[frozenset[int]], float]) -> list[float]:
     """Return what each player adds to `worth`, on average over the orders in which they join."""
     sizes = range(players + 1)
-    teams = (frozenset(x) for size in sizes for x in itertools.combinations(range(players), size))
-    worths = {processes: worth(processes) for processes in teams}
+    coalitions = (
+        frozenset(x) for size in sizes for x in itertools.combinations(range(players), size)
+    )
+    worths = {coalition: worth(coalition) for coalition in coalitions}
     return [
         sum(
-            (worths[processes | {player}] - value)
-            / (players * math.comb(players - 1, len(processes)))
-            for processes, value in worths.items()
-            if player not in processes
+            (worths[coalition | {player}] - value)
+            / (players * math.comb(players - 1, len(coalition)))
+            for coalition, value in worths.items()
+            if player not in coalition
         )
         for player in range(players)
     ]
 
 
 def macro_auroc(probabilities: Tensor, targets: Tensor) -> float:
-    """Return the mean AUROC of each class that occurs, against the rest."""
-    occurring = targets.unique()
-    truth = functional.one_hot(targets)[:, occurring]
-    return float(roc_auc_score(truth, probabilities[:, occurring]))
+    weights = np.ones((1, len(targets)))
+    return formulas.macro_auroc(weights, probabilities.double().numpy(), targets.numpy()).item()

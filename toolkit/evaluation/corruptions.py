@@ -69,7 +69,7 @@ class Corruption:
     """One of the functions above, at one strength."""
 
     name: str
-    spoil: Callable[[Pixels, float], Pixels]
+    change: Callable[[Pixels, float], Pixels]
     strength: float
     words: str
     """For people, with a place for the strength."""
@@ -79,7 +79,7 @@ class Corruption:
         return self.words.format(self.strength)
 
     def __call__(self, photo: Pixels) -> Pixels:
-        return self.spoil(photo, self.strength)
+        return self.change(photo, self.strength)
 
 
 CORRUPTIONS = (

@@ -1,16 +1,17 @@
 """Whether the heatmap lies on the lesion, and does so better than a disc that sees nothing."""
 
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
-from toolkit.evaluation.answers import Answer, Answers
-from toolkit.frozen import Frozen
-from toolkit.metrics.intervals import Estimate, Flags, mean
+from toolkit.metrics.intervals import Flags, mean
+from toolkit.metrics.predictions import Outcome, Predictions
+from toolkit.metrics.schema import Overlap, Overlaps
 from toolkit.pictures.decode import UnreadablePictureError, decode
 from toolkit.progress import track
 from toolkit.screening.overlay import enlarged
-from toolkit.screening.result import Decision
+from toolkit.screening.signature import Floats
 
 DISC_AREA = 0.3
 """The disc's share of the frame."""
@@ -18,51 +19,34 @@ DISC_AREA = 0.3
 _ROWS = 150
 
 
-class Overlap(Frozen):
-    """The mean intersection over union with the lesion's mask."""
-
-    images: int
-    heatmap: Estimate
-    """Of where it is at least half its maximum."""
-    disc: Estimate
-
-
-class Overlaps(Frozen):
-    overall: Overlap
-    accepted: Overlap
-    referred: Overlap
-    classes: dict[str, Overlap]
-    unusable_masks: int
-    """Empty or unreadable, and left out."""
-
-
-def overlaps(answers: Answers) -> Overlaps | None:
+def overlaps(predictions: Predictions) -> Overlaps | None:
     """Return the IoU of the images that have a mask, if any does."""
-    masked = answers.among(bool(row.case.sample.mask) for row in answers.rows)
-    if not masked.rows:
+    masks = [case.sample.mask for case in predictions.cases]
+    masked = predictions.among(np.array([mask is not None for mask in masks]))
+    if not masked:
         return None
-    scores = np.array([_scores(row) for row in track(masked.rows, "Reading masks")])
+    pairs = list(zip(filter(None, masks), masked.heatmaps, strict=True))
+    scores = np.array([_scores(*pair) for pair in track(pairs, "Reading masks")])
     usable = np.isfinite(scores[:, 0])
 
-    def among(chosen: list[bool]) -> Overlap:
-        rows = usable & np.array(chosen)
+    def among(chosen: Flags) -> Overlap:
+        rows = usable & chosen
         heatmap, disc = (mean(column, masked.groups[rows]) for column in scores[rows].T)
         return Overlap(images=int(rows.sum()), heatmap=heatmap, disc=disc)
 
     return Overlaps(
-        overall=among([True] * len(masked)),
-        accepted=among([row.result.decision is Decision.ACCEPT for row in masked.rows]),
-        referred=among([row.result.decision is Decision.REFER for row in masked.rows]),
-        classes={x.label: among([row.truth == x for row in masked.rows]) for x in masked.classes},
+        overall=among(usable),
+        accepted=among(masked.cleared | masked.ended(Outcome.SENT_ON)),
+        referred=among(masked.ended(Outcome.REFERRED)),
+        classes={label.label: among(masked.of_class(label)) for label in masked.classes},
         unusable_masks=int((~usable).sum()),
     )
 
 
-def _scores(answer: Answer) -> tuple[float, float]:
+def _scores(mask: Path, heatmap: Floats) -> tuple[float, float]:
     """Return the IoU of the heatmap and of the disc, or NaN without a usable mask."""
-    assert answer.case.sample.mask
     try:
-        pixels = decode(answer.case.sample.mask)
+        pixels = decode(mask)
     except UnreadablePictureError:
         return np.nan, np.nan
     step = max(1, min(pixels.shape[:2]) // _ROWS)
@@ -71,7 +55,7 @@ def _scores(answer: Answer) -> tuple[float, float]:
     if not lesion.any():
         return np.nan, np.nan
     height, width = lesion.shape
-    heat = enlarged(answer.heatmap, width, height)
+    heat = enlarged(heatmap, width, height)
     # A flat heatmap points at nothing.
     hot = (heat >= heat.max() / 2) & (heat > 0)
     return _iou(hot, lesion), _iou(_disc(height, width), lesion)

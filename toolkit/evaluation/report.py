@@ -7,20 +7,21 @@ from tempfile import TemporaryDirectory
 
 from toolkit.errors import InputError
 from toolkit.evaluation import tables
-from toolkit.evaluation.metrics import Metrics, measure
+from toolkit.evaluation.measure import measure
 from toolkit.evaluation.page.render import render
-from toolkit.evaluation.what_if import Observed
-from toolkit.runs.held_out import HeldOut
+from toolkit.evaluation.screened import ScreenedCases
+from toolkit.metrics.schema import Metrics
+from toolkit.runs.leakage import HeldOut
 from toolkit.runs.run import Run
-from toolkit.storage import private_folder, require_vacant, unused, write_bytes
+from toolkit.storage import PathLike, private_folder, require_vacant, unused, write_bytes
 
 # Each costs thirteen more passes, and training must not wait long for its report.
 _FEW_STRESSED = 32
 
 
-def vacant_report(out: Path | None, name: str, runs: Sequence[Run]) -> Path:
+def vacant_report(out: PathLike | None, name: str, runs: Sequence[Run]) -> Path:
     """Return `out`, or a new folder under `reports/`, having checked that it spoils nothing."""
-    folder = out or unused(Path("reports", f"{datetime.now():%Y-%m-%d-%H%M%S}-{name}"))
+    folder = Path(out or unused(Path("reports", f"{datetime.now():%Y-%m-%d-%H%M%S}-{name}")))
     for run in runs:
         if folder.resolve().is_relative_to(run.folder.path.resolve()):
             raise InputError(
@@ -33,29 +34,29 @@ def vacant_report(out: Path | None, name: str, runs: Sequence[Run]) -> Path:
 
 def write_report(
     run: Run,
-    data: HeldOut,
+    held_out: HeldOut,
     folder: Path,
     *,
     stress: int = _FEW_STRESSED,
     pictures: bool = True,
     isic: bool = False,
 ) -> Metrics:
-    """Judge `run` on `data.unseen`, and write the report into `folder`, which must be vacant.
+    """Judge `run` on `held_out`, and write the report into `folder`, which must be vacant.
 
-    `stress` caps the images that are screened again, varied and spoiled. Without `pictures`,
+    `stress` caps the images that are screened again, perturbed and corrupted. Without `pictures`,
     the page shows no patient's image or id. `isic` adds a submission file.
     """
-    columns = tables.isic_columns(run.labels, data.dataset.layout) if isic else None
-    observed = Observed.of(run, data.unseen)
-    metrics, answers = measure(observed, data, stress), observed.answers()
+    columns = tables.isic_columns(run.labels, held_out.data.dataset.layout) if isic else None
+    screened = ScreenedCases.of(run, held_out.cases)
+    metrics, predictions = measure(screened, held_out, stress), screened.predictions
     files = {
-        "report.html": render(metrics, observed, data.dataset, pictures=pictures),
-        "predictions.csv": tables.predictions(answers),
+        "report.html": render(metrics, screened, held_out.data.dataset, pictures=pictures),
+        "predictions.csv": tables.predictions_csv(predictions),
         "metrics.json": metrics.model_dump_json(indent=1) + "\n",
     }
     if columns:
         priors = run.calibration.priors
-        files["isic_submission.csv"] = tables.isic_submission(answers, priors, columns)
+        files["isic_submission.csv"] = tables.isic_submission(predictions, priors, columns)
     publish(files, folder)
     return metrics
 

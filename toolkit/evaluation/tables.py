@@ -3,14 +3,14 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from toolkit.data.layouts.isic_challenges import ISIC_2019
 from toolkit.errors import InputError
-from toolkit.evaluation.answers import Answer, Answers, Outcome
-from toolkit.evaluation.classification import without_prior
-from toolkit.labels import Label, recognise
+from toolkit.labels import Label, Risk, recognise
+from toolkit.metrics.predictions import Outcome, Predictions
 from toolkit.text import as_text
 
 _COLUMNS = (
@@ -23,9 +23,47 @@ _ISIC_2019 = ("MEL", "NV", "BCC", "AK", "BKL", "DF", "VASC", "SCC", "UNK")
 Cells = Sequence[str | float]
 
 
-def predictions(answers: Answers) -> str:
-    header = [*_COLUMNS, *(f"p_{label.label}" for label in answers.labels)]
-    return _table(header, map(_prediction, answers.rows))
+def predictions_csv(predictions: Predictions) -> str:
+    header = [*_COLUMNS, *(f"p_{label.label}" for label in predictions.labels)]
+    rows = zip(predictions.cases, predictions.truths, predictions.results, strict=True)
+    return _table(
+        header,
+        (
+            [
+                *(x.image, case.group, truth.label, truth.risk),
+                *(Outcome.of(x), x.decision, "|".join(x.reasons)),
+                *(x.label or "", x.risk or "", "|".join(x.prediction_set)),
+                *(x.entropy, x.aleatoric, x.epistemic, *x.probabilities.values()),
+            ]
+            for case, truth, x in rows
+        ),
+    )
+
+
+def read_predictions(file: Path, labels: tuple[Label, ...]) -> Predictions:
+    """Read a run's stored `predictions.csv`. Raise `ValueError` if it is anything else."""
+    own = {label.label: label for label in labels}
+    try:
+        with file.open(encoding="utf-8-sig", newline="") as text:
+            rows = list(csv.DictReader(text, restval=""))
+        truths = [(from_cell(row["true_label"]), Risk(row["true_risk"])) for row in rows]
+        return Predictions(
+            labels=labels,
+            images=np.array([from_cell(row["image"]) for row in rows]),
+            groups=np.array([from_cell(row["group"]) for row in rows]),
+            truths=[own.get(x) or Label(label=x, name=x, risk=risk) for x, risk in truths],
+            outcomes=np.array([Outcome(row["outcome"]).value for row in rows]),
+            probabilities=np.asarray_chkfinite(
+                [[float(row[f"p_{label.label}"]) for label in labels] for row in rows]
+            ),
+        )
+    except (KeyError, csv.Error) as error:
+        raise ValueError("not a table of predictions") from error
+
+
+def from_cell(cell: str) -> str:
+    """Undo `as_text`."""
+    return cell[1:] if cell and as_text(cell[1:]) == cell else cell
 
 
 def isic_columns(labels: Sequence[Label], layout: str) -> dict[str, list[bool]]:
@@ -43,23 +81,14 @@ def isic_columns(labels: Sequence[Label], layout: str) -> dict[str, list[bool]]:
 
 
 def isic_submission(
-    answers: Answers, priors: Sequence[float], columns: dict[str, list[bool]]
+    predictions: Predictions, priors: Sequence[float], columns: dict[str, list[bool]]
 ) -> str:
     """The challenges rank by balanced accuracy, so the class prior is divided out."""
-    sums = without_prior(answers.probabilities, priors) @ np.transpose(list(columns.values()))
-    names = (row.case.sample.path.stem for row in answers.rows)
+    even = predictions.without_prior(priors).probabilities
+    sums = even @ np.transpose(list(columns.values()))
+    names = (case.sample.path.stem for case in predictions.cases)
     rows = zip(names, sums.clip(0, 1).tolist(), strict=True)
     return _table(["image", *columns], ([name, *values] for name, values in rows))
-
-
-def _prediction(answer: Answer) -> Cells:
-    result = answer.result
-    return [
-        *(result.image, answer.case.group, answer.truth.label, answer.truth.risk),
-        *(Outcome.of(result), result.decision, "|".join(result.reasons)),
-        *(result.label or "", result.risk or "", "|".join(result.prediction_set)),
-        *(result.entropy, result.aleatoric, result.epistemic, *result.probabilities.values()),
-    ]
 
 
 def _table(header: Cells, rows: Iterable[Cells]) -> str:

@@ -17,6 +17,7 @@ _MOST_WEIGHTS = 250_000
 Reals: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
+Groups: TypeAlias = NDArray[np.str_] | Indices
 Statistic: TypeAlias = Callable[[Reals], Reals]
 """From how often each of B resamples holds each image, [B, N], to its figure, [B], or NaN."""
 
@@ -36,7 +37,7 @@ class Share(Estimate):
     total: int
 
 
-def estimate(statistic: Statistic, groups: Indices, trials: int | None = None) -> Estimate:
+def estimate(statistic: Statistic, groups: Groups, trials: int | None = None) -> Estimate:
     """Return `statistic` with its percentile bootstrap interval, over the `groups` [N].
 
     When all resamples agree, as they do without a single error, they show nothing about
@@ -63,11 +64,11 @@ def widened(figure: Estimate, trials: int) -> Estimate:
     return Estimate(value=figure.value, low=min(ends), high=max(ends))
 
 
-def mean(values: Reals, groups: Indices) -> Estimate:
+def mean(values: Reals, groups: Groups) -> Estimate:
     return estimate(lambda weights: weights @ values / weights.sum(1), groups)
 
 
-def share(hits: Flags, groups: Indices) -> Share:
+def share(hits: Flags, groups: Groups) -> Share:
     """Return the share of `hits` [N].
 
     Resampling is too sure of itself when hits are few, so the interval also spans the exact
@@ -77,7 +78,7 @@ def share(hits: Flags, groups: Indices) -> Share:
     return Share(**dict(figure), count=int(hits.sum()), total=len(hits))
 
 
-def _percentiles(statistic: Statistic, groups: Indices) -> tuple[float, float]:
+def _percentiles(statistic: Statistic, groups: Groups) -> tuple[float, float]:
     names, members = np.unique(groups, return_inverse=True)
     random, lesions = np.random.default_rng(0), len(names)
     step = max(1, _MOST_WEIGHTS // len(groups))

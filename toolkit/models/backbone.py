@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from toolkit.errors import InputError
 from toolkit.models.backbone_graph import BackboneGraph
 from toolkit.models.squeezenet import squeezenet_light
+from toolkit.progress import say
 from toolkit.recipe import Recipe
 
 PAPER_BACKBONES = (
@@ -176,12 +177,18 @@ def _create(recipe: Recipe, **options: Any) -> nn.Module:  # noqa: ANN401
     if name.startswith("tf_"):
         # TensorFlow's uneven padding costs a copy of each map. Even padding only shifts them.
         options["pad_type"] = ""
-    try:
-        return timm.create_model(
-            name, num_classes=0, drop_path_rate=recipe.drop_path or None, **options
-        )
-    except TypeError:  # timm has no other way to say that a model has no paths to drop.
-        return timm.create_model(name, num_classes=0, **options)
+    if recipe.drop_path:
+        try:
+            return timm.create_model(
+                name, num_classes=0, drop_path_rate=recipe.drop_path, **options
+            )
+        except (
+            TypeError
+        ) as error:  # timm has no other way to say that a model has no paths to drop.
+            if "drop_path_rate" not in str(error):
+                raise
+            say(f"{recipe.backbone} has no stochastic depth, so drop_path is not used.")
+    return timm.create_model(name, num_classes=0, **options)
 
 
 def _graph(model: Any, recipe: Recipe) -> BackboneGraph:  # noqa: ANN401

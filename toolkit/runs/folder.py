@@ -14,9 +14,10 @@ from torch import nn
 from toolkit.data.dataset import Split
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
+from toolkit.metrics.schema import Metrics
 from toolkit.recipe import Recipe, load_recipe
 from toolkit.runs.record import FORMAT_VERSION, Record
-from toolkit.storage import write_bytes
+from toolkit.storage import PathLike, write_bytes
 from toolkit.text import as_text
 
 PRETRAINED = "pretrained"
@@ -30,9 +31,14 @@ class RunFolder:
     path: Path
 
     @classmethod
-    def named(cls, run: str | Path) -> "RunFolder":
+    def named(cls, run: PathLike) -> "RunFolder":
         """Return the folder at `run`, or the shipped model's for the word `pretrained`."""
         return cls(Path(__file__).parents[1] / PRETRAINED if run == PRETRAINED else Path(run))
+
+    @property
+    def name(self) -> str:
+        """What `named` takes to find it."""
+        return PRETRAINED if self == RunFolder.named(PRETRAINED) else str(self.path)
 
     @property
     def record(self) -> Path:
@@ -47,7 +53,7 @@ class RunFolder:
         return self.path / "split.csv"
 
     @property
-    def memory(self) -> Path:
+    def fitted_ids(self) -> Path:
         return self.path / "fitted.txt"
 
     @property
@@ -86,6 +92,12 @@ class RunFolder:
     def write_record(self, record: Record) -> None:
         write_bytes(self.record, record.model_dump_json(indent=2).encode() + b"\n")
 
+    def read_metrics(self) -> Metrics:
+        try:
+            return Metrics.model_validate_json(self.metrics.read_bytes())
+        except ValidationError as error:
+            raise InputError(f"{self.metrics} is damaged. Copy the run again.") from error
+
     def read_recipe(self) -> Recipe:
         return load_recipe(self.recipe)
 
@@ -106,10 +118,10 @@ class RunFolder:
         write_bytes(self.split, table.getvalue().encode())
 
     def read_fitted_ids(self) -> frozenset[str]:
-        return frozenset(self.memory.read_text(encoding="ascii").split())
+        return frozenset(self.fitted_ids.read_text(encoding="ascii").split())
 
     def write_fitted_ids(self, identities: frozenset[str]) -> None:
-        write_bytes(self.memory, "".join(f"{line}\n" for line in sorted(identities)).encode())
+        write_bytes(self.fitted_ids, "".join(f"{line}\n" for line in sorted(identities)).encode())
 
     def write_weights(self, module: nn.Module) -> None:
         tensors = {name: tensor.contiguous() for name, tensor in module.state_dict().items()}

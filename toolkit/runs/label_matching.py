@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+import torch
+from torch import Tensor
+
 from toolkit.data.cases import Case
 from toolkit.errors import InputError
 from toolkit.labels import Label, Risk, describe, fold, recognise
@@ -26,6 +29,13 @@ def true_labels(
         text: match(text, labels) or describe(text, risks) for text in {c.label for c in cases}
     }
     return [matches[case.label] for case in cases]
+
+
+def class_indices(
+    cases: Sequence[Case], labels: Sequence[Label], risks: Mapping[str, Risk]
+) -> Tensor:
+    """Return the classes [N] of cases that all have one of `labels`."""
+    return torch.tensor([labels.index(truth) for truth in true_labels(cases, labels, risks)])
 
 
 def match(text: str, labels: Sequence[Label]) -> Label | None:

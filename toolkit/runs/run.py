@@ -1,11 +1,11 @@
 """A finished run, ready to screen."""
 
 import hashlib
-import json
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import safetensors.torch
 import torch
@@ -15,21 +15,26 @@ from toolkit.ensembles.ensemble import Ensemble
 from toolkit.ensembles.votes import VOTES
 from toolkit.errors import InputError
 from toolkit.labels import Label
+from toolkit.metrics.schema import Metrics
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
+from toolkit.pictures.decode import Picture, UnreadablePictureError
 from toolkit.recipe import Recipe
-from toolkit.runs.folder import RunFolder
+from toolkit.runs.folder import PRETRAINED, RunFolder
 from toolkit.runs.record import Calibration, EnsembleInfo, Epoch, Provenance, Record
 from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.novelty import Novelty
+from toolkit.screening.photos import Pictures, each_picture, screen_pictures
 from toolkit.screening.predictor import Predictor
+from toolkit.screening.result import Result, Results, Unreadable
 from toolkit.screening.signature import Signature
+from toolkit.storage import PathLike
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run:
-    """A trained network, or several, with its calibration. `load_run` opens a stored one."""
+    """A trained network, or several, with its calibration. `toolkit.load` opens a stored one."""
 
     folder: RunFolder
     recipe: Recipe
@@ -57,6 +62,28 @@ class Run:
             predictor,
             record.panel,
         )
+
+    def __repr__(self) -> str:
+        return (
+            f"Run {self.folder.name}, model {self.signature.model}\n"
+            f"  {self.description}, at {self.recipe.canvas} pixels\n"
+            f"  Labels: {', '.join(label.label for label in self.labels)}"
+        )
+
+    def predict(self, picture: Picture) -> Result:
+        """Screen one picture: a path, bytes, a PIL image or an RGB array.
+
+        Raise `UnreadablePictureError` if it is not a whole picture.
+        """
+        (found,) = screen_pictures([picture], self.signature, self.graph.screen)
+        if isinstance(found, Unreadable):
+            raise UnreadablePictureError(found.error)
+        return found.result
+
+    def predict_many(self, pictures: Pictures) -> Results:
+        """Screen a folder, or any pictures and folders. An unreadable one stops no other."""
+        screened = screen_pictures(each_picture(pictures), self.signature, self.graph.screen)
+        return Results(x if isinstance(x, Unreadable) else x.result for x in screened)
 
     @property
     def description(self) -> str:
@@ -92,14 +119,19 @@ class Run:
             min_side=self.calibration.min_side,
         )
 
-    def metrics(self) -> dict[str, Any]:
-        """Return the figures on the run's own test split, as in its `metrics.json`."""
-        stored: dict[str, Any] = json.loads(self.folder.metrics.read_bytes())
-        return stored
+    def metrics(self) -> Metrics:
+        """Return the figures of the run's own report."""
+        return self.folder.read_metrics()
 
 
-def load_run(run: str | Path) -> Run:
+RunLike: TypeAlias = Run | PathLike
+"""A run, its folder, or `"pretrained"` for the shipped model."""
+
+
+def load_run(run: RunLike = PRETRAINED) -> Run:
     """Open the finished run in the folder `run`, or the shipped model for `"pretrained"`."""
+    if isinstance(run, Run):
+        return run
     folder = RunFolder.named(run)
     record = folder.read_record()
     if record.outcome is None:
@@ -109,7 +141,9 @@ def load_run(run: str | Path) -> Run:
     recipe = folder.read_recipe()
     try:
         state = safetensors.torch.load(folder.weights.read_bytes())
-        predictor = _blank_predictor(record, recipe, state)
+        # Building a network draws random weights, which must not move the caller's generator.
+        with torch.random.fork_rng(devices=[]):
+            predictor = _blank_predictor(record, recipe, state)
         predictor.load_state_dict(state)
     except (safetensors.SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(
@@ -118,6 +152,11 @@ def load_run(run: str | Path) -> Run:
     for member in predictor.members:
         member.network.to(memory_format=torch.channels_last)
     return Run.of(folder, recipe, record, predictor.requires_grad_(False))
+
+
+def listed(runs: RunLike | Iterable[RunLike]) -> list[RunLike]:
+    """Return one run or several as a list."""
+    return [runs] if isinstance(runs, Run | str | os.PathLike) else list(runs)
 
 
 def _blank_predictor(
@@ -129,7 +168,9 @@ def _blank_predictor(
         return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
 
     def member(recipe: Recipe, prefix: str) -> Predictor:
-        network = Network(blank_backbone(recipe), len(record.labels), recipe)
+        network = Network(
+            blank_backbone(recipe.model_copy(update={"drop_path": 0})), len(record.labels), recipe
+        )
         return Predictor(network, state[f"{prefix}masks"], Novelty(**under(f"{prefix}novelty.")))
 
     if not (panel := record.panel):

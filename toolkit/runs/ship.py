@@ -12,7 +12,7 @@ def ship(run: Path, shipped: RunFolder) -> None:
     """Copy `run` without its report's pictures and without the path of its data."""
     source = load_run(run).folder
     shipped.report.mkdir(parents=True, exist_ok=True)
-    for file in (source.recipe, source.split, source.memory, source.weights, source.metrics):
+    for file in (source.recipe, source.split, source.fitted_ids, source.weights, source.metrics):
         shutil.copyfile(file, shipped.path / file.relative_to(source.path))
     record = source.read_record()
     provenance = record.provenance.model_copy(update={"source": None})

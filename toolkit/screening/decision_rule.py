@@ -9,14 +9,14 @@ from toolkit.labels import Label
 from toolkit.screening.predictor import RawOutputs, stretched
 from toolkit.screening.signature import Outputs
 from toolkit.screening.thresholds import Scaling, Thresholds
-from toolkit.screening.uncertainty import calibrated_probabilities, safe_log, suspicion
+from toolkit.screening.uncertainty import calibrated_probabilities, safe_log, serious_scores
 
 # Far above any real sum of outputs. No comparison with NaN is true, so that fails it too.
 _LARGEST = 1e30
 
 
 class DecisionRule(nn.Module):
-    """Turns an observation into the whole answer. Flags are floats, as Android needs them."""
+    """Turns raw outputs into the whole answer. Flags are floats, as Android needs them."""
 
     serious: Tensor
     classes: Tensor
@@ -42,7 +42,7 @@ class DecisionRule(nn.Module):
             predictive.entropy[:, None],
             novelty[:, None],
             torch.cat([novelty[:, None], quality], dim=1),
-            torch.cat(suspicion(logits, self.serious), dim=1),
+            torch.cat(serious_scores(logits, self.serious), dim=1),
             -safe_log(predictive.probabilities),
         )
         scores = torch.cat(parts, dim=1)

@@ -1,4 +1,4 @@
-"""Observing many cached pictures, a few at a time."""
+"""Running a predictor over many cached pictures, a few at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -7,10 +7,9 @@ import torch
 from torch import Tensor
 
 from toolkit.data.cases import Case
-from toolkit.ensembles.ensemble import Ensemble
 from toolkit.progress import track
 from toolkit.screening.photos import BATCH_SIZE
-from toolkit.screening.predictor import Predictor, RawOutputs
+from toolkit.screening.predictor import RawOutputs
 
 
 def canvas_batches(cases: Sequence[Case], description: str) -> Iterator[Tensor]:
@@ -22,18 +21,16 @@ def canvas_batches(cases: Sequence[Case], description: str) -> Iterator[Tensor]:
 
 @torch.no_grad()
 def infer(
-    predictor: Callable[[Tensor], RawOutputs],
-    cases: Sequence[Case],
-    description: str,
-    change: Callable[[Tensor], Tensor] = lambda canvases: canvases,
+    predictor: Callable[[Tensor], RawOutputs], cases: Sequence[Case], description: str
 ) -> RawOutputs:
-    """Return the observation of every case, after `change` to each batch of canvases."""
-    return RawOutputs.joined(predictor(change(c)) for c in canvas_batches(cases, description))
+    return RawOutputs.joined(map(predictor, canvas_batches(cases, description)))
 
 
-def merged(predictor: Predictor | Ensemble, member_outputs: Sequence[RawOutputs]) -> RawOutputs:
-    """Merge one observation of each member, a few rows at a time: a stacker's memory is wide."""
+def merged(
+    merge: Callable[[Sequence[RawOutputs]], RawOutputs], member_outputs: Sequence[RawOutputs]
+) -> RawOutputs:
+    """Merge the members' outputs a few rows at a time, since a stacker needs much memory."""
     return RawOutputs.joined(
-        predictor.merge([raw.rows(rows) for raw in member_outputs])
+        merge([raw.rows(rows) for raw in member_outputs])
         for rows in torch.arange(len(member_outputs[0].logits)).split(256)
     )

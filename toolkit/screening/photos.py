@@ -1,25 +1,32 @@
-"""From image files to results, through the screening graph on any runtime."""
+"""From pictures to results, through the screening graph."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from itertools import islice, starmap
 from pathlib import Path
+from typing import TypeAlias, cast
 
-from toolkit.pictures.decode import Pixels, UnreadablePictureError, decode
+import numpy as np
+
+from toolkit.pictures.decode import Picture, Pixels, UnreadablePictureError, decode, path_of
 from toolkit.pictures.files import expand
 from toolkit.pictures.resize import area_resize
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Floats, Outputs, Signature
+from toolkit.storage import PathLike
 
 BATCH_SIZE = 8
 """Larger batches outgrow a processor's cache, and are slower."""
 
+Pictures: TypeAlias = Picture | Iterable[Picture]
+"""One picture or many. A folder stands for the pictures in it."""
+
 
 @dataclass(frozen=True)
 class Photo:
-    """An image file, at the canvas's size."""
+    """A picture, at the canvas's size."""
 
     image: str
     canvas: Pixels
@@ -28,44 +35,71 @@ class Photo:
 
 @dataclass(frozen=True)
 class Screened:
+    picture: Picture
     result: Result
     heatmap: Floats
     """[h, w] over the whole frame, from 0 to 1."""
 
 
-def image_files(paths: Iterable[str | Path]) -> list[str]:
+def image_files(paths: Iterable[PathLike]) -> list[str]:
     """Return `paths` as they were given, with each folder replaced by its pictures."""
-    return [str(f) for p in paths for f in (expand([Path(p)]) if Path(p).is_dir() else [p])]
+    return [os.fspath(f) for p in paths for f in (expand([Path(p)]) if os.path.isdir(p) else [p])]  # noqa: PTH112 - Path("") is the working folder
 
 
-def read_photo(image: str, canvas: int) -> Photo | Unreadable:
+def each_picture(pictures: Pictures) -> Iterator[Picture]:
+    """Yield the pictures one by one. Strings, bytes, files and arrays iterate too, but are one."""
+    if isinstance(pictures, str | os.PathLike):
+        yield from image_files([pictures])
+    elif (
+        isinstance(pictures, bytes | bytearray | memoryview)
+        or (isinstance(pictures, np.ndarray) and pictures.ndim in (2, 3))
+        or hasattr(pictures, "read")
+        or not isinstance(pictures, Iterable)
+    ):
+        yield cast("Picture", pictures)
+    else:
+        for picture in pictures:
+            yield from each_picture(picture)
+
+
+def read_photo(picture: Picture, image: str, canvas: int) -> Photo | Unreadable:
     try:
-        pixels = decode(Path(image))
+        pixels = decode(picture)
     except UnreadablePictureError as error:
         return Unreadable(image=image, error=str(error))
     return Photo(image, area_resize(pixels, canvas, canvas), min(pixels.shape[:2]))
 
 
-def screen_files(
-    images: Sequence[str],
+def screen_pictures(
+    pictures: Iterable[Picture],
     signature: Signature,
     graph: Callable[[Sequence[Pixels]], Outputs[Floats]],
 ) -> Iterator[Screened | Unreadable]:
-    """Yield an answer for each of `images`, in order. An unreadable file stops no other."""
+    """Yield an answer for each of `pictures`, in order. An unreadable one stops no other.
+
+    A picture without a path is named by its place, from `picture 0` on.
+    """
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        for start in range(0, len(images), BATCH_SIZE):
-            batch = images[start : start + BATCH_SIZE]
-            read = list(pool.map(partial(read_photo, canvas=signature.canvas), batch))
-            screened = _screen([x for x in read if isinstance(x, Photo)], signature, graph)
-            yield from (next(screened) if isinstance(x, Photo) else x for x in read)
+
+        def start(place: int, picture: Picture) -> tuple[Picture, Future[Photo | Unreadable]]:
+            name = path_of(picture) or f"picture {place}"
+            job = pool.submit(read_photo, picture, name, signature.canvas)
+            if not isinstance(picture, str | os.PathLike):
+                job.result()  # A generator may close or overwrite it once asked for the next.
+            return picture, job
+
+        jobs = starmap(start, enumerate(pictures))
+        while batch := [(picture, job.result()) for picture, job in list(islice(jobs, BATCH_SIZE))]:
+            answers = _screen([x for _, x in batch if isinstance(x, Photo)], signature, graph)
+            for picture, photo in batch:
+                yield Screened(picture, *next(answers)) if isinstance(photo, Photo) else photo
 
 
 def _screen(
     photos: Sequence[Photo],
     signature: Signature,
     graph: Callable[[Sequence[Pixels]], Outputs[Floats]],
-) -> Iterator[Screened]:
+) -> Iterator[tuple[Result, Floats]]:
     outputs = graph([photo.canvas for photo in photos])
     for row, photo in enumerate(photos):
-        result = signature.result(outputs, row, photo.image, photo.short_side)
-        yield Screened(result, outputs.heatmap[row])
+        yield signature.result(outputs, row, photo.image, photo.short_side), outputs.heatmap[row]

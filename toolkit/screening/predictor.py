@@ -65,7 +65,7 @@ class Predictor(nn.Module):
         return (self,)
 
     def merge(self, member_outputs: Sequence[RawOutputs]) -> RawOutputs:
-        """Return the observation of the whole, given one of each member."""
+        """Return the outputs of the whole, given each member's."""
         return member_outputs[0]
 
     def consensus(self, probabilities: Tensor) -> Tensor:
@@ -73,7 +73,7 @@ class Predictor(nn.Module):
         return probabilities[:, 0]
 
     def resampled(self, samples: int) -> "Predictor":
-        """Return this observer with so many dropout masks, of which the first are its own."""
+        """Return this predictor with so many dropout masks, of which the first are its own."""
         further = self.network.dropout_masks(samples)[len(self.masks) :]
         return Predictor(self.network, torch.cat([self.masks[:samples], further]), self.novelty)
 

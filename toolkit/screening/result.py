@@ -1,9 +1,13 @@
 """The answer for one image. Python, Kotlin and JSON use the same names."""
 
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from toolkit.frozen import Frozen
 from toolkit.labels import Risk
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Decision(StrEnum):
@@ -78,3 +82,23 @@ class Unreadable(Frozen):
 
     image: str
     error: str
+
+
+class Results(tuple[Result | Unreadable, ...]):
+    """The answers for several pictures, in their order."""
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Return a row for each picture, with `cleared`, and `p_LABEL` for each probability.
+
+        A picture that can't be read has an `error`, and is not cleared.
+        """
+        import pandas
+
+        rows = []
+        for answer in self:
+            row = answer.model_dump(mode="json")
+            each = {f"p_{label}": value for label, value in row.pop("probabilities", {}).items()}
+            rows.append(row | each | {"cleared": isinstance(answer, Result) and answer.cleared})
+        fixed = ["image", "cleared", *Result.model_fields, "error"]
+        columns = dict.fromkeys([*fixed, *(key for row in rows for key in row)])
+        return pandas.DataFrame(rows, columns=[x for x in columns if x != "probabilities"])

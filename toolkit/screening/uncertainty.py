@@ -22,7 +22,7 @@ class PredictiveDistribution(NamedTuple):
 def calibrated_probabilities(
     logits: Tensor, temperature: Tensor | float, bias: Tensor | float
 ) -> PredictiveDistribution:
-    """Return the calibrated belief that sampled logits [N, T, C] express."""
+    """Return the calibrated distribution that sampled logits [N, T, C] express."""
     samples = torch.softmax(logits / temperature + bias, dim=2)
     probabilities = samples.mean(1)
     entropy = _entropy(probabilities)
@@ -31,7 +31,7 @@ def calibrated_probabilities(
     return PredictiveDistribution(probabilities, entropy, aleatoric, entropy - aleatoric)
 
 
-def suspicion(logits: Tensor, serious: Tensor) -> tuple[Tensor, Tensor]:
+def serious_scores(logits: Tensor, serious: Tensor) -> tuple[Tensor, Tensor]:
     """Return the log probability of any serious class, [N, 1], and of each class, [N, C].
 
     They are uncalibrated. Calibration is fitted on the same lesions as the thresholds on

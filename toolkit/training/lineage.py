@@ -12,8 +12,9 @@ from toolkit.labels import Label
 from toolkit.models.backbone import blank_backbone, starting_backbone
 from toolkit.models.network import Network
 from toolkit.recipe import Recipe
-from toolkit.runs.held_out import fitted_groups, stored_partition
 from toolkit.runs.label_matching import match
+from toolkit.runs.leakage import fitted_groups
+from toolkit.runs.own_data import stored_partition
 from toolkit.runs.run import Run
 from toolkit.screening.predictor import Predictor
 
@@ -58,9 +59,7 @@ class Lineage:
             own = stored_partition(self.runs[0].folder, cases)
             if own.train:
                 return own
-        seen = fitted_groups(
-            cases, frozenset().union(*(r.folder.read_fitted_ids() for r in self.runs))
-        )
+        seen = fitted_groups(cases, self.runs)
         if recipe.folds:
             return split_into_folds(cases, recipe.split_seed, seen, recipe.folds, recipe.fold)
         return split_for_training(cases, recipe.split_seed, seen)

@@ -18,16 +18,16 @@ class TrainBatch(NamedTuple):
 
     pictures: Tensor
     """[N, 3, H, W], prepared and augmented."""
-    truth: Tensor
+    targets: Tensor
     """[N, C]: one for the label, or the shares of two blended pictures."""
     masks: Tensor
     """[N, 1, h, w], 1 on the lesion. All zero where a case has no mask."""
-    advice: Tensor | None
-    """[N, C]: a teacher's probabilities."""
+    teacher_probabilities: Tensor | None
+    """[N, C]"""
 
 
 class Objective(nn.Module):
-    """The loss on the labels, on a teacher's advice, and on the heatmap's distance from a mask."""
+    """The loss on the labels, on a teacher's answers, and on the heatmap's distance from a mask."""
 
     def __init__(self, network: Network, class_weights: Tensor) -> None:
         super().__init__()
@@ -38,13 +38,15 @@ class Objective(nn.Module):
         head, recipe = self.network.head, self.network.recipe
         maps = self.network.backbone(batch.pictures).maps
         logits = head(maps).float()
-        loss = focal_loss(logits, batch.truth * self.class_weights, recipe.focal)
-        if batch.advice is not None:
-            loss = torch.lerp(loss, _divergence(logits, batch.advice), recipe.teacher_weight)
+        loss = focal_loss(logits, batch.targets * self.class_weights, recipe.focal)
+        if batch.teacher_probabilities is not None:
+            loss = torch.lerp(
+                loss, _divergence(logits, batch.teacher_probabilities), recipe.teacher_weight
+            )
         if not recipe.mask_weight:
             return loss
         class_maps = head.class_maps(maps, head.embed(maps)).float()
-        own_maps = class_maps[torch.arange(len(maps), device=maps.device), batch.truth.argmax(1)]
+        own_maps = class_maps[torch.arange(len(maps), device=maps.device), batch.targets.argmax(1)]
         return loss + recipe.mask_weight * _mask_distance(own_maps, batch.masks)
 
 
@@ -56,8 +58,8 @@ def focal_loss(logits: Tensor, weights: Tensor, gamma: float) -> Tensor:
     return -(weights * doubt**gamma * logs).sum() / weights.sum()
 
 
-def _divergence(logits: Tensor, advice: Tensor) -> Tensor:
-    own, wanted = ((x / _TEMPERATURE).log_softmax(1) for x in (logits, safe_log(advice)))
+def _divergence(logits: Tensor, teacher: Tensor) -> Tensor:
+    own, wanted = ((x / _TEMPERATURE).log_softmax(1) for x in (logits, safe_log(teacher)))
     return _TEMPERATURE**2 * functional.kl_div(own, wanted, reduction="batchmean", log_target=True)
 
 

@@ -31,8 +31,8 @@ class Teacher:
                 f"{', '.join(labels)}. Make them agree with --map-label."
             )
         self._order = [run.labels.index(label) for label in known]
-        self._observer = copy.deepcopy(run.predictor)
-        self._observer.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._predictor = copy.deepcopy(run.predictor)
+        self._predictor.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if run.recipe.canvas != cases[0].picture.canvas:
             cache = PictureCache(run.recipe.canvas)
             cases = [
@@ -41,12 +41,12 @@ class Teacher:
             ]
         self._batches = Batches(cases, labels, device, masks=False)
 
-    def advise(self, indices: Tensor, view: Callable[[Network, Tensor], Tensor]) -> Tensor:
+    def probabilities(self, indices: Tensor, view: Callable[[Network, Tensor], Tensor]) -> Tensor:
         """Return probabilities [N, C] for the cases at `indices`, as `view` shows them."""
         pictures = self._batches.take(indices).pictures
-        networks = [member.network for member in self._observer.members]
+        networks = [member.network for member in self._predictor.members]
         views = [view(network, pictures) for network in networks]
         with mixed_precision(pictures.device):
             logits = [network(shown) for network, shown in zip(networks, views, strict=True)]
         each = [rows.float().softmax(1) for rows in logits]
-        return self._observer.consensus(torch.stack(each, dim=1))[:, self._order]
+        return self._predictor.consensus(torch.stack(each, dim=1))[:, self._order]

@@ -1,4 +1,4 @@
-"""From training cases to what each step learns from: augmented, blended, and advised on."""
+"""What each step learns from: augmented, blended, with a teacher's answers."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from toolkit.training.teacher import Teacher
 
 
 class TrainBatches:
-    """Makes lessons for `network`, with torch's random numbers."""
+    """Makes batches for `network`, with torch's random numbers."""
 
     def __init__(
         self,
@@ -46,10 +46,10 @@ class TrainBatches:
             with torch.random.fork_rng(devices=[]):
                 return view(network, pictures)[0]
 
-        advice = self._teacher.advise(indices, same_view) if self._teacher else None
+        taught = self._teacher.probabilities(indices, same_view) if self._teacher else None
         pictures, masks = view(self._network, batch.pictures)
         truth = functional.one_hot(batch.targets, self._classes).float()
-        return TrainBatch(pictures, _blended(truth, shares), masks, advice)
+        return TrainBatch(pictures, _blended(truth, shares), masks, taught)
 
     def _shares(self, count: int) -> Tensor | None:
         """Return each picture's share of its blend. It has the greater, so its mask still holds."""

@@ -52,8 +52,8 @@ class Trainer:
         self.network, self.labels, self._processes = network, labels, processes
         self._recipe, self._device = recipe, device = network.recipe, best_device()
         self._train = cases.train
-        advisor = Teacher(teacher, cases.train, labels, device) if teacher else None
-        self._train_batches = TrainBatches(network, cases.train, labels, advisor, device)
+        taught_by = Teacher(teacher, cases.train, labels, device) if teacher else None
+        self._train_batches = TrainBatches(network, cases.train, labels, taught_by, device)
         self._validation = Batches(cases.validation, labels, device, masks=False)
         self._frozen = network.backbone.first_stages(recipe.frozen_stages)
         if recipe.trained_layers:

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolkit.data.dataset import DataSource, Split
+from toolkit.data.dataset import Split
+from toolkit.data.loading import DataLike
 from toolkit.evaluation.comparison.entries import gather
-from toolkit.evaluation.comparison.paired_predictions import sit
+from toolkit.evaluation.comparison.paired_predictions import pair
 from toolkit.evaluation.comparison.result import Comparison, measure
 from toolkit.evaluation.page.comparison import render_comparison
 from toolkit.evaluation.report import publish, vacant_report
+from toolkit.runs.run import RunLike, listed
+from toolkit.storage import PathLike
 
 _PAGE = "comparison.html"
 
@@ -21,9 +24,9 @@ class Compared:
 
 
 def compare(
-    runs: Sequence[str | Path],
-    data: DataSource | None = None,
-    out: Path | None = None,
+    runs: RunLike | Sequence[RunLike],
+    data: DataLike | None = None,
+    out: PathLike | None = None,
     *,
     validation: bool = False,
 ) -> Compared:
@@ -33,10 +36,10 @@ def compare(
     against. They are judged on their test or `validation` split, or else on the lesions of
     `data` that none of them was fitted on.
     """
-    entries = gather(runs)
+    entries = gather(listed(runs))
     folder = vacant_report(out, "comparison", [run for entry in entries for run in entry.runs])
     comparison = measure(
-        entries, sit(entries, data, Split.VALIDATION if validation else Split.TEST)
+        entries, pair(entries, data, Split.VALIDATION if validation else Split.TEST)
     )
     files = {
         _PAGE: render_comparison(comparison),

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolkit.data.dataset import DataSource
-from toolkit.evaluation.metrics import Metrics
+from toolkit.data.loading import DataLike
 from toolkit.evaluation.report import vacant_report, write_report
+from toolkit.metrics.schema import Metrics
 from toolkit.progress import say
-from toolkit.runs.held_out import hold_out
-from toolkit.runs.run import Run, load_run
+from toolkit.runs.leakage import hold_out
+from toolkit.runs.run import RunLike, load_run
+from toolkit.storage import PathLike
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,9 @@ class Evaluation:
 
 
 def evaluate(
-    run: Run | str | Path,
-    data: DataSource | None = None,
-    out: Path | None = None,
+    run: RunLike,
+    data: DataLike | None = None,
+    out: PathLike | None = None,
     *,
     stress: int = 200,
     pictures: bool = True,
@@ -31,9 +32,9 @@ def evaluate(
     Of `data`, only the lesions that the run was not fitted on are judged. `write_report`
     explains the other arguments.
     """
-    model = run if isinstance(run, Run) else load_run(run)
+    model = load_run(run)
     folder = vacant_report(out, model.signature.model, [model])
     found = hold_out(model, data)
-    say(f"Evaluating on {len(found.unseen)} images")
+    say(f"Evaluating on {len(found.cases)} images")
     metrics = write_report(model, found, folder, stress=stress, pictures=pictures, isic=isic)
     return Evaluation(folder, metrics)

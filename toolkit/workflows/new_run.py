@@ -8,10 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from toolkit.calibration.fit import fit_calibration
-from toolkit.calibration.guarantee import promise
+from toolkit.calibration.guarantee import describe_guarantees
 from toolkit.calibration.validation import infer_validation
-from toolkit.data.cases import data_hash
-from toolkit.data.dataset import DataSource
+from toolkit.data.loading import LabelledData
 from toolkit.data.split import Partition
 from toolkit.ensembles.ensemble import Ensemble
 from toolkit.errors import InputError
@@ -20,17 +19,18 @@ from toolkit.labels import Label
 from toolkit.progress import say
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import RUNS, RunFolder
-from toolkit.runs.held_out import HeldOut, identities
+from toolkit.runs.leakage import HeldOut, fitted_ids
+from toolkit.runs.own_data import OwnData
 from toolkit.runs.record import EnsembleInfo, Epoch, FitResult, Provenance, Record
 from toolkit.runs.run import Run
 from toolkit.screening.predictor import Predictor, RawOutputs
-from toolkit.storage import is_private, locked, private_folder, require_vacant, unused
+from toolkit.storage import PathLike, is_private, locked, private_folder, require_vacant, unused
 from toolkit.training.checkpoint import Checkpoint
 
 
-def vacant_folder(out: Path | None) -> RunFolder:
+def vacant_folder(out: PathLike | None) -> RunFolder:
     """Return `out`, or a new name under `runs/`, having checked that no work lies there."""
-    folder = RunFolder(out or unused(RUNS / f"{datetime.now():%Y-%m-%d-%H%M%S}"))
+    folder = RunFolder(Path(out or unused(RUNS / f"{datetime.now():%Y-%m-%d-%H%M%S}")))
     if folder.record.exists():
         unfinished = folder.read_record().outcome is None
         raise InputError(
@@ -38,7 +38,7 @@ def vacant_folder(out: Path | None) -> RunFolder:
             + (", or add --resume to the command that began it." if unfinished else ".")
         )
     # A command killed before it wrote the record leaves these, which are worth nothing.
-    leftovers = {folder.recipe, folder.split, folder.memory, folder.checkpoint}
+    leftovers = {folder.recipe, folder.split, folder.fitted_ids, folder.checkpoint}
     if not (is_private(folder.path) and set(folder.path.glob("[!.]*")) <= leftovers):
         require_vacant(folder.path)
     return folder
@@ -55,7 +55,7 @@ def writing(folder: RunFolder) -> Iterator[None]:
 
 def new_record(
     labels: Sequence[Label],
-    data: HeldOut,
+    data: LabelledData,
     parents: Sequence[Run],
     *,
     chose: bool = False,
@@ -66,12 +66,12 @@ def new_record(
 
     `chose` says that its own weights depend on the validation split.
     """
-    own, dataset = data_hash(data.cases), data.dataset
+    own, dataset = data.hash, data.dataset
     earlier = [parent.provenance for parent in parents]
     licences = (dataset.licence, *(licence for x in earlier for licence in x.licences))
     credits = (dataset.credit, *(credit for x in earlier for credit in x.credits))
     provenance = Provenance(
-        source=_resolved(data.source),
+        source=data.source,
         data_hash=own,
         layout=dataset.layout,
         has_ids=all(case.sample.lesion or case.sample.patient for case in data.cases),
@@ -102,9 +102,7 @@ def begin(
         start.save(folder.checkpoint)
     folder.write_recipe(recipe)
     folder.write_split(partition)
-    folder.write_fitted_ids(
-        identities(partition).union(*(x.folder.read_fitted_ids() for x in parents))
-    )
+    folder.write_fitted_ids(fitted_ids(partition, parents))
     folder.write_record(record)
 
 
@@ -112,36 +110,35 @@ def finish(
     folder: RunFolder,
     predictor: Predictor | Ensemble,
     history: Sequence[Epoch],
-    data: HeldOut,
+    own: OwnData,
     raw: RawOutputs | None = None,
 ) -> Run:
     """Calibrate on the validation split, report on the test split, and mark the run finished.
 
-    `observation` is that of the validation split, where the caller has it already.
+    `raw` are the outputs for the validation split, where the caller has them already.
     """
-    assert data.own, "a run is finished on its own split"
-    record, recipe, validation = folder.read_record(), folder.read_recipe(), data.own.validation
+    record, recipe, validation = (
+        folder.read_record(),
+        folder.read_recipe(),
+        own.partition.validation,
+    )
     say(f"Calibrating on {len(validation)} images")
     raw = raw or infer_validation(predictor, validation, record.labels, recipe)
     calibration = fit_calibration(raw, validation, record.labels, recipe)
     outcome = FitResult(history=tuple(history), calibration=calibration)
     # A run may have been resumed on data that had moved.
-    provenance = record.provenance.model_copy(update={"source": _resolved(data.source)})
+    provenance = record.provenance.model_copy(update={"source": own.data.source})
     record = record.model_copy(update={"outcome": outcome, "provenance": provenance})
     run = Run.of(folder, recipe, record, predictor)
-    for line in promise(run):
+    for line in describe_guarantees(run):
         say(line)
 
-    say(f"Evaluating on {len(data.unseen)} images")
+    say(f"Evaluating on {len(own.partition.test)} images")
     # A killed command may have left a report, or the draft of one.
     for stale in (*folder.path.glob(folder.report.name), *folder.path.glob(".report-*")):
         shutil.rmtree(stale)
-    write_report(run, data, folder.report)
+    write_report(run, HeldOut(own.data, own.partition.test, own=True), folder.report)
     folder.write_weights(predictor)
     folder.write_record(record)
     folder.checkpoint.unlink(missing_ok=True)
     return run
-
-
-def _resolved(source: DataSource) -> DataSource:
-    return source.model_copy(update={"paths": tuple(path.resolve() for path in source.paths)})

@@ -1,31 +1,30 @@
-"""Screen image files on the desktop."""
+"""Screen pictures on the desktop."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from toolkit.pictures.decode import decode
 from toolkit.runs.folder import PRETRAINED
-from toolkit.runs.run import Run, load_run
+from toolkit.runs.run import RunLike, load_run
 from toolkit.screening.overlay import overlay
-from toolkit.screening.photos import Screened, image_files, screen_files
+from toolkit.screening.photos import Pictures, Screened, each_picture, screen_pictures
 from toolkit.screening.result import Decision, Result, Unreadable
-from toolkit.storage import is_private, private_folder, replacing
+from toolkit.storage import PathLike, is_private, private_folder, replacing
 
 _OVERLAY_SIDE = 1024
 
 
 def predict(
-    paths: Iterable[str | Path], model: Run | str | Path = PRETRAINED, heatmaps: Path | None = None
+    pictures: Pictures, model: RunLike = PRETRAINED, heatmaps: PathLike | None = None
 ) -> Iterator[Result | Unreadable]:
-    """Yield a result for each image file, and for each picture in each folder.
+    """Yield a result for each picture, and for each one in a folder, as it is screened.
 
     With `heatmaps`, write an overlay there for every picture that needs no retake.
     """
-    images = image_files(paths)
-    run = model if isinstance(model, Run) else load_run(model)
-    folder = heatmap_folder(heatmaps) if heatmaps else None
-    for answer in screen_files(images, run.signature, run.graph.screen):
+    each, run = each_picture(pictures), load_run(model)
+    folder = heatmap_folder(Path(heatmaps)) if heatmaps else None
+    for answer in screen_pictures(each, run.signature, run.graph.screen):
         if isinstance(answer, Unreadable):
             yield answer
             continue
@@ -46,4 +45,4 @@ def _write_overlay(screened: Screened, folder: Path) -> None:
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (folder / f"{image.stem}.heatmap{ending}.png" for ending in endings)
     with replacing(next(path for path in paths if not path.exists())) as draft:
-        overlay(decode(image), screened.heatmap, _OVERLAY_SIDE).save(draft, "PNG")
+        overlay(decode(screened.picture), screened.heatmap, _OVERLAY_SIDE).save(draft, "PNG")

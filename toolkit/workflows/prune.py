@@ -1,25 +1,24 @@
 """Cut a run's backbone at its sparsest layer, and train what remains."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from toolkit.data.dataset import DataSource
+from toolkit.data.loading import DataLike
 from toolkit.errors import InputError
 from toolkit.evaluation.cost import Cost, measure_costs
-from toolkit.evaluation.metrics import Metrics
 from toolkit.frozen import Frozen
 from toolkit.metrics.intervals import Estimate
 from toolkit.models.backbone import cut_points
 from toolkit.models.network import to_pictures
 from toolkit.models.sparsity import sparsities
 from toolkit.progress import say
-from toolkit.recipe import Recipe, changed
+from toolkit.recipe import Recipe, Settings, changed
 from toolkit.runs.folder import RunFolder
-from toolkit.runs.held_out import hold_out
-from toolkit.runs.run import Run, load_run
+from toolkit.runs.own_data import is_own, load_for, stored_partition
+from toolkit.runs.run import Run, RunLike, load_run
 from toolkit.screening.inference import canvas_batches
-from toolkit.storage import write_bytes
+from toolkit.storage import PathLike, write_bytes
 from toolkit.training.lineage import Lineage
 from toolkit.workflows import train
 
@@ -76,17 +75,18 @@ class Pruned:
     pruning: Pruning
 
 
-def survey(run: str | Path, data: DataSource | None = None) -> Survey:
+def survey(run: RunLike, data: DataLike | None = None) -> Survey:
     """Measure each layer's sparsity on validation images. Give `data` if the run's has moved."""
     parent = load_run(run)
-    network, found = Lineage(start=parent).start_network(), hold_out(parent, data)
-    if not (found.own and found.own.train):
+    network, loaded = Lineage(start=parent).start_network(), load_for(parent, data)
+    partition = stored_partition(parent.folder, loaded.cases)
+    if not (is_own(parent, loaded) and partition.train):
         raise InputError(
-            f"The run {parent.folder.path} was not trained on {found.source.paths[0]}, and pruning "
-            "trains again on the run's own split. Give that data with --data, or first fine-tune "
-            "on this with `toolkit train --from`."
+            f"The run {parent.folder.path} was not trained on {loaded.source.paths[0]}, and "
+            "pruning trains again on the run's own split. Give that data with --data, or first "
+            "fine-tune on this with `toolkit train --from`."
         )
-    validation = found.own.validation
+    validation = partition.validation
     chosen = validation[:: max(1, len(validation) // _IMAGES)][:_IMAGES]
     batches = (network.prepare(to_pictures(x)) for x in canvas_batches(chosen, "Finding zeros"))
     points = cut_points(parent.recipe)
@@ -96,29 +96,36 @@ def survey(run: str | Path, data: DataSource | None = None) -> Survey:
         Layer(layer=x.layer, sparsity=share, parameters=x.parameters, valid=x.valid and share < 1)
         for x, share in zip(points, shares, strict=True)
     )
-    return Survey(parent, found.source, tuple(layers))
+    return Survey(parent, loaded.source, tuple(layers))
 
 
 def prune(
-    surveyed: Survey, at: str | None = None, out: Path | None = None, settings: Sequence[str] = ()
+    run: Survey | RunLike,
+    at: str | None = None,
+    out: PathLike | None = None,
+    settings: Settings = (),
+    *,
+    data: DataLike | None = None,
+    **changes: object,
 ) -> Pruned | None:
     """Make a run that ends at the layer `at`, or at the sparsest valid one.
 
-    It trains by the earlier run's recipe, changed by `settings`, and from that run's weights.
+    It trains by the earlier run's recipe, with `changes`, and from that run's weights.
     Under `torchrun`, only the first process gets a result.
     """
+    surveyed = run if isinstance(run, Survey) else survey(run, data)
     end = _choose(surveyed, at)
-    recipe = _changed(surveyed.run.recipe, settings).model_copy(update={"cut": end.layer})
+    recipe = _changed(surveyed.run.recipe, settings, changes).model_copy(update={"cut": end.layer})
     say(f"Cutting at {end.layer}, which is {end.sparsity:.1%} zeros")
-    run = train.fit_run(surveyed.source, recipe, out, Lineage(start=surveyed.run))
-    return _compared(surveyed, run) if run else None
+    pruned = train.fit_run(surveyed.source, recipe, out, Lineage(start=surveyed.run))
+    return _compared(surveyed, pruned) if pruned else None
 
 
 def resume(
-    surveyed: Survey, out: Path, at: str | None = None, settings: Sequence[str] = ()
+    surveyed: Survey, out: PathLike, at: str | None = None, settings: Settings = ()
 ) -> Pruned | None:
     """Continue the pruning in `out`. `at` and `settings`, if given, must be those it began with."""
-    folder = RunFolder(out)
+    folder = RunFolder(Path(out))
     stored = folder.read_recipe()
     parents = folder.read_record().provenance.parents
     if parents != (surveyed.run.signature.model,) or stored.cut == surveyed.run.recipe.cut:
@@ -159,8 +166,8 @@ def _choose(surveyed: Survey, at: str | None) -> Layer:
     return valid[at]
 
 
-def _changed(recipe: Recipe, settings: Sequence[str]) -> Recipe:
-    wanted = changed(recipe, settings)
+def _changed(recipe: Recipe, *changes: Settings) -> Recipe:
+    wanted = changed(recipe, *changes)
     if fixed := [name for name in _FIXED if getattr(wanted, name) != getattr(recipe, name)]:
         raise InputError(
             f"--set can't change {', '.join(fixed)}: pruning keeps the run's backbone and split, "
@@ -170,7 +177,7 @@ def _changed(recipe: Recipe, settings: Sequence[str]) -> Recipe:
 
 
 def _summary(run: Run, cost: Cost) -> RunSummary:
-    metrics = Metrics.model_validate(run.metrics())
+    metrics = run.metrics()
     return RunSummary(
         model=run.signature.model,
         cost=cost,

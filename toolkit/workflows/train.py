@@ -4,20 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toolkit.calibration.gates import fit_novelty
-from toolkit.data.cases import data_hash, load_cases
-from toolkit.data.dataset import DataSource
-from toolkit.data.reading import read_dataset
+from toolkit.data.loading import DataLike, load_data
 from toolkit.errors import InputError
 from toolkit.hardware import joined_process_group
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
 from toolkit.progress import say
-from toolkit.recipe import Recipe
+from toolkit.recipe import Recipe, RecipeLike, default_recipe, load_recipe
 from toolkit.runs.folder import RunFolder
-from toolkit.runs.held_out import HeldOut, own_source, stored_partition
 from toolkit.runs.label_matching import describe_all
-from toolkit.runs.run import Run, load_run
+from toolkit.runs.own_data import OwnData, own_source, stored_partition
+from toolkit.runs.run import Run, RunLike, load_run
 from toolkit.screening.predictor import Predictor
+from toolkit.storage import PathLike
 from toolkit.training.checkpoint import Checkpoint
 from toolkit.training.lineage import INHERITED, Lineage
 from toolkit.training.smote import retrain_head
@@ -26,53 +25,63 @@ from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, 
 
 
 def train(
-    data: DataSource, recipe: Recipe, out: Path | None = None, parent: str | Path | None = None
+    data: DataLike,
+    recipe: RecipeLike | None = None,
+    out: PathLike | None = None,
+    parent: RunLike | None = None,
+    **settings: object,
 ) -> Run | None:
     """Make a run in `out`, or under `runs/`. With `parent`, fine-tune that run.
 
+    `settings` change the recipe, as in `epochs=3` or `augment={"rotation": 15}`.
     Under `torchrun`, the first process writes and returns the run, and the others get None.
     """
+    wanted = load_recipe(recipe or default_recipe(parent), settings)
     lineage = Lineage(start=load_run(parent) if parent else None)
-    return fit_run(data, lineage.shaped(recipe), out, lineage)
+    return fit_run(data, lineage.shaped(wanted), out, lineage)
 
 
 def distill(
-    teacher: str | Path,
-    recipe: Recipe,
-    data: DataSource | None = None,
-    out: Path | None = None,
-    parent: str | Path | None = None,
+    teacher: RunLike,
+    recipe: RecipeLike = "distill",
+    data: DataLike | None = None,
+    out: PathLike | None = None,
+    parent: RunLike | None = None,
+    **settings: object,
 ) -> Run | None:
     """Train as `train` does, but towards the answers of `teacher`, by default on its data."""
-    taught_by = load_run(teacher)
+    wanted, taught_by = load_recipe(recipe, settings), load_run(teacher)
     lineage = Lineage(load_run(parent) if parent else None, taught_by)
-    return fit_run(data or own_source(taught_by), lineage.shaped(recipe), out, lineage)
+    source = own_source(taught_by) if data is None else data
+    return fit_run(source, lineage.shaped(wanted), out, lineage)
 
 
 def cross_validate(
-    data: DataSource, recipe: Recipe, out: Path, parent: str | Path | None = None
+    data: DataLike,
+    recipe: RecipeLike,
+    out: PathLike,
+    parent: RunLike | None = None,
+    **settings: object,
 ) -> Iterator[Run]:
     """Yield a run for each of the recipe's folds, from `out/fold-1` on, continuing any begun."""
+    recipe = load_recipe(recipe, settings)
     if not recipe.folds:
         raise InputError("The recipe has no folds. Add --set folds=5, or another number.")
     for fold in range(1, recipe.folds + 1):
-        place, own = out / f"fold-{fold}", recipe.model_copy(update={"fold": fold})
+        place, own = Path(out, f"fold-{fold}"), recipe.model_copy(update={"fold": fold})
         begun = RunFolder(place).record.exists()
         if run := resume(place, data, own) if begun else train(data, own, place, parent):
             yield run
 
 
-def fit_run(data: DataSource, recipe: Recipe, out: Path | None, lineage: Lineage) -> Run | None:
+def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Lineage) -> Run | None:
     """Make a run with exactly this network shape. Bad input stops it before anything is written."""
     with joined_process_group() as processes:
-        folder, dataset = vacant_folder(out), read_dataset(data)
-        cases = load_cases(dataset, recipe.canvas)
-        for note in dataset.notes if processes.leads else ():
-            say(note)
+        folder, loaded = vacant_folder(out), load_data(data, recipe.canvas)
+        cases = loaded.cases
         names = sorted({case.label for case in cases})
         recipe = lineage.with_risks(recipe, names)
         partition, labels = lineage.split(cases, recipe), describe_all(names, recipe.risks)
-        found = HeldOut(data, dataset, cases, partition.test, partition)
         trainer = Trainer(
             lineage.network(labels, recipe), partition, names, processes, lineage.teacher
         )
@@ -84,30 +93,30 @@ def fit_run(data: DataSource, recipe: Recipe, out: Path | None, lineage: Lineage
         chose = recipe.patience > 0 or bool(
             lineage.start and lineage.start.recipe.cut != recipe.cut
         )
-        record = new_record(labels, found, lineage.runs, chose=chose, teacher=lineage.teacher)
+        record = new_record(labels, loaded, lineage.runs, chose=chose, teacher=lineage.teacher)
         with writing(folder):
             begin(folder, recipe, record, partition, lineage.runs, state)
-            return _complete(folder, trainer, state, found)
+            return _complete(folder, trainer, state, OwnData(loaded, partition))
 
 
 def resume(
-    out: Path,
-    data: DataSource | None = None,
+    out: PathLike,
+    data: DataLike | None = None,
     recipe: Recipe | None = None,
-    teacher: str | Path | None = None,
+    teacher: RunLike | None = None,
 ) -> Run | None:
     """Continue the run in `out`, to the result it would have had unbroken.
 
     `data` is needed only if the data has moved, and `teacher` only if the run is a student.
     A `recipe` must be the one that the run was started with.
     """
-    folder = RunFolder(out)
+    folder = RunFolder(Path(out))
     record, stored = folder.read_record(), folder.read_recipe()
     _require_same(recipe or stored, stored, folder, inherits=bool(record.provenance.parents))
     if record.outcome:
         say(f"{out} is finished already.")
         return load_run(out)
-    source = data or record.provenance.source
+    source = record.provenance.source if data is None else data
     if source is None or not folder.checkpoint.exists():
         raise InputError(f"{out} is not a training run. Delete it, and make it again.")
     taught_by = load_run(teacher) if teacher else None
@@ -118,14 +127,16 @@ def resume(
             if record.provenance.teacher
             else f"{out} has no teacher. Continue it with `toolkit train --resume`."
         )
-    dataset = read_dataset(source)
-    cases = load_cases(dataset, stored.canvas)
-    if data_hash(cases) != record.provenance.data_hash:
+    loaded = load_data(source, stored.canvas)
+    if loaded.hash != record.provenance.data_hash:
         raise InputError(
-            f"{source.paths[0]} is not the data that {out} was started on. "
+            f"{loaded.source.paths[0]} is not the data that {out} was started on. "
             "Restore that data, or start a new run."
         )
-    partition, names = stored_partition(folder, cases), [label.label for label in record.labels]
+    partition, names = (
+        stored_partition(folder, loaded.cases),
+        [label.label for label in record.labels],
+    )
     with joined_process_group() as processes:
         network = Network(blank_backbone(stored), len(names), stored)
         trainer = Trainer(network, partition, names, processes, taught_by)
@@ -133,8 +144,8 @@ def resume(
             trainer.fit(Checkpoint.load(folder.checkpoint), None)
             return None
         with writing(folder):
-            found = HeldOut(source, dataset, cases, partition.test, partition)
-            return _complete(folder, trainer, Checkpoint.load(folder.checkpoint), found)
+            own = OwnData(loaded, partition)
+            return _complete(folder, trainer, Checkpoint.load(folder.checkpoint), own)
 
 
 def _require_same(asked: Recipe, stored: Recipe, folder: RunFolder, *, inherits: bool) -> None:
@@ -146,14 +157,13 @@ def _require_same(asked: Recipe, stored: Recipe, folder: RunFolder, *, inherits:
         )
 
 
-def _complete(folder: RunFolder, trainer: Trainer, state: Checkpoint, data: HeldOut) -> Run:
-    assert data.own, "a run is trained on its own split"
-    say(f"Training on {len(data.own.train)} images, into {folder.path}")
+def _complete(folder: RunFolder, trainer: Trainer, state: Checkpoint, own: OwnData) -> Run:
+    say(f"Training on {len(own.partition.train)} images, into {folder.path}")
     history, network = trainer.fit(state, folder.checkpoint), trainer.network
     if network.recipe.smote != "off":
-        retrain_head(network, data.own.train, trainer.labels)
+        retrain_head(network, own.partition.train, trainer.labels)
     masks = network.dropout_masks(network.recipe.samples)
-    predictor = Predictor(network, masks, fit_novelty(network, data.own.train)).requires_grad_(
+    predictor = Predictor(network, masks, fit_novelty(network, own.partition.train)).requires_grad_(
         False
     )
-    return finish(folder, predictor, history, data)
+    return finish(folder, predictor, history, own)

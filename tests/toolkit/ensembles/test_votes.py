@@ -12,11 +12,11 @@ from sklearn.metrics import log_loss
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from toolkit.calibration.validation import fit_folds, out_of_fold
 from toolkit.data.cases import Case
 from toolkit.data.dataset import Sample
 from toolkit.ensembles.ensemble import consensus, member_probabilities, merge
 from toolkit.ensembles.fit import fit_vote
+from toolkit.ensembles.folds import fit_folds, out_of_fold
 from toolkit.ensembles.shapley import contributions, shapley_values
 from toolkit.ensembles.votes import MARGIN_GAIN, RAMP, VOTES, stacking_features
 from toolkit.recipe import Method
@@ -24,8 +24,8 @@ from toolkit.screening.predictor import RawOutputs
 from toolkit.screening.uncertainty import calibrated_probabilities
 
 
-def panel(seed, skills=(2, 1, 0), cases=200, classes=3):
-    """Return observations by members of these skills, and the true classes."""
+def members(seed, skills=(2, 1, 0), cases=200, classes=3):
+    """Return the outputs of members of these skills, and the true classes."""
     generator = torch.Generator().manual_seed(seed)
     targets = torch.arange(cases) % classes
 
@@ -51,7 +51,7 @@ def as_cases(targets):
 
 def stacked(method, oracle, classes):
     """Return a stacker's probabilities for new cases, and their features. Fit `oracle` alike."""
-    (seen, targets), (new, _) = panel(0, classes=classes), panel(1, classes=classes)
+    (seen, targets), (new, _) = members(0, classes=classes), members(1, classes=classes)
     unanimous = torch.eye(classes)[:, None].expand(-1, 3, -1)
     features = stacking_features(torch.cat([member_probabilities(seen), unanimous])).double()
     oracle.fit(features.numpy(), [*targets.tolist(), *range(classes)])
@@ -93,7 +93,7 @@ def test_the_svm_stacker_equals_scikit_learns():
 
 
 def test_the_grid_finds_the_weights_with_the_least_log_loss():
-    member_outputs, targets = panel(0)
+    member_outputs, targets = members(0)
     said = member_probabilities(member_outputs).double().numpy()
     said /= said.sum(2, keepdims=True)
     grid = [np.divide(w, sum(w)) for w in itertools.product(range(6), repeat=3) if any(w)]
@@ -113,7 +113,7 @@ def test_a_hard_vote_follows_the_majority_and_breaks_a_tie_by_the_mean():
 
 @pytest.mark.parametrize("method", Method)
 def test_the_merged_samples_average_to_the_vote_even_with_a_class_never_seen(method):
-    member_outputs, targets = panel(0)
+    member_outputs, targets = members(0)
     said = member_probabilities(member_outputs)
     vote = fit_vote(method, said[targets < 2], targets[targets < 2])
 
@@ -137,7 +137,7 @@ def test_disagreement_between_members_is_epistemic():
 
 
 def test_out_of_fold_a_forest_learns_nothing_from_noise():
-    member_outputs, targets = panel(0, skills=(0, 0, 0))
+    member_outputs, targets = members(0, skills=(0, 0, 0))
     said = member_probabilities(member_outputs)
     folds = fit_folds(Method.FOREST, said, targets, as_cases(targets))
 
@@ -150,7 +150,7 @@ def test_out_of_fold_a_forest_learns_nothing_from_noise():
 
 
 def test_shapley_values_rank_the_members_by_skill():
-    member_outputs, targets = panel(0)
+    member_outputs, targets = members(0)
     said = member_probabilities(member_outputs)
     best, middle, useless = contributions(
         said, targets, fit_folds(Method.SOFT, said, targets, as_cases(targets))
@@ -160,8 +160,8 @@ def test_shapley_values_rank_the_members_by_skill():
 
 @given(st.lists(st.floats(-1, 1), min_size=16, max_size=16))
 def test_shapley_values_are_the_mean_gain_over_all_orders(table):
-    def worth(processes):
-        return table[sum(2**player for player in processes)]
+    def worth(coalition):
+        return table[sum(2**player for player in coalition)]
 
     gains = [
         [worth(order[: order.index(p) + 1]) - worth(order[: order.index(p)]) for p in range(4)]

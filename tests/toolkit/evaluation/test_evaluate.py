@@ -238,7 +238,7 @@ def test_a_model_of_two_classes_is_judged(tiny_recipe, tiny_run, tmp_path):
 
     table = pd.read_csv(run.folder.report / "predictions.csv")
     expected = oracle.roc_auc_score(table.true_label == "malignant", table.p_malignant)
-    assert run.metrics()["serious_auroc"]["value"] == pytest.approx(expected)
+    assert run.metrics().serious_auroc.value == pytest.approx(expected)
     assert "Nothing is cleared" in page_of(run.folder.report)
     assert "clears nobody" in page_of(run.folder.report).partition("<nav")[0]
     assert "clears nobody" not in page_of(tiny_run.folder.report)
@@ -254,8 +254,8 @@ def test_evaluating_again_repeats_the_runs_figures_and_leaves_it_alone(tiny_run,
 
     assert done.exit_code == 0, done.output
     figures = json.loads((tmp_path / "metrics.json").read_bytes())
-    assert figures["ece"] == pytest.approx(tiny_run.metrics()["ece"], abs=1e-5)
-    assert figures["outcomes"] == tiny_run.metrics()["outcomes"]
+    assert figures["ece"] == pytest.approx(tiny_run.metrics().model_dump()["ece"], abs=1e-5)
+    assert figures["outcomes"] == tiny_run.metrics().model_dump()["outcomes"]
     assert "<img" not in page_of(tmp_path)
     assert stamps() == before
 

@@ -10,17 +10,17 @@ from sklearn import metrics as oracle
 
 from toolkit.evaluation.corruptions import CORRUPTIONS
 from toolkit.evaluation.overlap import DISC_AREA
-from toolkit.evaluation.robustness import spoiling, steadiness
-from toolkit.evaluation.what_if import Observed
+from toolkit.evaluation.robustness import corruption_figures, perturbation_figures
+from toolkit.evaluation.screened import ScreenedCases
 from toolkit.pictures.decode import decode
-from toolkit.runs.held_out import hold_out
+from toolkit.runs.leakage import hold_out
 from toolkit.screening.overlay import enlarged
 from toolkit.workflows.predict import predict
 
 
 @pytest.fixture(scope="module")
 def cases(tiny_run):
-    return hold_out(tiny_run, None).unseen
+    return hold_out(tiny_run, None).cases
 
 
 @pytest.fixture(scope="module")
@@ -29,13 +29,13 @@ def results(tiny_run, cases):
 
 
 @pytest.fixture(scope="module")
-def answers(tiny_run, cases):
-    return Observed.of(tiny_run, cases).answers()
+def screened(tiny_run, cases):
+    return ScreenedCases.of(tiny_run, cases)
 
 
 @pytest.fixture(scope="module")
 def figures(tiny_run):
-    return tiny_run.metrics()
+    return json.loads(tiny_run.folder.metrics.read_bytes())
 
 
 def probabilities(results):
@@ -114,13 +114,13 @@ def test_iou_equals_the_jaccard_score_of_scikit_learn(tiny_run, figures, cases):
         assert figures[key]["value"] == pytest.approx(expected, abs=2e-3)
 
 
-def test_steadiness_is_what_predict_sees_of_files_saved_again(tiny_run, answers, results, tmp_path):
-    for index, row in enumerate(answers.rows):
-        photo = Image.open(row.case.sample.path)
+def test_perturbed_is_what_predict_sees_of_saved_files(tiny_run, screened, results, tmp_path):
+    for index, case in enumerate(screened.cases):
+        photo = Image.open(case.sample.path)
         photo.save(tmp_path / f"{index:03}.jpg", quality=75)
         photo.rotate(180).save(tmp_path / f"{index:03}.png")
 
-    found = steadiness(tiny_run, answers, len(answers))
+    found = perturbation_figures(screened, len(results))
 
     for name, pattern in (("jpeg_75", "*.jpg"), ("turned", "*.png")):
         after = predict(sorted(tmp_path.glob(pattern)), tiny_run)
@@ -129,25 +129,25 @@ def test_steadiness_is_what_predict_sees_of_files_saved_again(tiny_run, answers,
         assert found[name].worst_change == pytest.approx(changes.max(), abs=1e-5)
 
 
-def test_spoiled_shares_are_what_predict_sees_of_spoiled_files(tiny_run, answers, tmp_path):
-    few = answers.among(index < 12 for index in range(len(answers)))
-    serious = [row.case.sample.path for row in few.rows if row.case.label in ("bcc", "mel")]
+def test_corrupted_is_what_predict_sees_of_saved_files(tiny_run, cases, tmp_path):
+    few = cases[:12]
+    serious = [case.sample.path for case in few if case.label in ("bcc", "mel")]
 
-    found = spoiling(tiny_run, few, len(few))
+    found = corruption_figures(ScreenedCases.of(tiny_run, few), len(few))
 
-    for spoil in CORRUPTIONS:
-        files = [tmp_path / f"{spoil.name}-{path.stem}.png" for path in serious]
+    for corruption in CORRUPTIONS:
+        files = [tmp_path / f"{corruption.name}-{path.stem}.png" for path in serious]
         for path, file in zip(serious, files, strict=True):
-            Image.fromarray(spoil(decode(path))).save(file)
+            Image.fromarray(corruption(decode(path))).save(file)
         after = list(predict(files, tiny_run))
-        assert found[spoil.name].cleared.count == sum(result.cleared for result in after)
-        assert found[spoil.name].retaken.count == sum(x.decision == "retake" for x in after)
+        assert found[corruption.name].cleared.count == sum(result.cleared for result in after)
+        assert found[corruption.name].retaken.count == sum(x.decision == "retake" for x in after)
     assert found["too_few_pixels"].retaken.count == len(serious) > 0
 
 
-def test_the_draws_for_further_passes_are_capped(tiny_run, answers):
-    steady = steadiness(tiny_run, answers, 4)["surround"]
+def test_the_draws_for_further_passes_are_capped(screened):
+    steady = perturbation_figures(screened, 4)["surround"]
 
     assert steady.images == 4
     assert steady.auroc_loss.value is not None
-    assert spoiling(tiny_run, answers, 3)["blank"].cleared.total == 3
+    assert corruption_figures(screened, 3)["blank"].cleared.total == 3

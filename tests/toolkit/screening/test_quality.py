@@ -1,31 +1,40 @@
+"""Each quality score answers to its own fault, more as that grows, and not to a harmless change."""
+
 import numpy as np
 import pytest
 import torch
+from PIL import Image, ImageFilter
 
+from toolkit.data.synthetic import draw_lesion
 from toolkit.models.network import to_pictures
 from toolkit.screening.quality import Quality
 
-FLOOR = 0.1 / 255
+PHOTO = Image.fromarray(draw_lesion("mel", 0, 127, 127)[0])
+BLUR, DARKNESS, GLARE, FLATNESS = range(4)
 
 
-def by_definition(canvas):
-    grey = canvas @ np.array([0.299, 0.587, 0.114]) / 255
-    y, x = np.ix_(*(range(3, side - 3, 3) for side in grey.shape))
-
-    def detail(down, right):
-        curvature = grey[y - down, x - right] - 2 * grey[y, x] + grey[y + down, x + right]
-        return np.log(np.abs(curvature).mean() + FLOOR)
-
-    fine, coarse = (
-        np.array([detail(0, s), detail(s, 0), detail(s, s), detail(s, -s)]) for s in (1, 3)
-    )
-    darkness = -np.log((grey**2).mean() + FLOOR) / 2
-    return (coarse - fine).max(), darkness, (grey - 0.94).clip(0).mean() / 0.06, -coarse.max()
+def scores(*photos):
+    return Quality()(to_pictures(torch.from_numpy(np.stack(photos)))).numpy()
 
 
-@pytest.mark.parametrize("shape", [(64, 64), (33, 50), (224, 224)])
-def test_scores_equal_their_definition(shape):
-    noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
-    canvases = np.stack([noise, np.sort(noise, axis=0), noise // 8 + 224])
-    scores = Quality()(to_pictures(torch.from_numpy(canvases)))
-    np.testing.assert_allclose(scores, list(map(by_definition, canvases)), atol=1e-4)
+@pytest.mark.parametrize(
+    ("score", "fault"),
+    [
+        (BLUR, lambda n: PHOTO.filter(ImageFilter.GaussianBlur(n))),
+        (DARKNESS, lambda n: PHOTO.point(lambda level: level / 2**n)),
+        (GLARE, lambda n: PHOTO.point(lambda level: level * (1 + 0.5 * n))),
+        (FLATNESS, lambda n: PHOTO.point(lambda level: 128 + (level - 128) / 3**n)),
+    ],
+)
+def test_a_score_rises_with_its_fault(score, fault):
+    assert (np.diff(scores(*map(fault, range(3)))[:, score]) > 0.05).all()
+
+
+def test_dim_light_is_not_taken_for_blur():
+    bright, dim = scores(PHOTO, PHOTO.point(lambda level: round(0.7 * level)))
+    assert dim[BLUR] == pytest.approx(bright[BLUR], abs=0.05)
+
+
+def test_turning_the_camera_changes_no_score():
+    upright, *turned = scores(*(PHOTO.rotate(angle) for angle in (0, 90, 180, 270)))
+    np.testing.assert_allclose(turned, [upright] * 3, atol=1e-3)

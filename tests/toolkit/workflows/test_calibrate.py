@@ -28,7 +28,7 @@ def test_a_new_site_is_split_and_known_pictures_are_left_out(toolkit, tiny_run, 
     new = pd.read_csv("new/split.csv")
     assert not new["image"].str.contains("seen").any()
     assert new["split"].value_counts().to_dict() == {"val": 18, "test": 18}
-    assert load_run("new").metrics()["images"] == 18
+    assert load_run("new").metrics().images == 18
     assert load_run("new").folder.read_fitted_ids() > tiny_run.folder.read_fitted_ids()
 
 

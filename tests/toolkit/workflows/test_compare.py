@@ -10,10 +10,10 @@ import pytest
 
 from toolkit.data.dataset import DataSource
 from toolkit.evaluation.comparison.entries import gather
-from toolkit.evaluation.comparison.figures import FIGURES
 from toolkit.labels import Risk
+from toolkit.metrics.figures import COMPARED
 from toolkit.runs.folder import RunFolder
-from toolkit.runs.held_out import hold_out
+from toolkit.runs.own_data import own_data
 from toolkit.workflows.evaluate import evaluate
 
 PREDICTIONS = "report/predictions.csv"
@@ -79,7 +79,7 @@ def clear_everything(run):
 
 
 def assert_same_figures(entry, metrics):
-    for key in {figure.key for figure in FIGURES} - {"melanoma_cleared"}:
+    for key in {figure.key for figure in COMPARED} - {"melanoma_cleared"}:
         assert {end: entry["figures"][key][end] for end in metrics[key]} == pytest.approx(
             metrics[key]
         )
@@ -93,8 +93,8 @@ def test_the_figures_are_the_reports_and_need_no_images(copy, compared, tiny_run
     found = compared(copy("safe", gone), clear_everything(copy("rash", gone, miss_rate=0.9)))
 
     safe, rash = found["entries"]
-    assert_same_figures(safe, tiny_run.metrics())
-    assert (found["split"], found["images"]) == ("test", tiny_run.metrics()["images"])
+    assert_same_figures(safe, tiny_run.metrics().model_dump())
+    assert (found["split"], found["images"]) == ("test", tiny_run.metrics().images)
     assert rash["changes"] == ["miss_rate=0.9"]
     assert rash["figures"]["cancer_cleared"]["difference"]["verdict"] == "worse"
     assert rash["figures"]["macro_auroc"]["difference"]["verdict"] == "within_noise"
@@ -154,7 +154,7 @@ def test_folders_of_folds_are_paired(folds, compared, tiny_run):
 
     found = compared("a", "b")
 
-    assert found["images"] == tiny_run.metrics()["images"]
+    assert found["images"] == tiny_run.metrics().images
     assert [run["fold"] for run in found["entries"][1]["runs"]] == [1, 2, 3]
     a, b = (entry["figures"]["serious_cleared"] for entry in found["entries"])
     assert b["runs"] == [a["runs"][0], 1, a["runs"][2]]
@@ -220,7 +220,7 @@ def test_a_run_without_predictions_is_screened_on_its_own_data(copy, compared, s
     found = compared("bare", "--data", sample)
 
     assert found["split"] == "test"
-    assert_same_figures(found["entries"][0], tiny_run.metrics())
+    assert_same_figures(found["entries"][0], tiny_run.metrics().model_dump())
 
 
 def test_validation_figures_are_of_that_split_and_say_what_is_flattered(copy, compared, tiny_run):
@@ -230,7 +230,7 @@ def test_validation_figures_are_of_that_split_and_say_what_is_flattered(copy, co
 
     assert (found["split"], found["images"]) == ("validation", tiny_run.calibration.images)
     f1 = found["entries"][0]["figures"]["macro_f1"]["value"]
-    assert f1 != pytest.approx(tiny_run.metrics()["macro_f1"]["value"])
+    assert f1 != pytest.approx(tiny_run.metrics().macro_f1.value)
     page = Path("out/comparison.html").read_text(encoding="utf-8")
     assert "flatters ECE" in page
     assert "chose the weights of chosen," in page
@@ -260,7 +260,7 @@ def test_outside_figures_are_those_of_evaluate(copy, compared, clinic):
 
 def test_data_that_a_run_has_seen_in_full_is_refused(tiny_run, sample, copy, refusal):
     folder = RunFolder(copy("other", {"data_hash": "0"}))
-    cases = hold_out(tiny_run, None).cases
+    cases = own_data(tiny_run).data.cases
     folder.write_fitted_ids(frozenset().union(*(case.identities for case in cases)))
 
     assert "some run was fitted on" in refusal(copy("a"), "other", "--data", sample)

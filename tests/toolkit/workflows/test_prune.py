@@ -41,11 +41,12 @@ def test_pruning_cuts_at_the_sparsest_valid_layer_and_reports_both_runs(toolkit,
 
     stored = json.loads(Path("small/report/pruning.json").read_text())
     assert [layer["layer"] for layer in stored["layers"]] == list(table(done))
-    for standing, run in ((stored["before"], tiny_run), (stored["after"], small)):
+    for summary, run in ((stored["before"], tiny_run), (stored["after"], small)):
         parameters = sum(parameter.numel() for parameter in run.predictor.parameters())
-        assert standing["cost"]["parameters"] == parameters
+        assert summary["cost"]["parameters"] == parameters
+        assert summary["cost"]["megabytes"] == len(run.folder.weights.read_bytes()) / 1e6
         assert f"{parameters:,}" in done.stdout
-        assert standing["macro_auroc"] == run.metrics()["macro_auroc"]
+        assert summary["macro_auroc"] == run.metrics().model_dump()["macro_auroc"]
     assert stored["after"]["cost"]["parameters"] < stored["before"]["cost"]["parameters"]
 
 

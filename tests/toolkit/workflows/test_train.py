@@ -11,7 +11,7 @@ import safetensors.torch
 import timm
 import torch
 
-from toolkit.calibration.guarantee import promise
+from toolkit.calibration.guarantee import describe_guarantees
 from toolkit.runs.run import load_run
 from toolkit.storage import locked
 
@@ -29,8 +29,8 @@ def test_a_run_learns_and_keeps_a_split_that_no_lesion_crosses(tiny_run, sample)
     assert list(split) == ["image", "group", "label", "split"]
     assert len(table) == len(split) == 352
     assert table.groupby("lesion_id")["split"].nunique().max() == 1
-    assert tiny_run.metrics()["images"] == (split["split"] == "test").sum()
-    assert tiny_run.metrics()["macro_auroc"]["value"] > 0.9
+    assert tiny_run.metrics().images == (split["split"] == "test").sum()
+    assert tiny_run.metrics().macro_auroc.value > 0.9
 
 
 def test_a_run_is_private_and_ignored_by_git(tiny_run, tmp_path):
@@ -88,7 +88,7 @@ def test_two_processes_train_one_run(sample, tiny_recipe, tmp_path):
     assert done.stderr.count("Epoch 4/4") == 1
     run = load_run(tmp_path / "run")
     assert run.history[-1].validation_macro_f1 > 0.7
-    assert run.metrics()["macro_auroc"]["value"] > 0.9
+    assert run.metrics().macro_auroc.value > 0.9
 
 
 def test_fine_tuning_inherits_weights_and_memory_and_says_what_it_cannot_promise(
@@ -105,8 +105,8 @@ def test_fine_tuning_inherits_weights_and_memory_and_says_what_it_cannot_promise
     assert run.folder.read_fitted_ids() > tiny_run.folder.read_fitted_ids()
     stems = [r.predictor.network.backbone.body.conv_stem.weight for r in (run, tiny_run)]
     assert torch.equal(*stems)
-    assert "Nothing is cleared" in promise(run)[0]
-    assert "wart-like" in promise(run)[-1]
+    assert "Nothing is cleared" in describe_guarantees(run)[0]
+    assert "wart-like" in describe_guarantees(run)[-1]
 
 
 def test_backbone_weights_come_from_a_file(toolkit, clinic, tiny_recipe):

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from toolkit.data.dataset import Split
-from toolkit.evaluation import words
 from toolkit.evaluation.comparison.entries import Entry
 from toolkit.evaluation.comparison.paired_predictions import PairedPredictions
-from toolkit.evaluation.comparison.predictions import Predictions
+from toolkit.metrics import words
+from toolkit.metrics.predictions import Predictions
 from toolkit.recipe import Policy
 
 _DECIDING = set(Policy.model_fields) - {"samples", "risks"}
 
 
 def is_synthetic(entries: Sequence[Entry], paired: PairedPredictions) -> bool:
-    judged_on = paired.outside is not None and paired.outside.dataset.synthetic
+    judged_on = paired.outside is not None and paired.outside.data.dataset.synthetic
     return judged_on or any(entry.runs[0].provenance.synthetic for entry in entries)
 
 
@@ -25,7 +25,7 @@ def caveats(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str
         )
     yield from _choosing(entries, paired)
     runs, outside = [entry.runs[0] for entry in entries], paired.outside
-    samples = outside.dataset.samples if outside else ()
+    samples = outside.data.dataset.samples if outside else ()
     if not all(x.provenance.has_ids for x in runs) or not all(
         sample.lesion or sample.patient for sample in samples
     ):

@@ -1,4 +1,4 @@
-"""Refusing to rank entries that did not sit the same test."""
+"""Refusing to rank entries that were not judged alike."""
 
 import csv
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from toolkit.data.dataset import Split
 from toolkit.errors import InputError, bullets
 from toolkit.evaluation.comparison.entries import Entry
+from toolkit.evaluation.tables import from_cell
 from toolkit.runs.run import Run
 from toolkit.text import printable
 
@@ -52,10 +53,12 @@ def require_same_split(entries: Sequence[Entry], split: Split) -> None:
 
 
 def images_in(run: Run, split: Split) -> frozenset[str]:
-    """Return the ids of the run's images in `split`, as spreadsheet cells."""
+    """Return the ids of the run's images in `split`."""
     try:
         with run.folder.split.open(encoding="utf-8-sig", newline="") as file:
-            return frozenset(row["image"] for row in csv.DictReader(file) if row["split"] == split)
+            return frozenset(
+                from_cell(x["image"]) for x in csv.DictReader(file) if x["split"] == split
+            )
     except (KeyError, ValueError, csv.Error) as error:
         raise InputError(f"{run.folder.split} is damaged. Copy the run again.") from error
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from toolkit.errors import InputError
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import PRETRAINED, RunFolder
-from toolkit.runs.run import Run, load_run
+from toolkit.runs.run import Run, RunLike, load_run
 from toolkit.text import printable
 
 
@@ -19,10 +19,11 @@ class Entry:
     runs: Sequence[Run]
 
 
-def gather(places: Sequence[str | Path]) -> list[Entry]:
+def gather(runs: Sequence[RunLike]) -> list[Entry]:
     """Open each run or folder of folds, and return the entries in the order first named."""
-    if not places:
+    if not runs:
         raise InputError("Name the runs to compare.")
+    places = [x.folder.name if isinstance(x, Run) else os.fspath(x) for x in runs]
     names = zip(_short_names(places), places, strict=True)
     found = [(name, run) for name, place in names for run in _open(place)]
     for path, count in Counter(run.folder.path.resolve() for _, run in found).items():
@@ -50,7 +51,7 @@ def settings(recipe: Recipe) -> dict[str, object]:
     return {f"augment.{key}": value for key, value in values.pop("augment").items()} | values
 
 
-def _open(place: str | Path) -> list[Run]:
+def _open(place: str) -> list[Run]:
     folder = RunFolder.named(place)
     folds = [] if folder.record.exists() else sorted(folder.path.glob("fold-*/"))
     return sorted(map(load_run, folds), key=lambda run: run.recipe.fold) or [load_run(place)]
@@ -67,7 +68,7 @@ def _method(run: Run) -> tuple[object, ...]:
     return settings(run.recipe), run.labels, run.description, origin.data_hash, origin.parents
 
 
-def _short_names(places: Sequence[str | Path]) -> list[str]:
+def _short_names(places: Sequence[str]) -> list[str]:
     """Return each path from the folder that holds them all."""
     paths = {x: Path(os.path.normpath(Path(x).absolute())) for x in places if x != PRETRAINED}
     root = os.path.commonpath([path.parent for path in paths.values()] or [Path()])

@@ -4,21 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from toolkit.calibration.validation import infer_validation
-from toolkit.data.cases import Case, data_hash, load_cases
-from toolkit.data.dataset import Dataset, DataSource, Split
-from toolkit.data.reading import read_dataset
+from toolkit.data.cases import Case
+from toolkit.data.dataset import Split
+from toolkit.data.loading import DataLike, load_data
 from toolkit.errors import InputError
-from toolkit.evaluation import tables
-from toolkit.evaluation.answers import decide
 from toolkit.evaluation.comparison.comparability import (
     images_in,
     require_same_labels,
     require_same_split,
 )
 from toolkit.evaluation.comparison.entries import Entry
-from toolkit.evaluation.comparison.predictions import Predictions
+from toolkit.evaluation.screened import decide
+from toolkit.evaluation.tables import read_predictions
+from toolkit.metrics.predictions import Predictions
 from toolkit.progress import say
-from toolkit.runs.held_out import fitted_groups, own_source, stored_partition
+from toolkit.runs.leakage import HeldOut, unseen
+from toolkit.runs.own_data import is_own, own_source, stored_partition
 from toolkit.runs.run import Run
 from toolkit.screening.inference import infer
 from toolkit.text import printable
@@ -27,25 +28,17 @@ _PREDICTIONS = "predictions.csv"
 
 
 @dataclass(frozen=True)
-class Outside:
-    """Data that is not every run's own."""
-
-    dataset: Dataset
-    left_out: int
-    """Images of lesions that some run was fitted on."""
-
-
-@dataclass(frozen=True)
 class PairedPredictions:
-    """One test, sat by every entry."""
+    """What every run said of the same images."""
 
     split: Split
     predictions: Sequence[Sequence[Predictions]]
     """For each entry, those of each of its runs."""
-    outside: Outside | None = None
+    outside: HeldOut | None = None
+    """The data, if it is not every run's own."""
 
 
-def sit(entries: Sequence[Entry], data: DataSource | None, split: Split) -> PairedPredictions:
+def pair(entries: Sequence[Entry], data: DataLike | None, split: Split) -> PairedPredictions:
     """Judge the runs on their own `split`, or on `data` if that is not the data of them all."""
     require_same_labels(entries)
     runs = [run for entry in entries for run in entry.runs]
@@ -54,34 +47,23 @@ def sit(entries: Sequence[Entry], data: DataSource | None, split: Split) -> Pair
         if split is Split.TEST:
             return PairedPredictions(split, [list(map(_stored, entry.runs)) for entry in entries])
 
-    source = data or own_source(runs[0])
-    dataset = read_dataset(source)
-    cases = {side: load_cases(dataset, side) for side in {run.recipe.canvas for run in runs}}
-    every = cases[runs[0].recipe.canvas]
-    found = data_hash(every)
-    strangers = [run for run in runs if run.provenance.data_hash != found]
+    source = own_source(runs[0]) if data is None else data
+    loaded = {side: load_data(source, side) for side in {run.recipe.canvas for run in runs}}
+    found = loaded[runs[0].recipe.canvas]
+    strangers = [run for run in runs if not is_own(run, found)]
     if not strangers:
         require_same_split(entries, split)
-        own = [[_own(run, cases[run.recipe.canvas], split) for run in x.runs] for x in entries]
+        own = [[_own(r, loaded[r.recipe.canvas].cases, split) for r in x.runs] for x in entries]
         return PairedPredictions(split, own)
     if split is Split.VALIDATION:
         raise InputError(
-            f"{source.paths[0]} is not the data that {strangers[0].folder.path} was made from, so "
-            "it doesn't hold that run's validation split. Give that data with --data, or leave "
-            "out --split to compare on the images that no run has seen."
+            f"{found.source.paths[0]} is not the data that {strangers[0].folder.path} was made "
+            "from, so it doesn't hold that run's validation split. Give that data with --data, or "
+            "leave out --split to compare on the images that no run has seen."
         )
-
-    memory = frozenset().union(*(run.folder.read_fitted_ids() for run in runs))
-    seen = fitted_groups(every, memory)
-    left_out = sum(case.group in seen for case in every)
-    if left_out == len(every):
-        raise InputError(
-            f"Each of the {len(every)} images of {source.paths[0]} is of a lesion or patient that "
-            "some run was fitted on. Give other lesions, with ids that their data doesn't use."
-        )
-    unseen = {side: [case for case in cases[side] if case.group not in seen] for side in cases}
-    screened = [[_screen(run, unseen[run.recipe.canvas], split) for run in x.runs] for x in entries]
-    return PairedPredictions(split, screened, Outside(dataset, left_out))
+    new = {side: unseen(each, runs) for side, each in loaded.items()}
+    screened = [[_screen(r, new[r.recipe.canvas].cases, split) for r in x.runs] for x in entries]
+    return PairedPredictions(split, screened, new[runs[0].recipe.canvas])
 
 
 def _own(run: Run, cases: Sequence[Case], split: Split) -> Predictions:
@@ -99,10 +81,10 @@ def _stored(run: Run) -> Predictions:
         )
     damaged = f"{file} is damaged, or is not of this run's test split. Copy the run again."
     try:
-        predictions = Predictions.parse(file.read_bytes().decode("utf-8-sig"), run.labels)
+        predictions = read_predictions(file, run.labels)
     except ValueError as error:
         raise InputError(damaged) from error
-    if predictions.images.tolist() != sorted(images_in(run, Split.TEST)):
+    if sorted(predictions.images) != sorted(images_in(run, Split.TEST)):
         raise InputError(damaged)
     return predictions
 
@@ -113,4 +95,4 @@ def _screen(run: Run, cases: Sequence[Case], split: Split) -> Predictions:
         raw = infer_validation(run.predictor, cases, run.labels, run.recipe)
     else:
         raw = infer(run.predictor, cases, "Screening")
-    return Predictions.parse(tables.predictions(decide(run, cases, raw)), run.labels)
+    return decide(run, cases, raw)

@@ -7,9 +7,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from toolkit.evaluation.comparison.figures import Figure
-from toolkit.evaluation.comparison.predictions import Predictions
-from toolkit.metrics.intervals import Estimate, Reals, estimate, widened
+from toolkit.metrics.figures import Figure
+from toolkit.metrics.intervals import Estimate, Reals, estimate
+from toolkit.metrics.predictions import Predictions
 
 # Five lesions can all fall one way with a chance of 1 in 16, whatever the bootstrap says.
 FEWEST_DIFFERING = 6
@@ -49,13 +49,13 @@ class EntryFigure(Estimate):
 
 
 def rank(figure: Figure, entries: Sequence[Sequence[Predictions]]) -> list[EntryFigure]:
-    """Return the standing of each entry. All must have been judged on the same images."""
-    counted = [[run.among(figure.among(run)) for run in runs] for runs in entries]
+    """Return the figure of each entry. All must have been judged on the same images."""
+    counted = [[figure.counted(run).sorted() for run in runs] for runs in entries]
     pool = Predictions.pooled(counted[0])
     scores = [_Score(figure, runs, pool) for runs in counted]
     return [
         EntryFigure(
-            **dict(score.with_interval()),
+            **dict(figure.with_interval(score, pool)),
             images=len(pool.images),
             runs=tuple(map(score.of_run, runs)),
             spread=score.spread(),
@@ -70,7 +70,6 @@ class _Score:
 
     def __init__(self, figure: Figure, runs: Sequence[Predictions], pool: Predictions) -> None:
         self.figure, self.pool = figure, pool
-        self.groups = np.unique(pool.groups, return_inverse=True)[1]
         repeats: dict[tuple[str, ...], list[Predictions]] = defaultdict(list)
         for run in runs:
             repeats[tuple(run.images)].append(run)
@@ -94,28 +93,19 @@ class _Score:
             value = self.figure.of(np.ones((1, len(run.images))), run).item()
         return value if math.isfinite(value) else None
 
-    def with_interval(self) -> Estimate:
-        """The interval is the report's: never a claim of certainty from a few lesions."""
-        if self.figure.formula is None:
-            return widened(estimate(self, self.groups), self.pool.lesions)
-        if not self.figure.by_class:
-            return estimate(self, self.groups)
-        classes = (self.pool.among(self.pool.targets == c) for c in np.unique(self.pool.targets))
-        return estimate(self, self.groups, min((x.lesions for x in classes), default=None))
-
     def spread(self) -> float | None:
         values = [value for fold in self.values for value in fold]
         return float(np.std(values, ddof=1)) if len(values) > 1 else None
 
     def minus(self, first: "_Score") -> Difference | None:
-        found = estimate(lambda weights: self(weights) - first(weights), self.groups)
+        found = estimate(lambda weights: self(weights) - first(weights), self.pool.groups)
         if found.value is None:
             return None
         ends = [x for x in (found.low, found.value, found.high) if x is not None]
         differing = np.abs(self._marks() - first._marks()) > _ROUNDING
         if min(ends) <= _ROUNDING and max(ends) >= -_ROUNDING:
             verdict = Verdict.WITHIN_NOISE
-        elif self.pool.among(differing).lesions < FEWEST_DIFFERING:
+        elif self.pool.among(differing).group_count < FEWEST_DIFFERING:
             verdict = Verdict.TOO_FEW_DIFFER
         elif abs(found.value) <= 2 * _training_error(self.values, first.values):
             verdict = Verdict.WITHIN_TRAINING_NOISE
@@ -125,7 +115,7 @@ class _Score:
         return Difference(**dict(found), verdict=verdict)
 
     def _marks(self) -> Reals:
-        marks = np.zeros(len(self.groups))
+        marks = np.zeros(len(self.pool.groups))
         for places, same in self.folds:
             marks[places] = np.mean([self.figure.marks(run) for run in same], axis=0)
         return marks

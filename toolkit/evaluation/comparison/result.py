@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from typing import Literal
 
 from toolkit.data.dataset import Split
-from toolkit.evaluation import words
 from toolkit.evaluation.comparison.caveats import caveats, is_synthetic
 from toolkit.evaluation.comparison.entries import Entry, settings
-from toolkit.evaluation.comparison.figures import FIGURES, Figure
 from toolkit.evaluation.comparison.paired_predictions import PairedPredictions
-from toolkit.evaluation.comparison.predictions import Predictions
 from toolkit.evaluation.comparison.ranking import EntryFigure, Verdict, rank
 from toolkit.evaluation.cost import Cost, measure_costs
 from toolkit.frozen import Frozen
+from toolkit.metrics import words
+from toolkit.metrics.figures import COMPARED, Figure
+from toolkit.metrics.predictions import Predictions
 from toolkit.progress import track
-from toolkit.runs.folder import PRETRAINED, RunFolder
 from toolkit.runs.run import Run
 from toolkit.text import printable
 
@@ -29,7 +28,7 @@ class RunInfo(Frozen):
     fold: int | None
 
 
-class Row(Frozen):
+class EntrySummary(Frozen):
     """All that was found of one entry."""
 
     name: str
@@ -51,7 +50,7 @@ class Row(Frozen):
         return ", ".join(words.counted(count, noun) for noun, count in counts.items() if count > 1)
 
     def judged(self, verdict: Verdict) -> list[Figure]:
-        differences = ((figure, self.figures[figure.key].difference) for figure in FIGURES)
+        differences = ((figure, self.figures[figure.key].difference) for figure in COMPARED)
         return [figure for figure, found in differences if found and found.verdict is verdict]
 
     @property
@@ -68,7 +67,7 @@ class Comparison(Frozen):
     lesions: int
     synthetic: bool
     caveats: tuple[str, ...]
-    entries: tuple[Row, ...]
+    entries: tuple[EntrySummary, ...]
     """In the order named. Differences are from the first."""
 
     @property
@@ -81,18 +80,18 @@ class Comparison(Frozen):
 
 
 def measure(entries: Sequence[Entry], paired: PairedPredictions) -> Comparison:
-    columns = {x.key: rank(x, paired.predictions) for x in track(FIGURES, "Resampling")}
+    columns = {x.key: rank(x, paired.predictions) for x in track(COMPARED, "Resampling")}
     costs = measure_costs([entry.runs[0] for entry in entries])
     pool = Predictions.pooled(paired.predictions[0])
     own: Literal["test", "validation"] = "test" if paired.split is Split.TEST else "validation"
     return Comparison(
         split="outside" if paired.outside else own,
         images=len(pool.images),
-        lesions=pool.lesions,
+        lesions=pool.group_count,
         synthetic=is_synthetic(entries, paired),
         caveats=tuple(caveats(entries, paired)),
         entries=tuple(
-            Row(
+            EntrySummary(
                 name=entry.name,
                 description=printable(entry.runs[0].description),
                 changes=_changes(entry.runs[0], entries[0].runs[0]),
@@ -106,9 +105,8 @@ def measure(entries: Sequence[Entry], paired: PairedPredictions) -> Comparison:
 
 
 def _member(run: Run) -> RunInfo:
-    shipped = run.folder == RunFolder.named(PRETRAINED)
     return RunInfo(
-        path=PRETRAINED if shipped else printable(str(run.folder.path)),
+        path=printable(run.folder.name),
         model=run.signature.model,
         seed=run.recipe.seed,
         fold=run.recipe.fold if run.recipe.folds else None,

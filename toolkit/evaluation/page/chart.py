@@ -1,33 +1,31 @@
-"""Line charts, laid out for the template that draws them as SVG."""
+"""Charts in the pages' style, as SVG that lies inside the page."""
 
-import math
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 366, 10, 216
+import matplotlib
+import numpy as np
+from markupsafe import Markup
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from toolkit.metrics.intervals import Estimate
+
+# As `.ink0` to `.ink7` in style.css, which colours the keys.
+_INKS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#1b2733", "#e69f00", "#56b4e9", "#7b5ea7")
+_FAINT, _RULE = "#566573", "#dde3e8"
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Runs from zero to `end`."""
+    """Runs from zero to `end`, or as far as the data."""
 
     title: str
-    end: float
-    step: float
-    form: str = "g"
-
-    @classmethod
-    def reaching(cls, title: str, largest: float, form: str = "g") -> "Axis":
-        """Return an axis of at most five round steps. With the form `.0f` they are whole."""
-        largest = max(largest, {".0f": 1, ".0%": 0.05}.get(form, 0.01))
-        unit = 10 ** math.floor(math.log10(largest / 5))
-        step = next(unit * m for m in (1, 2, 5, 10) if largest <= 5 * unit * m)
-        step = max(step, 1) if form == ".0f" else step
-        return cls(title, step * math.ceil(largest / step - 1e-9), step, form)
-
-    def ticks(self) -> dict[float, str]:
-        values = (self.step * index for index in range(round(self.end / self.step) + 1))
-        return {value: format(value, self.form) for value in values}
+    ticks: Literal["plain", "percent", "whole"] = "plain"
+    end: float | None = None
 
 
 @dataclass(frozen=True)
@@ -42,16 +40,73 @@ class Line:
 @dataclass(frozen=True)
 class Chart:
     title: str
-    across: Axis
-    up: Axis
-    lines: Sequence[Line]
-    diagonal: bool = False
+    svg: Markup
+    """It holds none of the user's text. That goes into the key, where the page escapes it."""
+    names: Sequence[str] = ()
 
-    def x(self, value: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * value / self.across.end, 1)
 
-    def y(self, value: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * value / self.up.end, 1)
+def line_chart(
+    title: str, across: Axis, up: Axis, lines: Sequence[Line], *, diagonal: bool = False
+) -> Chart:
+    axes = _axes(across.title, up.title)
+    if diagonal:
+        axes.plot([0, 1], [0, 1], ":", color=_FAINT, linewidth=1)
+    for index, line in enumerate(lines):
+        ink, style = _INKS[index % len(_INKS)], "-" if index < len(_INKS) else "--"
+        axes.fill(*np.reshape(line.band, (-1, 2)).T, color=ink, alpha=0.14, linewidth=0)
+        x, y = np.reshape(line.points, (-1, 2)).T
+        axes.plot(x, y, style + "." * line.dots, color=ink, clip_on=not len(x))
+    axes.set(xlim=(0, across.end), ylim=(0, up.end))
+    for axis, wanted in ((axes.xaxis, across), (axes.yaxis, up)):
+        whole = wanted.ticks == "whole"
+        axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
+        if wanted.ticks == "percent":
+            axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    return Chart(title, _svg(axes, title), [line.name for line in lines])
 
-    def path(self, points: Sequence[tuple[float, float]]) -> str:
-        return " ".join(f"{self.x(x)},{self.y(y)}" for x, y in points)
+
+def scatter(across: str, costs: Sequence[float], up: str, figures: Sequence[Estimate]) -> Chart:
+    """Draw each entry's figure with its interval at its cost, numbered from one."""
+    axes = _axes(f"{across}, on a log scale", up)
+    for index, (cost, found) in enumerate(zip(costs, figures, strict=True)):
+        if found.value is None or found.low is None or found.high is None:
+            continue
+        ink, reach = (
+            _INKS[index % len(_INKS)],
+            [[found.value - found.low], [found.high - found.value]],
+        )
+        axes.errorbar(cost, found.value, reach, fmt="o", color=ink, markersize=5, capsize=2)
+        # Entries often share a cost, so each number leans another way from its dot.
+        axes.annotate(
+            str(index + 1),
+            (cost, found.value),
+            (16 * (-1) ** index, (0, 12, -12, 24, -24)[index // 2 % 5]),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            weight="bold",
+            arrowprops={"arrowstyle": "-", "color": ink, "linewidth": 0.6},
+        )
+    axes.set(xscale="log", xlim=(min(costs) / 1.6, max(costs) * 1.6))
+    axes.xaxis.set(major_locator=ticker.LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}")
+    axes.minorticks_off()
+    title = f"{up} against {across}"
+    return Chart(title, _svg(axes, title))
+
+
+def _axes(across: str, up: str) -> Axes:
+    axes = Figure(figsize=(5.4, 3.6)).add_axes((0.14, 0.15, 0.81, 0.81), axisbelow=True)
+    axes.set_xlabel(across, color=_FAINT)
+    axes.set_ylabel(up, color=_FAINT)
+    axes.tick_params(length=0, pad=6, labelcolor=_FAINT)
+    axes.grid(axis="y", color=_RULE)
+    axes.set_frame_on(False)
+    return axes
+
+
+def _svg(axes: Axes, salt: str) -> Markup:
+    """`salt` keeps the ids of one page's charts apart, and the same from run to run."""
+    text, unsaid = io.StringIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": salt}):
+        axes.figure.figure.savefig(text, format="svg", metadata=unsaid)
+    return Markup(text.getvalue()[text.getvalue().index("<svg") :])

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from toolkit.evaluation.comparison.figures import (
+from toolkit.evaluation.comparison.ranking import FEWEST_DIFFERING, Verdict
+from toolkit.evaluation.comparison.result import Comparison
+from toolkit.evaluation.page.chart import Chart, scatter
+from toolkit.evaluation.page.render import templates
+from toolkit.metrics.figures import (
     CLEARING,
+    COMPARED,
     DIAGNOSIS,
-    FIGURES,
     MACRO_AUROC,
     MACRO_F1,
     Figure,
 )
-from toolkit.evaluation.comparison.ranking import FEWEST_DIFFERING, Verdict
-from toolkit.evaluation.comparison.result import Comparison
-from toolkit.evaluation.page.render import templates
-from toolkit.evaluation.page.scatter import Point, Scatter, scatter
 
 
 def render_comparison(comparison: Comparison) -> str:
@@ -21,7 +21,7 @@ def render_comparison(comparison: Comparison) -> str:
     return page.render(
         c=comparison,
         charts=[chart for x in (MACRO_AUROC, MACRO_F1) for chart in _charts(comparison, x)],
-        reach={figure.key: _reach(comparison, figure) for figure in FIGURES},
+        reach={figure.key: _reach(comparison, figure) for figure in COMPARED},
         DIAGNOSIS=DIAGNOSIS,
         CLEARING=CLEARING,
         FEWEST_DIFFERING=FEWEST_DIFFERING,
@@ -29,18 +29,13 @@ def render_comparison(comparison: Comparison) -> str:
     )
 
 
-def _charts(comparison: Comparison, figure: Figure) -> Iterator[Scatter]:
+def _charts(comparison: Comparison, figure: Figure) -> Iterator[Chart]:
     """Yield `figure` against size and against latency, if the data gives it."""
-    sizes, latencies = [], []
-    for number, row in enumerate(comparison.entries, start=1):
-        found = row.figures[figure.key]
-        if found.value is not None and found.low is not None and found.high is not None:
-            quality = found.value, found.low, found.high
-            sizes.append(Point(number, row.name, row.cost.megabytes, *quality))
-            latencies.append(Point(number, row.name, row.cost.milliseconds, *quality))
-    if sizes:
-        yield scatter("Size in MB", figure.title, sizes)
-        yield scatter("Latency in ms", figure.title, latencies)
+    found = [entry.figures[figure.key] for entry in comparison.entries]
+    costs = [entry.cost for entry in comparison.entries]
+    if any(x.value is not None for x in found):
+        yield scatter("Size in MB", [cost.megabytes for cost in costs], figure.title, found)
+        yield scatter("Latency in ms", [cost.milliseconds for cost in costs], figure.title, found)
 
 
 def _reach(comparison: Comparison, figure: Figure) -> float:

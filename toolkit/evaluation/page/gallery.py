@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from toolkit.evaluation.answers import Answer, Answers, Outcome
+from toolkit.labels import Label
+from toolkit.metrics.predictions import Outcome, Predictions
 from toolkit.pictures.decode import decode
 from toolkit.screening.overlay import overlay
+from toolkit.screening.result import Result
 
 _PER_CLASS = 3
 _MOST_MISSED = 48
@@ -19,13 +21,11 @@ _SIDE = 280
 class Tile:
     """A photo without and with its heatmap, each as a data URL."""
 
-    answer: Answer
+    truth: Label
+    result: Result
+    outcome: Outcome
     plain: str
     tinted: str
-
-    @property
-    def outcome(self) -> Outcome:
-        return Outcome.of(self.answer.result)
 
 
 @dataclass(frozen=True)
@@ -36,28 +36,27 @@ class Gallery:
     """A seeded draw from each class, by its name. Choosing good ones would flatter."""
 
 
-def gallery(answers: Answers) -> Gallery:
-    cleared = answers.serious & answers.ended(Outcome.CLEARED)
-    missed = [
-        row
-        for kind in (answers.malignant, ~answers.malignant)
-        for row in answers.among(cleared & kind).rows
-    ]
-    order = np.random.default_rng(0).permutation(len(answers))
-    shuffled = Answers(answers.labels, [answers.rows[index] for index in order])
-    drawn = {label.name: shuffled.of_class(label).rows[:_PER_CLASS] for label in answers.classes}
+def gallery(predictions: Predictions) -> Gallery:
+    missed = np.flatnonzero(predictions.serious & predictions.cleared)
+    missed = missed[np.argsort(~predictions.malignant[missed], kind="stable")]
+    order = np.random.default_rng(0).permutation(len(predictions))
+    drawn = {x.name: order[predictions.of_class(x)[order]] for x in predictions.classes}
     return Gallery(
-        missed=list(map(_tile, missed[:_MOST_MISSED])),
-        classes={name: list(map(_tile, rows)) for name, rows in drawn.items() if rows},
+        missed=[_tile(predictions, row) for row in missed[:_MOST_MISSED]],
+        classes={
+            name: [_tile(predictions, row) for row in rows[:_PER_CLASS]]
+            for name, rows in drawn.items()
+            if len(rows)
+        },
     )
 
 
-def _tile(answer: Answer) -> Tile:
-    photo = decode(answer.case.sample.path)
+def _tile(predictions: Predictions, row: int) -> Tile:
+    photo, result = decode(predictions.cases[row].sample.path), predictions.results[row]
 
     def url(strength: int) -> str:
         file = io.BytesIO()
-        overlay(photo, strength * answer.heatmap, _SIDE).save(file, "JPEG", quality=80)
+        overlay(photo, strength * predictions.heatmaps[row], _SIDE).save(file, "JPEG", quality=80)
         return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
 
-    return Tile(answer, url(0), url(1))
+    return Tile(predictions.truths[row], result, Outcome.of(result), url(0), url(1))

@@ -5,37 +5,40 @@ from functools import cache
 
 import jinja2
 
-from toolkit.calibration.guarantee import promise
+from toolkit.calibration.guarantee import describe_guarantees
 from toolkit.data.dataset import Dataset
-from toolkit.evaluation import words
-from toolkit.evaluation.answers import Answers, Outcome
 from toolkit.evaluation.breakdown import FEW_LESIONS
-from toolkit.evaluation.metrics import Metrics
 from toolkit.evaluation.overlap import DISC_AREA
 from toolkit.evaluation.page import plots
 from toolkit.evaluation.page.gallery import gallery
-from toolkit.evaluation.what_if import Observed
+from toolkit.evaluation.screened import ScreenedCases
+from toolkit.metrics import words
+from toolkit.metrics.caveats import caveats
 from toolkit.metrics.intervals import RESAMPLES
+from toolkit.metrics.predictions import Outcome, Predictions
+from toolkit.metrics.schema import Metrics
 
 
-def render(metrics: Metrics, observed: Observed, dataset: Dataset, *, pictures: bool) -> str:
+def render(metrics: Metrics, screened: ScreenedCases, dataset: Dataset, *, pictures: bool) -> str:
     """Return the page. Without `pictures` it holds no patient's image or id."""
-    run, answers = observed.run, observed.answers()
-    reasons = Counter(reason for row in answers.rows for reason in row.result.reasons)
+    run, predictions = screened.run, screened.predictions
+    known = predictions.among(predictions.known)
+    reasons = Counter(reason for result in predictions.results for reason in result.reasons)
     terms = (*run.provenance.credits, *run.provenance.licences, dataset.credit, dataset.licence)
     page = templates().get_template("report.html")
     return page.render(
         m=metrics,
         run=run,
+        caveats=caveats(metrics),
         layout=dataset.layout,
         terms=dict.fromkeys(filter(None, terms)),
-        promise=promise(run),
-        hundred=_hundred(answers),
+        guarantees=describe_guarantees(run),
+        hundred=_hundred(predictions),
         reasons=reasons.most_common(),
-        gallery=gallery(answers) if pictures else None,
-        roc=plots.roc(answers.known),
-        reliability=plots.reliability(answers.known, observed.uncalibrated().known),
-        entropy=plots.entropy(answers.known),
+        gallery=gallery(predictions) if pictures else None,
+        roc=plots.roc(known),
+        reliability=plots.reliability(known, screened.uncalibrated.among(predictions.known)),
+        entropy=plots.entropy(known),
         missed=plots.missed(metrics.trade_off),
         kept=plots.kept(metrics.trade_off),
         losses=plots.losses(run.history),
@@ -43,9 +46,9 @@ def render(metrics: Metrics, observed: Observed, dataset: Dataset, *, pictures: 
     )
 
 
-def _hundred(answers: Answers) -> dict[Outcome, int]:
+def _hundred(predictions: Predictions) -> dict[Outcome, int]:
     """Return whole numbers that sum to 100, rounding up those with the largest remainders."""
-    exact = {x: divmod(100 * int(answers.ended(x).sum()), len(answers)) for x in Outcome}
+    exact = {x: divmod(100 * int(predictions.ended(x).sum()), len(predictions)) for x in Outcome}
     spare = 100 - sum(whole for whole, _ in exact.values())
     raised = sorted(Outcome, key=lambda outcome: -exact[outcome][1])[:spare]
     return {outcome: whole + (outcome in raised) for outcome, (whole, _) in exact.items()}

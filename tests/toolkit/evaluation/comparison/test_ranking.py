@@ -1,16 +1,20 @@
 """Paired differences, against a plain loop over scikit-learn and against scipy's bootstrap."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 from sklearn import metrics as oracle
 
-from toolkit.evaluation.comparison.figures import FIGURES
-from toolkit.evaluation.comparison.predictions import Predictions
 from toolkit.evaluation.comparison.ranking import Verdict, rank
+from toolkit.labels import describe
+from toolkit.metrics.figures import COMPARED
 from toolkit.metrics.intervals import RESAMPLES
+from toolkit.metrics.predictions import Predictions
 
-BY_KEY = {figure.key: figure for figure in FIGURES}
+BY_KEY = {figure.key: figure for figure in COMPARED}
+LABELS = tuple(describe(label, {}) for label in ("bcc", "mel", "nv"))
 LESIONS = 240
 # Lesions have one to three images. The classes are bcc, mel and nv.
 GROUPS = np.arange(LESIONS).repeat(np.random.default_rng(1).integers(1, 4, LESIONS))
@@ -24,20 +28,22 @@ def run(seed, skill=1.5):
     odds = np.exp(skill * np.eye(3)[TARGETS] + hardness + luck)
     probabilities = odds / odds.sum(1, keepdims=True)
     return Predictions(
+        labels=LABELS,
         images=np.array([f"{n:04}" for n in range(len(GROUPS))]),
         groups=np.array([f"{n:04}" for n in GROUPS]),
-        targets=TARGETS,
-        serious=TARGETS < 2,
-        malignant=TARGETS < 2,
-        melanoma=TARGETS == 1,
+        truths=[LABELS[target] for target in TARGETS],
+        outcomes=outcomes(probabilities[:, 2] > 0.4),
         probabilities=probabilities,
-        cleared=probabilities[:, 2] > 0.4,
     )
+
+
+def outcomes(cleared):
+    return np.where(cleared, "cleared", "referred")
 
 
 def clearing(lesions):
     """A run that clears just so many melanomas."""
-    return run(1)._replace(cleared=(TARGETS == 1) & (3 * lesions > GROUPS))
+    return replace(run(1), outcomes=outcomes((TARGETS == 1) & (3 * lesions > GROUPS)))
 
 
 def images_of(lesions):
@@ -69,7 +75,7 @@ ORACLES = {
 }
 
 
-@pytest.mark.parametrize("figure", FIGURES, ids=lambda figure: figure.key)
+@pytest.mark.parametrize("figure", COMPARED, ids=lambda figure: figure.key)
 def test_an_entry_has_the_mean_and_spread_of_its_seeds(figure):
     seeds = [run(2), run(3), run(4)]
     expected, base = list(map(ORACLES[figure.key], seeds)), ORACLES[figure.key](run(1))

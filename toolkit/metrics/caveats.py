@@ -1,47 +1,7 @@
-"""Figures and their caveats in words, the same on the page and in the terminal."""
+"""What a reader must know before trusting a report's figures."""
 
-from collections.abc import Callable
-
-from toolkit.evaluation.metrics import Metrics
-from toolkit.metrics.intervals import Estimate
-
-UNDEFINED = "n/a"
-
-
-def percent(share: float) -> str:
-    """Return a percentage that never rounds some to none, or most to all."""
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
-
-
-def of_hundred(share: float) -> str:
-    return f"{100 * share:.0f}" if share >= 0.0995 else f"{100 * share:.2g}"
-
-
-def decimal(value: float) -> str:
-    return ">0.999" if 0.999 < value < 1 - 1e-9 else f"{value:z.3f}"
-
-
-def interval(figure: Estimate, form: Callable[[float], str]) -> str:
-    if figure.low is None or figure.high is None:
-        return "no interval"
-    return f"{form(figure.low)} to {form(figure.high)}"
-
-
-def with_interval(figure: Estimate, form: Callable[[float], str]) -> str:
-    if figure.value is None:
-        return UNDEFINED
-    return f"{form(figure.value)} ({interval(figure, form)})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def scope(metrics: Metrics) -> str:
-    origin = "the run's test split" if metrics.test_split else "outside data"
-    return f"{counted(metrics.images, 'image')} of {origin}"
+from toolkit.metrics.schema import Metrics
+from toolkit.metrics.words import counted
 
 
 def caveats(metrics: Metrics) -> list[str]:

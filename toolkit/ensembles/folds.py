@@ -1,0 +1,44 @@
+"""Answering for validation cases as if they were new, though the vote learnt from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from toolkit.data.cases import Case
+from toolkit.data.split import assign
+from toolkit.ensembles.ensemble import merge
+from toolkit.ensembles.fit import fit_vote
+from toolkit.recipe import Method
+from toolkit.screening.predictor import RawOutputs
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Some lesions' rows, and a vote fitted on all the others."""
+
+    rows: Tensor
+    vote: nn.Module
+
+
+def fit_folds(
+    method: Method, probabilities: Tensor, targets: Tensor, cases: Sequence[Case]
+) -> list[Fold]:
+    """Deal the lesions of `cases` into folds, for the members' `probabilities` [N, M, C]."""
+    fold_of = assign(cases, dict.fromkeys(range(_FOLDS), 1.0), seed=0)
+    numbers = torch.tensor([fold_of[case.group] for case in cases])
+    return [
+        Fold(held.nonzero()[:, 0], fit_vote(method, probabilities[~held], targets[~held]))
+        for held in (numbers == number for number in numbers.unique())
+    ]
+
+
+def out_of_fold(member_outputs: Sequence[RawOutputs], folds: Sequence[Fold]) -> RawOutputs:
+    """Merge `member_outputs`, each row by the vote that never saw it."""
+    merged = RawOutputs.joined(
+        merge([raw.rows(fold.rows) for raw in member_outputs], fold.vote) for fold in folds
+    )
+    return merged.rows(torch.cat([fold.rows for fold in folds]).argsort())

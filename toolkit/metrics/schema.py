@@ -1,0 +1,176 @@
+"""What `metrics.json` says. It travels with the model, so it holds no image's id or path."""
+
+from typing import Any
+
+from toolkit.frozen import Frozen
+from toolkit.labels import Risk
+from toolkit.metrics.intervals import Estimate, Share
+
+
+class Outcomes(Frozen):
+    """Where some images ended."""
+
+    images: int
+    lesions: int
+    small: bool
+    cleared: Share
+    sent_on: Share
+    referred: Share
+    retaken: Share
+
+
+class ClassFigures(Outcomes):
+    name: str
+    risk: Risk
+    known: bool
+    """Whether the model has this label. If not, the four estimates are null."""
+    sensitivity: Estimate = Estimate()
+    specificity: Estimate = Estimate()
+    auroc: Estimate = Estimate()
+    set_coverage: Estimate = Estimate()
+    called: dict[str, int]
+    """Its row of the confusion matrix: how often each label came top."""
+
+
+class Subgroup(Frozen):
+    images: int
+    lesions: int
+    small: bool
+    few_serious: bool
+    """Even a large group may hold too few serious lesions to say how many are missed."""
+    serious_cleared: Share
+    benign_cleared: Share
+    retaken: Share
+    accuracy: Estimate
+    serious_auroc: Estimate
+
+
+class Overlap(Frozen):
+    """The mean intersection over union with the lesion's mask."""
+
+    images: int
+    heatmap: Estimate
+    """Of where it is at least half its maximum."""
+    disc: Estimate
+
+
+class Overlaps(Frozen):
+    overall: Overlap
+    accepted: Overlap
+    referred: Overlap
+    classes: dict[str, Overlap]
+    unusable_masks: int
+    """Empty or unreadable, and left out."""
+
+
+class PerturbationFigures(Frozen):
+    """How far answers move. An image's change is the largest over its classes' probabilities."""
+
+    description: str
+    images: int
+    mean_change: Estimate
+    worst_change: float
+    auroc_loss: Estimate
+    """The macro AUROC of the photos as they were, less that of the same photos changed."""
+
+
+class CorruptionFigures(Frozen):
+    """Where serious cases end when their photo is spoiled."""
+
+    description: str
+    cleared: Share
+    retaken: Share
+
+
+class TradeOff(Frozen):
+    """The figures under the entropy threshold that refers `rate` of the validation images."""
+
+    rate: float
+    unsure: Share
+    """Above that threshold."""
+    accuracy: Estimate
+    macro_f1: Estimate
+    macro_auroc: Estimate
+    """These three are of the images below it."""
+    serious_cleared_by_entropy: Share
+    """If entropy alone decided."""
+    serious_cleared: Share
+    benign_cleared: Share
+    """These two are under the whole decision rule."""
+
+
+class Sampling(Frozen):
+    """The figures with this many dropout samples, under the run's own thresholds."""
+
+    samples: int
+    ece: Estimate
+    unsure: Share
+    referred: Share
+    serious_cleared: Share
+
+
+class Scope(Frozen):
+    """What the figures were measured on."""
+
+    model: str
+    images: int
+    lesions: int
+    """Groups of images that share a patient, a lesion or a picture."""
+    test_split: bool
+    """Whether these are the run's own test images, rather than outside data."""
+    left_out: int
+    """Images of the data that the run was trained or calibrated on."""
+    without_label: int
+    """Images of a diagnosis that the model has no label for."""
+    has_ids: bool
+    """Whether both the run's data and this data have lesion or patient ids."""
+    synthetic: bool
+    """Whether the run's data or this data is generated."""
+    miss_rate: float
+    """The most of each serious class that the run was calibrated to clear."""
+
+
+class Metrics(Scope):
+    """Every figure of a report. `metrics["macro_auroc"]` is `metrics.macro_auroc`."""
+
+    macro_auroc: Estimate
+    serious_auroc: Estimate
+    """Of the serious classes' summed probability, on every image."""
+    macro_f1: Estimate
+    weighted_f1: Estimate
+    macro_precision: Estimate
+    macro_recall: Estimate
+    accuracy: Estimate
+    balanced_accuracy: Estimate
+    """By the top class, which makes it the macro recall."""
+    balanced_accuracy_without_prior: Estimate
+    mcc: Estimate
+    ece: Estimate
+    ece_uncalibrated: Estimate
+    brier: Estimate
+    cleared: Estimate
+    sent_on: Estimate
+    referred: Estimate
+    retaken: Estimate
+    cancer_missed: Estimate
+    """These five are shares of all images."""
+    cancer_cleared: Estimate
+    serious_cleared: Estimate
+    melanoma_cleared: Estimate = Estimate()
+    benign_cleared: Estimate
+    set_coverage: Estimate
+    heatmap_iou: Estimate
+    disc_iou: Estimate
+
+    outcomes: dict[str, Outcomes]
+    """Of `all`, `cancer`, `serious` and `benign` images, with the counts."""
+    classes: dict[str, ClassFigures]
+    subgroups: dict[str, dict[str, Subgroup]]
+    trade_off: tuple[TradeOff, ...]
+    sampling: tuple[Sampling, ...]
+    overlaps: Overlaps | None
+    steadiness: dict[str, PerturbationFigures]
+    spoiling: dict[str, CorruptionFigures]
+
+    def __getitem__(self, key: str) -> Any:  # noqa: ANN401 - as varied as the fields
+        return self.__dict__[key]
