@@ -1,23 +1,56 @@
 import pytest
 
-from toolkit.labels import Risk, describe, recognise
+from toolkit.labels import Risk, describe, is_no_diagnosis, recognise
+
+SPELLINGS = {
+    "mel": (
+        *(" MEL ", "Melanoma (MEL)", "Lentigo maligna", "MM", "melanoma.", "Melanom", "Mélanome"),
+        *("melanoma (in situ)", "melanoma (0.76 to 1.5 mm)", "melanoma arising in nevus"),
+        *("Melanoma, no ulceration", "non-ulcerated melanoma", "Malignant nodular melanoma"),
+        *("Melanoma Invasive, Blue nevus-like", "BCC and melanoma", "malignes Melanom"),
+    ),
+    "bcc": ("basal_cell_carcinoma", "Nodular BCC, margins negative"),
+    "scc": ("Squamous cell carcinoma, NOS", "Carcinome épidermoïde", "SCC arising in Bowen's"),
+    "akiec": (
+        *("Bowen\u2019s disease", "SCC in situ", "SCC (in-situ), scalp", "Morbus Bowen"),
+        *("Squamous cell carcinoma in situ, Bowens disease", "Actinic keratosis / Bowen's disease"),
+        "Actinic keratoses and intraepithelial carcinomae",
+    ),
+    "nv": (
+        *("Melanocytic  Naevi", "Compound naevus", "Junctional naevus", "Nevus, NOS, Compound"),
+        *("Nävus", "nevo", "Nevus (NV)", "Nævus dermique", "nevo melanocítico composto"),
+    ),
+    "bkl": ("Benign keratosis-like lesions", "Irritated seborrhoeic keratosis", "Lentigo solaire"),
+}
 
 
 @pytest.mark.parametrize(
-    ("text", "label"),
-    [
-        (" MEL ", "mel"),
-        ("Melanoma (MEL)", "mel"),
-        ("Lentigo maligna", "mel"),
-        ("basal_cell_carcinoma", "bcc"),
-        ("Melanocytic  Naevi", "nv"),
-        ("Benign keratosis-like lesions", "bkl"),
-        ("Bowen\u2019s disease", "akiec"),
-        ("Squamous cell carcinoma, NOS", "scc"),
-    ],
+    ("text", "label"), [(text, label) for label, texts in SPELLINGS.items() for text in texts]
 )
 def test_a_spelling_gives_its_usual_label(text, label):
     assert recognise(text).label == label
+
+
+@pytest.mark.parametrize(
+    ("text", "risk"),
+    [
+        *((text, Risk.MALIGNANT) for text in ("Merkel cell carcinoma", "Malignant mixed tumor")),
+        *((text, Risk.BENIGN) for text in ("Sebaceous hyperplasia", "Scar, Hypertrophic")),
+        ("non-melanoma skin cancer", Risk.MALIGNANT),
+    ],
+)
+def test_a_rare_diagnosis_has_a_risk_and_stays_a_class_of_its_own(text, risk):
+    assert (recognise(text), describe(text, {}).risk) == (None, risk)
+
+
+@pytest.mark.parametrize("text", ["", " - ", "N/A", "Not biopsied", "Histology pending", "?"])
+def test_what_says_there_is_no_diagnosis(text):
+    assert is_no_diagnosis(text)
+
+
+@pytest.mark.parametrize("text", ["other", "0", "-1", "nevus?", "melanoma, staging pending", "痣"])
+def test_an_unknown_label_is_still_a_diagnosis(text):
+    assert not is_no_diagnosis(text)
 
 
 @pytest.mark.parametrize(
@@ -25,6 +58,11 @@ def test_a_spelling_gives_its_usual_label(text, label):
     [
         *("nevus?", "nevus (melanoma)", "nevus/melanoma", "nevus (atypical)", "dysplastic nevus"),
         *("Spitz nevus", "not benign", "non-melanoma", "keratosis", "lentigo", "NA", "0", ""),
+        *("melanoma?", "no melanoma", "Melanoma: no", "rule out melanoma", "melanoma vs nevus"),
+        *("nevus, melanoma not excluded", "melanoma or BCC", "benign/malignant", "kein Melanom"),
+        *("nevus 5 mm", "atypical compound nevus", "malignant blue nevus", "nevus, pending"),
+        *("melanoma-like", "family history of melanoma", "non-malignant", "not a nevus"),
+        "BCC with no melanoma",
     ],
 )
 def test_a_doubtful_label_is_never_benign(text):
