@@ -11,3 +11,8 @@ def as_text(cell: str) -> str:
 def printable(text: str) -> str:
     """Return `text` without the characters that a terminal obeys or that XML can't hold."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def one_line(text: str) -> str:
+    """Return `text` as printable words with one space between them."""
+    return printable(" ".join(text.split()))

@@ -9,7 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 
 from toolkit.pictures.files import SUFFIXES, is_picture, visible_files
-from toolkit.storage import is_private
 
 _MASK_FOLDER = re.compile(r"(.*[ _-])?(masks|segmentations)([ _-].*)?|mask|imd\d+_lesion")
 _MASK_ENDING = re.compile(r"[_-](segmentation|mask|lesion)$")
@@ -40,7 +39,10 @@ class Folder:
         self._named: dict[str, list[Path]] = defaultdict(list)
         self._masks: dict[str, list[Path]] = defaultdict(list)
         pictures: dict[Path, str] = {}
-        for path in _outside_outputs(root, list(visible_files(root))) if files is None else files:
+        if files is None:
+            # A downloaded data set is private like our output, and then it is all there is.
+            files = list(visible_files(root)) or visible_files(root, private=True)
+        for path in files:
             if is_picture(path):
                 pictures[path] = name_key(path.name)
             else:
@@ -96,20 +98,6 @@ class Folder:
             return False
         folders = (_plain(name) for name in reversed(self.folders_of(path)))
         return all(a == b for a, b in zip(reversed(wanted[:-1]), folders, strict=False))
-
-
-def _outside_outputs(root: Path, files: list[Path]) -> list[Path]:
-    """Leave out the runs and reports that were written into the data set's folder."""
-    below = {
-        folder
-        for parent in {path.parent for path in files}
-        for folder in (parent, *parent.parents)
-        if root in folder.parents
-    }
-    if outputs := set(filter(is_private, below)):
-        # A downloaded data set is private too, and then it is all there is.
-        return [path for path in files if outputs.isdisjoint(path.parents)] or files
-    return files
 
 
 def _parts(name: str) -> list[str]:
