@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from mobile_export.bundle import Bundle, BundleError
 from mobile_export.manifest import Manifest
 from mobile_export.targets.int8 import quantised
+from toolkit.errors import CheckError, bullets
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.graph import ScreeningGraph, as_arrays
 from toolkit.screening.predictor import Predictor
@@ -113,6 +114,7 @@ def lower_module(module: nn.Module, canvas: int, facts: dict[str, object] | None
         from executorch.backends.xnnpack.utils.configs import get_transform_passes
         from executorch.exir import EdgeCompileConfig, to_edge_transform_and_lower
 
+        from mobile_export.targets.freed_constants import reads_after_free
         from mobile_export.targets.xnnpack import StagedPartitioner, with_unshared_factors
 
         # XNNPACK lays weights out itself, and refuses those that the desktop has rearranged.
@@ -128,6 +130,11 @@ def lower_module(module: nn.Module, canvas: int, facts: dict[str, object] | None
             # The kernel that tracks layouts turns bytes into floats many times more slowly.
             compile_config=EdgeCompileConfig(_skip_dim_order=True),
         )
+        if faults := list(reads_after_free(edge.exported_program())):
+            raise CheckError(
+                "On a phone this model would read memory that ExecuTorch has freed, so it was not "
+                f"exported:\n{bullets(faults)}\nChoose a backbone without such layers."
+            )
         return bytes(edge.to_executorch().buffer)
 
 

@@ -1,6 +1,7 @@
 // The native half of org.pytorch.executorch.Module on a Linux JVM.
 
 #include <jni.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -11,6 +12,7 @@
 
 #include <executorch/extension/module/module.h>
 #include <executorch/extension/tensor/tensor.h>
+#include <executorch/runtime/backend/interface.h>
 
 // The wheel exports these and leaves out their header.
 namespace executorch::extension::threadpool {
@@ -37,6 +39,19 @@ std::string to_string(JNIEnv* env, jstring text) {
 void raise(JNIEnv* env, const std::string& what, Error error) {
   const auto message = what + ": " + executorch::runtime::to_string(error);
   env->ThrowNew(env->FindClass("java/lang/RuntimeException"), message.c_str());
+}
+
+// Loads a method as the official Android library does: with XNNPACK's weight cache on, which frees every constant
+// once it has loaded. Memory that is freed meanwhile is overwritten, so that a later read of it shows in the outputs.
+Error load_as_on_android(Module& module, const std::string& method) {
+  if (module.is_method_loaded(method)) return Error::Ok;
+  executorch::runtime::BackendOptions<1> options;
+  options.set_option("weight_cache_enabled", true);
+  ET_CHECK_OK_OR_RETURN_ERROR(executorch::runtime::set_option("XnnpackBackend", options.view()));
+  mallopt(M_PERTURB, 165);
+  const Error error = module.load_method(method);
+  mallopt(M_PERTURB, 0);
+  return error;
 }
 
 // The buffer points at the tensor's own memory, as Android's does.
@@ -75,7 +90,13 @@ JNIEXPORT jobjectArray JNICALL Java_org_pytorch_executorch_Native_execute(JNIEnv
       env->GetDirectBufferAddress(data), std::vector<executorch::aten::SizesType>(sizes.begin(), sizes.end()),
       ScalarType::Byte);
 
-  const auto outputs = reinterpret_cast<Module*>(handle)->execute(to_string(env, method), input);
+  Module& module = *reinterpret_cast<Module*>(handle);
+  const std::string name = to_string(env, method);
+  if (const Error error = load_as_on_android(module, name); error != Error::Ok) {
+    raise(env, "loading failed", error);
+    return nullptr;
+  }
+  const auto outputs = module.execute(name, input);
   if (!outputs.ok()) {
     raise(env, "execution failed", outputs.error());
     return nullptr;

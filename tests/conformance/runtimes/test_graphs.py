@@ -1,0 +1,65 @@
+"""Every kind of graph on the runtimes that load a file as Android's library does."""
+
+import copy
+from dataclasses import replace
+
+import pytest
+import torch
+from torch import nn
+
+from conformance.check import check
+from mobile_export.export import export
+from mobile_export.targets import freed_constants
+from toolkit.ensembles.ensemble import Ensemble
+from toolkit.ensembles.fit import fit_vote
+from toolkit.models.enhance import STEPS, enhancer
+from toolkit.recipe import Method
+
+pytestmark = [pytest.mark.android, pytest.mark.usefixtures("reference_app", "arm64_kernels")]
+
+RUNTIMES = ["jvm", "arm64"]
+
+
+class EveryVote(nn.Module):
+    """The mean of all the ways in which two members can vote on four classes."""
+
+    def __init__(self):
+        super().__init__()
+        said = torch.randn(80, 2, 4, generator=torch.Generator().manual_seed(0)).softmax(2)
+        self.votes = nn.ModuleList(fit_vote(x, said, said.mean(1).argmax(1)) for x in Method)
+
+    def forward(self, probabilities):
+        return torch.stack([vote(probabilities) for vote in self.votes]).mean(0)
+
+
+def test_every_head_step_and_vote_gives_the_desktops_answers(tiny_ensemble, photos, tmp_path):
+    members = copy.deepcopy(list(tiny_ensemble.predictor.members))
+    assert {member.network.head.hidden is None for member in members} == {True, False}
+    network = members[0].network
+    network.enhance = enhancer(list(STEPS), network.recipe.canvas)
+    run = replace(tiny_ensemble, predictor=Ensemble(members, Method.SOFT, EveryVote(), None))
+
+    report = check(export(run, out=tmp_path / "x"), run, images=photos, runtimes=RUNTIMES)
+
+    assert [runtime.failure for runtime in report.runtimes] == [None, None]
+
+
+def test_a_read_of_freed_memory_shows_there_and_not_in_python(
+    tiny_run, photos, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(freed_constants, "reads_after_free", lambda _: [])
+    predictor = copy.deepcopy(tiny_run.predictor)
+    # With a slope of one it changes nothing, for as long as that constant lasts.
+    predictor.network.enhance = nn.PReLU(3, init=1.0).requires_grad_(False)
+    predictor.network.enhance.register_forward_pre_hook(lambda _, given: -given[0])
+    predictor.network.enhance.register_forward_hook(lambda _, __, negated: -negated)
+    run = replace(tiny_run, predictor=predictor)
+    bundle = export(run, out=tmp_path / "x")
+
+    python, jvm, arm64 = check(
+        bundle, run, images=photos, runtimes=["executorch", *RUNTIMES]
+    ).runtimes
+
+    assert python.passed
+    assert "self-test" in jvm.failure
+    assert arm64.first_difference == "probabilities"
