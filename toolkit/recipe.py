@@ -116,12 +116,20 @@ class Recipe(Policy):
     """Above zero, only this many of the backbone's last layers learn."""
 
     epochs: int = Field(15, ge=1)
+    epoch_draws: int = Field(0, ge=0)
+    """Above zero, an epoch draws this many images, and validates on a quarter as many."""
     scales: tuple[Annotated[float, Field(gt=0, le=1)], ...] = Field((1.0,), min_length=1)
     """Picture sizes as shares of the canvas, each for an equal part of the epochs."""
     batch_size: int = Field(32, ge=2)
     optimiser: Literal["adamw", "adabelief"] = "adamw"
     schedule: Literal["cosine", "halving", "constant"] = "cosine"
     learning_rate: float = Field(1e-3, gt=0)
+    backbone_rate: float = Field(1, gt=0, le=1)
+    """The share of the learning rate that the backbone's last layer gets."""
+    layer_decay: float = Field(1, gt=0, le=1)
+    """Each earlier layer gets this share of the next one's rate."""
+    ema_decay: Rate = 0
+    """Above zero, the run keeps a moving average of the weights, which decays so in each step."""
     final_learning_rate: float = Field(1e-6, ge=0)
     warmup: Rate = 0.1
     """The share of the steps over which the learning rate rises."""
@@ -137,6 +145,8 @@ class Recipe(Policy):
     weighted_loss: bool = False
     balance: Share = 0.5
     """A class of n images weighs n ** -balance."""
+    balance_by_source: bool = False
+    """The sampler counts a class within each source, so that a camera gives no class away."""
     even_lesions: bool = True
     """Draw the images of a much-photographed lesion less often."""
     focal: float = Field(0, ge=0, le=10)

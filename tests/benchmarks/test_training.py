@@ -17,6 +17,7 @@ from toolkit.data.reading import read_dataset
 from toolkit.data.split import Partition
 from toolkit.data.synthetic import write_sample
 from toolkit.hardware import ProcessGroup
+from toolkit.labels import describe
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
 from toolkit.recipe import load_recipe
@@ -73,7 +74,12 @@ def test_plain_pytorch_loop(benchmark, cases):
 def test_toolkit(benchmark, cases, settings):
     recipe = load_recipe("default", [f"epochs={EPOCHS}", *settings])
     network = Network(blank_backbone(recipe), len(LABELS), recipe)
-    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, ProcessGroup(0, 1))
+    trainer = Trainer(
+        network,
+        Partition(cases, cases[:1], ()),
+        [describe(x, {}) for x in LABELS],
+        ProcessGroup(0, 1),
+    )
     history = benchmark.pedantic(trainer.fit, (Checkpoint((), network.state_dict(), {}, {}), None))
     assert len(history) == EPOCHS
 
@@ -85,7 +91,12 @@ def test_an_epoch_of_more_images(benchmark, tmp_path, images):
     cases = load_cases(read_dataset(DataSource(paths=(folder,))), 224)[:images]
     recipe = load_recipe("default", ["epochs=1"])
     network = Network(blank_backbone(recipe), len(LABELS), recipe)
-    trainer = Trainer(network, Partition(cases, cases[:1], ()), LABELS, ProcessGroup(0, 1))
+    trainer = Trainer(
+        network,
+        Partition(cases, cases[:1], ()),
+        [describe(x, {}) for x in LABELS],
+        ProcessGroup(0, 1),
+    )
     history = benchmark.pedantic(trainer.fit, (Checkpoint((), network.state_dict(), {}, {}), None))
     benchmark.extra_info["peak_megabytes"] = getrusage(RUSAGE_SELF).ru_maxrss // 1024
     assert len(history) == 1

@@ -33,37 +33,47 @@ class Partition:
         return dict(zip(Split, (self.train, self.validation, self.test), strict=True))
 
 
-def split_for_training(cases: Sequence[Case], seed: int, fitted: frozenset[str]) -> Partition:
-    """Split 70/15/15, or as the data set says.
+def split_for_training(
+    cases: Sequence[Case], seed: int, fitted: frozenset[str], classes: Sequence[str] = ()
+) -> Partition:
+    """Split 70/15/15, or as the data set says. Each part must hold `classes`, or every label.
 
     `fitted` are the groups that the starting weights have seen. They can only be trained on.
     """
-    given = {case.group: case.sample.split for case in cases if case.sample.split}
-    given |= dict.fromkeys(fitted, Split.TRAIN)
-    shares = dict(TRAINING_SHARES)
+    marked = {case.group: case.sample.split for case in cases if case.sample.split}
+    splits = marked | dict.fromkeys(fitted, Split.TRAIN)
+    free = [case for case in cases if case.group not in splits]
+    # Beside images that are marked for training, unmarked ones are a data set without a split.
+    if Split.TRAIN in marked.values() or not marked:
+        splits |= assign(free, TRAINING_SHARES, seed)
+        free = [c for c in cases if marked.get(c.group) is Split.TRAIN and c.group not in fitted]
     # A ready-made split often lacks a part, which is then drawn from its training images.
-    if any(case.sample.split for case in cases):
-        shares = {s: v for s, v in shares.items() if s is Split.TRAIN or s not in given.values()}
-        given = {g: s for g, s in given.items() if s is not Split.TRAIN or g in fitted}
-    drawn = assign([case for case in cases if case.group not in given], shares, seed)
-    partition = Partition.of(cases, given | drawn)
-    _require_every_class(cases, partition)
+    shares = {
+        s: x for s, x in TRAINING_SHARES.items() if s is Split.TRAIN or s not in marked.values()
+    }
+    partition = Partition.of(cases, splits | assign(free, shares, seed))
+    _require_every_class(cases, partition, classes)
     return partition
 
 
 def split_into_folds(
-    cases: Sequence[Case], seed: int, fitted: frozenset[str], folds: int, tested: int
+    cases: Sequence[Case],
+    seed: int,
+    fitted: frozenset[str],
+    folds: int,
+    tested: int,
+    classes: Sequence[str] = (),
 ) -> Partition:
     """Test on the fold `tested`, counted from one, and validate on the next.
 
-    Any split that the data set gives is set aside. `fitted` is as for `split_for_training`.
+    Any split that the data set gives is set aside. The rest is as for `split_for_training`.
     """
     unseen = [case for case in cases if case.group not in fitted]
     roles = {tested - 1: Split.TEST, tested % folds: Split.VALIDATION}
     dealt = assign(unseen, dict.fromkeys(range(folds), 1.0), seed)
     splits = {group: roles.get(fold, Split.TRAIN) for group, fold in dealt.items()}
     partition = Partition.of(cases, splits | dict.fromkeys(fitted, Split.TRAIN))
-    _require_every_class(cases, partition)
+    _require_every_class(cases, partition, classes)
     return partition
 
 
@@ -92,8 +102,10 @@ def assign(cases: Sequence[Case], shares: Mapping[Part, float], seed: int) -> di
     return splits
 
 
-def _require_every_class(cases: Sequence[Case], partition: Partition) -> None:
-    labels = sorted({case.label for case in cases})
+def _require_every_class(
+    cases: Sequence[Case], partition: Partition, classes: Sequence[str]
+) -> None:
+    labels = classes or sorted({case.label for case in cases})
     if len(labels) < 2:
         raise InputError(f"Training needs at least two classes, and the data has only {labels}.")
     present = {split: {case.label for case in part} for split, part in partition.parts().items()}

@@ -1,4 +1,7 @@
-"""Fitting an ensemble's vote, from its members' probabilities [N, M, C] and true classes [N]."""
+"""Fitting an ensemble's vote, from its members' probabilities [N, M, C] and true classes [N].
+
+A case of the class -1, which the members have no single label for, is passed over.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -28,7 +31,8 @@ def fit_vote(method: Method, probabilities: Tensor, targets: Tensor) -> nn.Modul
     _, members, classes = probabilities.shape
     unanimous = torch.eye(classes).unsqueeze(1).expand(-1, members, -1)
     return _FITS[method](
-        torch.cat([probabilities, unanimous]), torch.cat([targets, torch.arange(classes)])
+        torch.cat([probabilities[targets >= 0], unanimous]),
+        torch.cat([targets[targets >= 0], torch.arange(classes)]),
     )
 
 

@@ -52,5 +52,5 @@ def shapley_values(players: int, worth: Callable[[frozenset[int]], float]) -> li
 
 
 def macro_auroc(probabilities: Tensor, targets: Tensor) -> float:
-    weights = np.ones((1, len(targets)))
-    return formulas.macro_auroc(weights, probabilities.double().numpy(), targets.numpy()).item()
+    scores, classes = probabilities[targets >= 0].double().numpy(), targets[targets >= 0].numpy()
+    return formulas.macro_auroc(np.ones((1, len(classes))), scores, classes).item()

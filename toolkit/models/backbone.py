@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from toolkit.errors import InputError
 from toolkit.models.backbone_graph import BackboneGraph
+from toolkit.models.plain_body import plain_body
 from toolkit.models.squeezenet import squeezenet_light
 from toolkit.progress import say
 from toolkit.recipe import Recipe
@@ -30,7 +31,7 @@ PAPER_BACKBONES = (
     "vgg16",
     "xception",
 )
-"""Those that the papers use. A recipe may name timm's other convolutional networks too."""
+"""Those that the papers use. A recipe may name any other timm model too."""
 
 # timm loads a file into its default Inception without checking that it fits.
 _TIMM_NAMES = {"xception": "legacy_xception", "inception_v3": "inception_v3.tf_in1k"}
@@ -62,17 +63,23 @@ class Backbone(nn.Module):
 
     def __init__(self, model: Any, recipe: Recipe) -> None:  # noqa: ANN401 - a timm model
         super().__init__()
-        graph = _graph(model, recipe)
-        self._name, self._smallest_side = recipe.backbone, graph.smallest_side()
-        self._require_side(recipe.side)
-        if recipe.top_k and not graph.pool_top_k(recipe.top_k):
-            raise InputError(
-                f"top_k = {recipe.top_k} replaces plain max pooling, and {recipe.backbone} has "
-                "none. Set top_k=0, or choose a backbone such as xception."
-            )
-        self.channels = graph.channels
-        self._steps = graph.steps()
-        self.body: Any = graph.finish()
+        self._name, self._steps = recipe.backbone, []
+        self.fixed_side = bool(model.pretrained_cfg.get("fixed_input_size"))
+        """Whether it takes pictures of the recipe's size only."""
+        if graph := _graph(model, recipe):
+            self._smallest_side = graph.smallest_side()
+            self._require_side(recipe.side)
+            if recipe.top_k and not graph.pool_top_k(recipe.top_k):
+                raise InputError(
+                    f"top_k = {recipe.top_k} replaces plain max pooling, and {recipe.backbone} "
+                    "has none. Set top_k=0, or choose a backbone such as xception."
+                )
+            self.channels, self._steps = graph.channels, graph.steps()
+            self.body: Any = graph.finish()
+        else:
+            self._smallest_side, self.fixed_side = recipe.side, True
+            self.body = plain_body(model)
+            self.channels = _channels(self.body, recipe)
         config = model.pretrained_cfg
         self.register_buffer("mean", 255 * torch.tensor(config["mean"]).view(1, 3, 1, 1))
         self.register_buffer("scale", 1 / (255 * torch.tensor(config["std"]).view(1, 3, 1, 1)))
@@ -84,6 +91,8 @@ class Backbone(nn.Module):
 
     def first_stages(self, count: int) -> list[nn.Module]:
         """Return the layers of the first `count` stages, of which the stem is the first."""
+        if not hasattr(self.body, "group_matcher"):
+            return list(self.body.children())[:count]
         stages = group_modules(self.body, self.body.group_matcher(coarse=True))
         return [
             self.body.get_submodule(n) for i, names in stages.items() if i < count for n in names
@@ -124,7 +133,8 @@ def starting_backbone(recipe: Recipe) -> Backbone:
 
 def cut_points(recipe: Recipe) -> list[CutPoint]:
     """Return every activation layer of the recipe's backbone, in the order that they run."""
-    graph = _graph(_create(recipe), recipe)
+    if not (graph := _graph(_create(recipe), recipe)):
+        raise _no_pyramid(recipe)
     whole, points = graph.parameters_up_to(), []
     for layer, node in graph.activations().items():
         kept = graph.parameters_up_to(node)
@@ -177,6 +187,8 @@ def _create(recipe: Recipe, **options: Any) -> nn.Module:  # noqa: ANN401
     if name.startswith("tf_"):
         # TensorFlow's uneven padding costs a copy of each map. Even padding only shifts them.
         options["pad_type"] = ""
+    if (config := timm.get_pretrained_cfg(name)) and config.fixed_input_size:
+        options["img_size"] = recipe.side
     if recipe.drop_path:
         try:
             return timm.create_model(
@@ -191,18 +203,39 @@ def _create(recipe: Recipe, **options: Any) -> nn.Module:  # noqa: ANN401
     return timm.create_model(name, num_classes=0, **options)
 
 
-def _graph(model: Any, recipe: Recipe) -> BackboneGraph:  # noqa: ANN401
-    """Return the steps of `model`, up to the recipe's cut."""
-    unfit = InputError(
-        f"The backbone {recipe.backbone} gives no pyramid of feature maps, which the heatmap and "
-        "the novelty score need. Choose a convolutional one, such as efficientnet_b0.ra_in1k."
-    )
+@torch.no_grad()
+def _channels(body: nn.Module, recipe: Recipe) -> int:
+    try:
+        maps, _ = body.eval()(torch.zeros(1, 3, recipe.side, recipe.side))
+    except (AssertionError, RuntimeError, ValueError) as error:
+        raise InputError(
+            f"{recipe.backbone} can't take pictures of {recipe.side} pixels ({error}). "
+            "Set canvas to the size in its timm configuration."
+        ) from error
+    body.train()
+    return int(maps.shape[1])
+
+
+def _pyramid(model: Any) -> BackboneGraph | None:  # noqa: ANN401
+    """Return the steps of `model`, if they give convolutional maps of falling size."""
+    if model.pretrained_cfg.get("fixed_input_size"):
+        return None
     if not getattr(model, "feature_info", None) or model.feature_info[0]["reduction"] > 4:
-        raise unfit
+        return None
     try:
         graph = BackboneGraph(model)
-    except Exception as error:  # Tracing runs the model's own code, which may raise anything.
-        raise unfit from error
+    except Exception:  # Tracing runs the model's own code, which may raise anything.
+        return None
+    # A model that keeps its channels last is no convolutional one.
+    return graph if graph.channels == model.num_features else None
+
+
+def _graph(model: Any, recipe: Recipe) -> BackboneGraph | None:  # noqa: ANN401
+    """Return the steps of `model` up to the recipe's cut, unless it has no pyramid."""
+    if not (graph := _pyramid(model)):
+        if recipe.cut or recipe.top_k or recipe.trained_layers:
+            raise _no_pyramid(recipe)
+        return None
     if recipe.cut:
         ends = {name: node for name, node in graph.activations().items() if graph.can_end_at(node)}
         if recipe.cut not in ends:
@@ -214,3 +247,10 @@ def _graph(model: Any, recipe: Recipe) -> BackboneGraph:  # noqa: ANN401
             )
         graph.end_at(ends[recipe.cut])
     return graph
+
+
+def _no_pyramid(recipe: Recipe) -> InputError:
+    return InputError(
+        f"Pruning, top_k and trained_layers need a convolutional backbone, which {recipe.backbone} "
+        "is not. frozen_stages freezes its first blocks, and `toolkit distill` makes it smaller."
+    )

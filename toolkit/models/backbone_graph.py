@@ -14,7 +14,7 @@ from toolkit.models.top_k import avg_top_k
 # Large enough for the last maps of every backbone to be wider than one cell.
 _PROBE_SIDE = 128
 # The novelty score's matrix is the square of the stages' channels.
-_WIDEST_STAGE = 256
+WIDEST_STAGE = 256
 
 
 class Step(NamedTuple):
@@ -148,7 +148,7 @@ class BackboneGraph:
         return layer if isinstance(layer, nn.MaxPool2d) else None
 
     def _narrowed(self, stage: fx.Node) -> fx.Node:
-        every = math.ceil(self._shapes[stage][1] / _WIDEST_STAGE)
+        every = math.ceil(self._shapes[stage][1] / WIDEST_STAGE)
         return fx.Proxy(stage)[:, ::every].node if every > 1 else stage  # type: ignore[index]
 
 

@@ -7,22 +7,30 @@ import torch
 from torch import Tensor
 
 from toolkit.data.cases import Case
+from toolkit.data.dataset import Trait
 from toolkit.recipe import Recipe
 
 
 def draw_epoch(cases: Sequence[Case], recipe: Recipe) -> Tensor:
-    """Return the indices of one epoch's draws, as many as there are cases."""
+    """Return the indices of one epoch's draws: by default, as many as there are cases."""
+    draws = min(recipe.epoch_draws or len(cases), len(cases))
     if not recipe.weighted_sampler:
-        return torch.randperm(len(cases))
-    class_size = Counter(case.label for case in cases)
+        return torch.randperm(len(cases))[:draws]
+
+    def cell(case: Case) -> tuple[str, str | None]:
+        return case.label, case.sample.traits.get(
+            Trait.SOURCE
+        ) if recipe.balance_by_source else None
+
+    class_size = Counter(map(cell, cases))
     lesion_size = Counter(_lesion(case) for case in cases)
     sizes = torch.tensor(
         [
-            class_size[c.label] * (lesion_size[_lesion(c)] if recipe.even_lesions else 1)
+            class_size[cell(c)] * (lesion_size[_lesion(c)] if recipe.even_lesions else 1)
             for c in cases
         ]
     )
-    return torch.multinomial(sizes.double() ** -recipe.balance, len(cases), replacement=True)
+    return torch.multinomial(sizes.double() ** -recipe.balance, draws, replacement=True)
 
 
 def loss_weights(cases: Sequence[Case], labels: Sequence[str], recipe: Recipe) -> Tensor:

@@ -9,8 +9,10 @@ from torch import Tensor
 
 from toolkit.data.cache import PictureCache
 from toolkit.data.cases import Case
+from toolkit.labels import Label
 from toolkit.models.network import to_pictures
 from toolkit.progress import track
+from toolkit.runs.label_matching import label_sets
 
 # Masks only ever meet the coarse heatmap.
 _MASK_SIDE = 56
@@ -19,8 +21,8 @@ _MASK_SIDE = 56
 class Batch(NamedTuple):
     pictures: Tensor
     """[N, 3, H, W], from 0 to 255."""
-    targets: Tensor
-    """[N]: class indices."""
+    label_sets: Tensor
+    """[N, C]: 1 for each class that the label may mean."""
     masks: Tensor
     """[N, 1, h, w], 1 on the lesion. All zero where a case has no mask."""
 
@@ -29,10 +31,10 @@ class Batches:
     """Makes batches of the cases at any indices."""
 
     def __init__(
-        self, cases: Sequence[Case], labels: Sequence[str], device: torch.device, *, masks: bool
+        self, cases: Sequence[Case], labels: Sequence[Label], device: torch.device, *, masks: bool
     ) -> None:
         self.cases, self._device = cases, device
-        self.targets = torch.tensor([labels.index(case.label) for case in cases])
+        self.label_sets = label_sets(cases, labels)
         cache = PictureCache(_MASK_SIDE)
         self._masks = {
             index: cache.fetch(case.sample.mask)
@@ -48,4 +50,4 @@ class Batches:
         for row, index in enumerate(indices.tolist()):
             if index in self._masks:
                 masks[row] = torch.from_numpy(self._masks[index].pixels()[..., 0]) / 255
-        return Batch(pictures, self.targets[indices].to(self._device), masks.to(self._device))
+        return Batch(pictures, self.label_sets[indices].to(self._device), masks.to(self._device))

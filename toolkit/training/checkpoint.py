@@ -1,7 +1,7 @@
 """The state after an epoch, from which a killed run continues."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +24,16 @@ class Checkpoint:
     """Empty unless the recipe picks an epoch."""
     optimiser: dict[int, dict[str, Any]]
     """Tensors, but for AdaBelief's count of steps, which is an int."""
+    averaged_weights: dict[str, Tensor] = field(default_factory=dict)
+    """Empty unless the recipe averages them."""
 
     def save(self, path: Path) -> None:
         """Write everything to one file, in one step."""
-        parts = {"weights": self.weights, "best": self.best_weights}
+        parts = {
+            "weights": self.weights,
+            "best": self.best_weights,
+            "averaged": self.averaged_weights,
+        }
         parts |= {str(index): state for index, state in self.optimiser.items()}
         tensors = {
             f"{part}/{name}": torch.as_tensor(tensor).contiguous()
@@ -50,4 +56,4 @@ class Checkpoint:
             for part, state in parts.items()
             if part.isdigit()
         }
-        return cls(history, parts["weights"], parts["best"], optimiser)
+        return cls(history, parts["weights"], parts["best"], optimiser, parts["averaged"])

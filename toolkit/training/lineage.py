@@ -53,7 +53,7 @@ class Lineage:
         risks = {x: same.risk for r in self.runs for x in labels if (same := match(x, r.labels))}
         return recipe.model_copy(update={"risks": risks | recipe.risks})
 
-    def split(self, cases: Sequence[Case], recipe: Recipe) -> Partition:
+    def split(self, cases: Sequence[Case], classes: Sequence[str], recipe: Recipe) -> Partition:
         """Keep the earlier runs' split of this data. Else, what they have seen is for training."""
         if self._share_a_split(cases, recipe):
             own = stored_partition(self.runs[0].folder, cases)
@@ -61,8 +61,10 @@ class Lineage:
                 return own
         seen = fitted_groups(cases, self.runs)
         if recipe.folds:
-            return split_into_folds(cases, recipe.split_seed, seen, recipe.folds, recipe.fold)
-        return split_for_training(cases, recipe.split_seed, seen)
+            return split_into_folds(
+                cases, recipe.split_seed, seen, recipe.folds, recipe.fold, classes
+            )
+        return split_for_training(cases, recipe.split_seed, seen, classes)
 
     @torch.no_grad()
     def network(self, labels: Sequence[Label], recipe: Recipe) -> Network:

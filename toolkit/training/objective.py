@@ -1,5 +1,6 @@
 """What training minimises."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -18,8 +19,10 @@ class TrainBatch(NamedTuple):
 
     pictures: Tensor
     """[N, 3, H, W], prepared and augmented."""
-    targets: Tensor
-    """[N, C]: one for the label, or the shares of two blended pictures."""
+    label_sets: Tensor
+    """[N, C]: 1 for each class that the label may mean."""
+    shares: Tensor | None
+    """[N], under mixup: how much of each picture is its own."""
     masks: Tensor
     """[N, 1, h, w], 1 on the lesion. All zero where a case has no mask."""
     teacher_probabilities: Tensor | None
@@ -38,7 +41,8 @@ class Objective(nn.Module):
         head, recipe = self.network.head, self.network.recipe
         maps = self.network.backbone(batch.pictures).maps
         logits = head(maps).float()
-        loss = focal_loss(logits, batch.targets * self.class_weights, recipe.focal)
+        targets = _targets(logits.detach(), batch)
+        loss = focal_loss(logits, targets * self.class_weights, recipe.focal)
         if batch.teacher_probabilities is not None:
             loss = torch.lerp(
                 loss, _divergence(logits, batch.teacher_probabilities), recipe.teacher_weight
@@ -46,8 +50,20 @@ class Objective(nn.Module):
         if not recipe.mask_weight:
             return loss
         class_maps = head.class_maps(maps, head.embed(maps)).float()
-        own_maps = class_maps[torch.arange(len(maps), device=maps.device), batch.targets.argmax(1)]
+        own_maps = class_maps[torch.arange(len(maps), device=maps.device), targets.argmax(1)]
         return loss + recipe.mask_weight * _mask_distance(own_maps, batch.masks)
+
+
+def _targets(logits: Tensor, batch: TrainBatch) -> Tensor:
+    """Share each label out over its classes, as the network itself would.
+
+    Cross-entropy on that has the gradient of minus the log of their summed probability.
+    """
+    own = logits.masked_fill(batch.label_sets == 0, -math.inf).softmax(1)
+    if batch.shares is None:
+        return own
+    other = logits.masked_fill(batch.label_sets.roll(1, 0) == 0, -math.inf).softmax(1)
+    return torch.lerp(other, own, batch.shares[:, None])
 
 
 def focal_loss(logits: Tensor, weights: Tensor, gamma: float) -> Tensor:

@@ -9,24 +9,25 @@ from torch import Tensor
 from torch.nn import functional
 
 from toolkit.data.cases import Case
+from toolkit.labels import Label
 from toolkit.models.network import Network, to_pictures
 from toolkit.models.planes import pool
 from toolkit.recipe import Recipe
+from toolkit.runs.label_matching import class_indices
 from toolkit.screening.inference import canvas_batches
 
 _NEIGHBOURS = 5
 _EPOCHS = 10
 
 
-def retrain_head(network: Network, train: Sequence[Case], labels: Sequence[str]) -> None:
+def retrain_head(network: Network, train: Sequence[Case], labels: Sequence[Label]) -> None:
     """Go on training the head, in place, on the oversampled features of the `train` cases."""
     recipe, head = network.recipe, network.head
+    classes = class_indices(train, labels, recipe.risks)
     with torch.no_grad():
         batches = map(to_pictures, canvas_batches(train, "Oversampling"))
         real = torch.cat([pool(network.backbone(network.prepare(x)).maps) for x in batches])
-    features, targets = oversample(
-        real, torch.tensor([labels.index(case.label) for case in train]), recipe
-    )
+    features, targets = oversample(real[classes >= 0], classes[classes >= 0], recipe)
     torch.manual_seed(recipe.seed)
     optimiser = torch.optim.AdamW(head.parameters(), recipe.learning_rate)
     head.train()

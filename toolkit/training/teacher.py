@@ -11,6 +11,7 @@ from toolkit.data.cache import PictureCache
 from toolkit.data.cases import Case
 from toolkit.errors import InputError
 from toolkit.hardware import mixed_precision
+from toolkit.labels import Label
 from toolkit.models.network import Network
 from toolkit.progress import track
 from toolkit.runs.label_matching import match
@@ -22,13 +23,13 @@ class Teacher:
     """Answers for the training `cases`, in the order of the student's `labels`."""
 
     def __init__(
-        self, run: Run, cases: Sequence[Case], labels: Sequence[str], device: torch.device
+        self, run: Run, cases: Sequence[Case], labels: Sequence[Label], device: torch.device
     ) -> None:
-        known = [match(label, run.labels) for label in labels]
+        known = [match(label.label, run.labels) for label in labels]
         if set(known) != set(run.labels) or len(known) != len(run.labels):
             raise InputError(
                 f"The teacher knows {', '.join(x.label for x in run.labels)}, but the data has "
-                f"{', '.join(labels)}. Make them agree with --map-label."
+                f"{', '.join(x.label for x in labels)}. Make them agree with --map-label."
             )
         self._order = [run.labels.index(label) for label in known]
         self._predictor = copy.deepcopy(run.predictor)

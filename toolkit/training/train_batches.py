@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from toolkit.data.cases import Case
+from toolkit.labels import Label
 from toolkit.models.network import Network
 from toolkit.training.augment import augment
 from toolkit.training.batches import Batches
@@ -22,13 +22,13 @@ class TrainBatches:
         self,
         network: Network,
         cases: Sequence[Case],
-        labels: Sequence[str],
+        labels: Sequence[Label],
         teacher: Teacher | None,
         device: torch.device,
     ) -> None:
         self._network, self._recipe, self._teacher = network, network.recipe, teacher
         self._batches = Batches(cases, labels, device, masks=network.recipe.mask_weight > 0)
-        self._classes, self._device = len(labels), device
+        self._device = device
 
     @torch.no_grad()
     def take(self, indices: Tensor, scale: float) -> TrainBatch:
@@ -36,7 +36,7 @@ class TrainBatches:
         batch, shares = self._batches.take(indices), self._shares(len(indices))
 
         def view(network: Network, pictures: Tensor) -> tuple[Tensor, Tensor]:
-            side = scaled(network.recipe.side, scale)
+            side = scaled(network.recipe.side, 1 if network.backbone.fixed_side else scale)
             shown, masks = augment(
                 network.prepare(pictures), batch.masks, self._recipe.augment, side
             )
@@ -48,8 +48,7 @@ class TrainBatches:
 
         taught = self._teacher.probabilities(indices, same_view) if self._teacher else None
         pictures, masks = view(self._network, batch.pictures)
-        truth = functional.one_hot(batch.targets, self._classes).float()
-        return TrainBatch(pictures, _blended(truth, shares), masks, taught)
+        return TrainBatch(pictures, batch.label_sets, shares, masks, taught)
 
     def _shares(self, count: int) -> Tensor | None:
         """Return each picture's share of its blend. It has the greater, so its mask still holds."""
@@ -60,7 +59,7 @@ class TrainBatches:
 
 
 def _blended(rows: Tensor, shares: Tensor | None) -> Tensor:
-    """Blend each row with the one before it."""
+    """Blend each row with the one before it. `shares` [N] are its own."""
     if shares is None:
         return rows
     return torch.lerp(rows, rows.roll(1, 0), 1 - shares.view(-1, *[1] * (rows.dim() - 1)))

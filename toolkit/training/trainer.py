@@ -1,26 +1,27 @@
 """The training loop."""
 
+import copy
+import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from sklearn.metrics import f1_score
-from timm.optim import AdaBelief, param_groups_weight_decay
 from torch import Tensor, nn
-from torch.nn import functional
 
 from toolkit.allocator import keep_freed_memory
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.hardware import ProcessGroup, best_device, half_precision, mixed_precision
+from toolkit.labels import Label
 from toolkit.models.network import Network
 from toolkit.progress import say, track
 from toolkit.runs.record import Epoch
 from toolkit.runs.run import Run
+from toolkit.screening.uncertainty import safe_log
 from toolkit.training import schedule
 from toolkit.training.augment import shrink
 from toolkit.training.balance import draw_epoch, loss_weights
@@ -28,13 +29,9 @@ from toolkit.training.batches import Batches
 from toolkit.training.checkpoint import Checkpoint
 from toolkit.training.gradients import QuickGradients
 from toolkit.training.objective import Objective, TrainBatch
+from toolkit.training.optimiser import freeze, make_optimiser
 from toolkit.training.teacher import Teacher
 from toolkit.training.train_batches import TrainBatches
-
-_OPTIMISERS: Mapping[str, Callable[..., torch.optim.Optimizer]] = {
-    "adamw": partial(torch.optim.AdamW, fused=True),
-    "adabelief": partial(AdaBelief, rectify=False),
-}
 
 
 class Trainer:
@@ -44,7 +41,7 @@ class Trainer:
         self,
         network: Network,
         cases: Partition,
-        labels: Sequence[str],
+        labels: Sequence[Label],
         processes: ProcessGroup,
         teacher: Run | None = None,
     ) -> None:
@@ -54,20 +51,20 @@ class Trainer:
         self._train = cases.train
         taught_by = Teacher(teacher, cases.train, labels, device) if teacher else None
         self._train_batches = TrainBatches(network, cases.train, labels, taught_by, device)
-        self._validation = Batches(cases.validation, labels, device, masks=False)
-        self._frozen = network.backbone.first_stages(recipe.frozen_stages)
-        if recipe.trained_layers:
-            self._frozen += network.backbone.all_but_last(recipe.trained_layers)
-        for layer in self._frozen:
-            layer.requires_grad_(False)
-
-        objective: nn.Module = Objective(network, loss_weights(cases.train, labels, recipe))
+        step = (
+            math.ceil(4 * len(cases.validation) / recipe.epoch_draws) if recipe.epoch_draws else 1
+        )
+        self._validation = Batches(cases.validation[::step], labels, device, masks=False)
+        self._frozen = freeze(network)
+        names = [label.label for label in labels]
+        objective: nn.Module = Objective(network, loss_weights(cases.train, names, recipe))
         objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if processes.size > 1:
             objective = nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True)
         self._objective = objective
-        groups = param_groups_weight_decay(network, recipe.weight_decay)
-        self._optimiser = _OPTIMISERS[recipe.optimiser](groups)
+        self._optimiser = make_optimiser(network)
+        # What is validated and kept: the network itself, or a moving average of it.
+        self._kept = copy.deepcopy(network) if recipe.ema_decay else network
 
     def fit(self, state: Checkpoint, checkpoint: Path | None) -> tuple[Epoch, ...]:
         """Train from `state` to the end, and return the history.
@@ -77,19 +74,21 @@ class Trainer:
         self._restore(state)
         while not schedule.is_over(self._recipe, state.history):
             history = (*state.history, self._epoch(len(state.history) + 1))
-            weights, best = self.network.state_dict(), state.best_weights
+            kept, best = self._kept.state_dict(), state.best_weights
             if self._recipe.patience and schedule.best_epoch(self._recipe, history) is history[-1]:
-                best = {name: tensor.clone() for name, tensor in weights.items()}
-            state = Checkpoint(history, weights, best, self._optimiser.state_dict()["state"])
+                best = {name: tensor.clone() for name, tensor in kept.items()}
+            moments = self._optimiser.state_dict()["state"]
+            averaged = kept if self._recipe.ema_decay else {}
+            state = Checkpoint(history, self.network.state_dict(), best, moments, averaged)
             if checkpoint:
                 state.save(checkpoint)
                 say(_summary(history[-1], self._recipe.epochs))
-        if state.best_weights:
-            self.network.load_state_dict(state.best_weights)
+        self.network.load_state_dict(state.best_weights or self._kept.state_dict())
         self.network.cpu().eval()
         return state.history
 
     def _restore(self, state: Checkpoint) -> None:
+        self._kept.load_state_dict(state.averaged_weights or state.weights)
         self.network.load_state_dict(state.weights)
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state.optimiser})
         # The fused optimiser walks memory in order, so its state must be laid out as the weights.
@@ -99,18 +98,23 @@ class Trainer:
 
     def _epoch(self, number: int) -> Epoch:
         start = time.monotonic()
-        scale = schedule.picture_scale(self._recipe, number)
+        fixed = self.network.backbone.fixed_side
+        scale = 1 if fixed else schedule.picture_scale(self._recipe, number)
         loss, side = self._learn(number, scale), schedule.scaled(self._recipe.side, scale)
         logits = self._validation_logits(side)
         if not (np.isfinite(loss) and logits.isfinite().all()):
             raise InputError(f"Training diverged in epoch {number}. Lower the learning_rate.")
-        targets = self._validation.targets
+        sets = self._validation.label_sets
+        single = sets.sum(1) == 1
+        right = safe_log((logits.softmax(1) * sets).sum(1))
         return Epoch(
             number=number,
             side=side,
             loss=loss,
-            validation_loss=functional.cross_entropy(logits, targets).item(),
-            validation_macro_f1=f1_score(targets, logits.argmax(1), average="macro"),
+            validation_loss=-right.mean().item(),
+            validation_macro_f1=f1_score(
+                sets[single].argmax(1), logits[single].argmax(1), average="macro"
+            ),
             seconds=time.monotonic() - start,
         )
 
@@ -135,9 +139,11 @@ class Trainer:
         ):
             progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
             for group in self._optimiser.param_groups:
-                group["lr"] = schedule.learning_rate(recipe, progress)
+                group["lr"] = group["lr_scale"] * schedule.learning_rate(recipe, progress)
             total += self._step(self._train_batches.take(indices, scale), scaler)
-        for statistics in self.network.buffers():
+            if recipe.ema_decay:
+                self._average((number - 1) * count + step + 1)
+        for statistics in (*self.network.buffers(), *self._kept.buffers()):
             processes.follow(statistics)
         return processes.total(total).item() / (count * processes.size)
 
@@ -154,15 +160,24 @@ class Trainer:
         return loss.detach()
 
     @torch.no_grad()
+    def _average(self, steps: int) -> None:
+        """The average starts with a short memory, or the first weights would linger in it."""
+        share = max(1 - self._recipe.ema_decay, 9 / (steps + 9))
+        now = self.network.state_dict()
+        for name, kept in self._kept.state_dict().items():
+            if kept.is_floating_point():
+                kept.lerp_(now[name], share)
+
+    @torch.no_grad()
     def _validation_logits(self, side: int) -> Tensor:
-        self.network.eval()
+        self._kept.eval()
         count = len(self._validation.cases)
         logits = torch.zeros(count, self.network.head.output.out_features, device=self._device)
         for indices in self._processes.share(torch.arange(count)).split(8):
             pictures = self.network.prepare(self._validation.take(indices).pictures)
             shown = shrink(pictures, side)
             with mixed_precision(self._device):
-                logits[indices] = self.network(shown).float()
+                logits[indices] = self._kept(shown).float()
         return self._processes.total(logits).cpu()
 
 

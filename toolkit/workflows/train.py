@@ -12,7 +12,7 @@ from toolkit.models.network import Network
 from toolkit.progress import say
 from toolkit.recipe import Recipe, RecipeLike, default_recipe, load_recipe
 from toolkit.runs.folder import RunFolder
-from toolkit.runs.label_matching import describe_all
+from toolkit.runs.label_matching import class_names, describe_all
 from toolkit.runs.own_data import OwnData, own_source, stored_partition
 from toolkit.runs.run import Run, RunLike, load_run
 from toolkit.screening.predictor import Predictor
@@ -79,11 +79,11 @@ def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Linea
     with joined_process_group() as processes:
         folder, loaded = vacant_folder(out), load_data(data, recipe.canvas)
         cases = loaded.cases
-        names = sorted({case.label for case in cases})
+        names = class_names(cases, recipe.risks)
         recipe = lineage.with_risks(recipe, names)
-        partition, labels = lineage.split(cases, recipe), describe_all(names, recipe.risks)
+        partition, labels = lineage.split(cases, names, recipe), describe_all(names, recipe.risks)
         trainer = Trainer(
-            lineage.network(labels, recipe), partition, names, processes, lineage.teacher
+            lineage.network(labels, recipe), partition, labels, processes, lineage.teacher
         )
         state = Checkpoint((), trainer.network.state_dict(), {}, {})
         if not processes.leads:
@@ -133,13 +133,10 @@ def resume(
             f"{loaded.source.paths[0]} is not the data that {out} was started on. "
             "Restore that data, or start a new run."
         )
-    partition, names = (
-        stored_partition(folder, loaded.cases),
-        [label.label for label in record.labels],
-    )
+    partition, labels = stored_partition(folder, loaded.cases), record.labels
     with joined_process_group() as processes:
-        network = Network(blank_backbone(stored), len(names), stored)
-        trainer = Trainer(network, partition, names, processes, taught_by)
+        network = Network(blank_backbone(stored), len(labels), stored)
+        trainer = Trainer(network, partition, labels, processes, taught_by)
         if not processes.leads:
             trainer.fit(Checkpoint.load(folder.checkpoint), None)
             return None

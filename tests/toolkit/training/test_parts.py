@@ -10,12 +10,15 @@ from torchvision.ops import sigmoid_focal_loss
 
 from toolkit.data.cases import Case
 from toolkit.data.dataset import Sample
+from toolkit.models.backbone import blank_backbone
+from toolkit.models.network import Network
 from toolkit.recipe import Augmentation, Recipe
 from toolkit.runs.record import Epoch
 from toolkit.training import schedule
 from toolkit.training.augment import augment
 from toolkit.training.balance import draw_epoch, loss_weights
-from toolkit.training.objective import focal_loss
+from toolkit.training.objective import Objective, TrainBatch, focal_loss
+from toolkit.training.optimiser import freeze, make_optimiser
 from toolkit.training.smote import oversample
 
 NO_COLOUR = dict.fromkeys(
@@ -130,3 +133,40 @@ def test_smote_fills_classes_from_their_own_features(strategy, counts):
     more, classes = oversample(features, targets, Recipe(smote=strategy))
     assert classes.bincount().tolist() == counts
     assert (more.floor() == classes[:, None]).all()
+
+
+def test_balancing_by_source_evens_the_classes_within_each_source():
+    kinds = [("a", "mel")] * 900 + [("a", "nv")] * 100 + [("b", "mel")] * 100 + [("b", "nv")] * 900
+    cases = [
+        Case(Sample(str(i), None, label, traits={"source": source}), None, str(i))
+        for i, (source, label) in enumerate(kinds)
+    ]
+    drawn = Counter(kinds[i] for i in draw_epoch(cases, Recipe(balance=1, balance_by_source=True)))
+    assert [count / len(kinds) for count in drawn.values()] == pytest.approx([0.25] * 4, abs=0.04)
+
+
+def tiny_network(**settings):
+    recipe = Recipe(
+        backbone="test_vit", canvas=32, dropout=0, drop_path=0, mask_weight=0, **settings
+    )
+    return Network(blank_backbone(recipe), 3, recipe)
+
+
+def test_a_label_that_names_a_set_has_the_gradient_of_the_sets_summed_probability():
+    network, pictures = tiny_network(), 255 * torch.rand(3, 3, 32, 32)
+    sets = torch.tensor([[1.0, 0, 0], [0, 1, 1], [1, 1, 1]])
+    ours = Objective(network, torch.ones(3))(TrainBatch(pictures, sets, None, None, None))
+    expected = -(network(pictures).softmax(1) * sets).sum(1).log().mean()
+    weight = network.head.output.weight
+    torch.testing.assert_close(*(torch.autograd.grad(x, weight)[0] for x in (ours, expected)))
+
+
+def test_earlier_layers_learn_more_slowly_and_frozen_ones_not_at_all():
+    network = tiny_network(frozen_stages=2, layer_decay=0.5, backbone_rate=0.1)
+    freeze(network)
+    rates = {x: g["lr_scale"] for g in make_optimiser(network).param_groups for x in g["params"]}
+    body = network.backbone.body
+    first, *others = (rates.get(block.attn.qkv.weight) for block in body.blocks)
+    assert (first, rates.get(body.pos_embed), rates[network.head.output.weight]) == (None, None, 1)
+    assert np.divide(others[1:], others[:-1]) == pytest.approx(2)
+    assert others[-1] <= 0.1

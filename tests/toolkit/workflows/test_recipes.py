@@ -10,7 +10,8 @@ SMALL = ["--set=weights=random", "--set=canvas=64", "--set=epochs=1", "--set=bat
 
 @pytest.mark.parametrize("name", recipe_names())
 def test_every_recipe_makes_a_run_that_screens(toolkit, clinic, name):
-    done = toolkit("train", clinic, "--recipe", name, *SMALL, "--out", "run")
+    smaller = ["--set=backbone=test_vit", "--set=frozen_stages=2"] if name == "teacher" else []
+    done = toolkit("train", clinic, "--recipe", name, *SMALL, *smaller, "--out", "run")
     assert done.exit_code == 0, done.stderr
     assert toolkit("predict", clinic / "Naevus", "--model", "run").exit_code == 0
 

@@ -153,7 +153,7 @@ def shrink_a_class(clinic):
         (None, "epocs=1", "Did you mean epochs"),
         (None, "risks.wart=benign", "wart-like"),
         (None, "backbone=nonet", "no backbone nonet"),
-        (None, "backbone=test_vit", "convolutional"),
+        (None, "top_k=2", "max pooling"),
     ],
 )
 def test_bad_input_is_named_before_anything_is_written(
