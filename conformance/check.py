@@ -29,9 +29,10 @@ from toolkit.data.cases import Case
 from toolkit.errors import InputError
 from toolkit.progress import say
 from toolkit.runs.own_data import own_data
-from toolkit.runs.run import Run
+from toolkit.runs.run import Run, RunLike
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Decision, Unreadable
+from toolkit.storage import PathLike
 from toolkit.text import printable
 
 TEST_IMAGES = 200
@@ -50,10 +51,10 @@ class _Expectation:
 
 
 def check(
-    bundle: Bundle | str | Path,
-    model: Run | str | Path | None = None,
+    bundle: Bundle | PathLike,
+    model: RunLike | None = None,
     *,
-    baseline: str | Path | None = None,
+    baseline: PathLike | None = None,
     images: Paths = (),
     count: int | None = None,
     runtimes: str | Sequence[str] | Mapping[str, Runtime] = (),
@@ -131,7 +132,7 @@ def _runtimes(asked: Sequence[str] | Mapping[str, Runtime], target: str) -> Mapp
     return {name: find_runtime(name, target) for name in asked or [default_runtime(target)]}
 
 
-def _files(images: Sequence[str | Path], run: Run | None, count: int | None) -> Sequence[str]:
+def _files(images: Sequence[PathLike], run: Run | None, count: int | None) -> Sequence[str]:
     if missing := [path for path in images if not Path(path).exists()]:
         raise InputError(f"There is no {missing[0]}. Name a folder of pictures with --images.")
     if run and not images:
@@ -167,7 +168,7 @@ def _from_desktop(run: Run, images: Mapping[str, NamedImage], threads: int) -> _
 
 
 def _from_baseline(
-    path: str | Path | None, bundle: Bundle, images: Mapping[str, NamedImage]
+    path: PathLike | None, bundle: Bundle, images: Mapping[str, NamedImage]
 ) -> _Expectation:
     if path is None:
         return _Expectation("nothing", Reference(signature=bundle.manifest.signature, images={}))

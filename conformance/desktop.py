@@ -1,5 +1,6 @@
 """The desktop's side: a bundle's run, and its answers."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,21 +16,22 @@ from mobile_export.targets import Graph
 from toolkit.errors import InputError
 from toolkit.progress import say, track
 from toolkit.runs.folder import PRETRAINED, RUNS
-from toolkit.runs.run import Run, load_run
+from toolkit.runs.run import Run, RunLike, load_run
 from toolkit.screening.result import Unreadable
+from toolkit.storage import PathLike
 
 T = TypeVar("T")
-Paths: TypeAlias = str | Path | Iterable[str | Path]
+Paths: TypeAlias = PathLike | Iterable[PathLike]
 
 
-def path_list(paths: Paths) -> list[str | Path]:
-    return [paths] if isinstance(paths, str | Path) else list(paths)
+def path_list(paths: Paths) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def find_run(bundle: Bundle, model: Run | str | Path | None) -> Run | None:
+def find_run(bundle: Bundle, model: RunLike | None) -> Run | None:
     """Return `model`, or else the bundle's run: beside it, under `runs/`, or the shipped one."""
     if model is not None:
-        return model if isinstance(model, Run) else load_run(model)
+        return load_run(model)
     records = [*bundle.path.parent.glob("*/run.json"), *RUNS.glob("*/run.json")]
     newest_first = sorted(records, key=lambda record: record.stat().st_mtime, reverse=True)
     names: list[Path | str] = [*(record.parent for record in newest_first), PRETRAINED]

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from toolkit.evaluation.answers import Answer, Answers
+import numpy as np
 
 from conformance.reference import Expected, Reference, batch_of_one, content_hash
 from conformance.runtimes.local import trace
@@ -16,8 +16,9 @@ from mobile_export.bundle import Bundle
 from mobile_export.gate import LEAST_LABELS_UNCHANGED, Check, judge
 from mobile_export.targets import find_target
 from toolkit.data.cases import Case
+from toolkit.evaluation.screened import read_outputs
+from toolkit.metrics.predictions import Predictions
 from toolkit.progress import track
-from toolkit.runs.label_matching import true_labels
 from toolkit.runs.run import Run
 from toolkit.screening.result import Unreadable
 from toolkit.screening.signature import Floats, Outputs
@@ -69,13 +70,10 @@ class WholeGate:
     def __call__(self, outputs: Mapping[str, Outputs[Floats]]) -> Sequence[Check]:
         desktop = {key: self.desktop.images[key].arrays() for key in outputs}
         guarantees, miss_rate = self.run.calibration.guarantees, self.run.recipe.miss_rate
-        return judge(self._answers(outputs), self._answers(desktop), guarantees, miss_rate)
+        return judge(self._predictions(outputs), self._predictions(desktop), guarantees, miss_rate)
 
-    def _answers(self, outputs: Mapping[str, Outputs[Floats]]) -> Answers:
-        run, rows = self.run, []
-        truths = true_labels(self.cases, run.labels, run.recipe.risks)
-        for case, truth in zip(self.cases, truths, strict=True):
-            if found := outputs.get(content_hash(str(case.sample.path))):
-                result = run.signature.result(batch_of_one(found), 0, "", case.picture.short_side)
-                rows.append(Answer(case, truth, result, found.heatmap))
-        return Answers(run.labels, rows)
+    def _predictions(self, outputs: Mapping[str, Outputs[Floats]]) -> Predictions:
+        keys = [content_hash(str(case.sample.path)) for case in self.cases]
+        cases = [case for case, key in zip(self.cases, keys, strict=True) if key in outputs]
+        rows = [batch_of_one(outputs[key]) for key in keys if key in outputs]
+        return read_outputs(self.run, cases, Outputs(*map(np.concatenate, zip(*rows, strict=True))))

@@ -12,6 +12,7 @@ from conformance.reference import Reference
 from conformance.stages import Agreement, Stage
 from toolkit.errors import InputError
 from toolkit.frozen import Frozen
+from toolkit.storage import PathLike
 
 
 class Latency(Frozen):
@@ -118,7 +119,7 @@ class _Baseline(BaseModel):
     reference: Reference
 
 
-def read_baseline(path: str | Path) -> Reference:
+def read_baseline(path: PathLike) -> Reference:
     """Return the desktop's answers from the JSON of an earlier report."""
     try:
         return _Baseline.model_validate_json(Path(path).read_bytes()).reference

@@ -1,7 +1,5 @@
 """`conformance screen`: results from a bundle, on any runtime."""
 
-from pathlib import Path
-
 from conformance.desktop import Paths, path_list
 from conformance.reference import batch_of_one
 from conformance.runtimes import default_runtime, find_runtime
@@ -14,10 +12,11 @@ from toolkit.progress import say, say_synthetic
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Signature
+from toolkit.storage import PathLike
 
 
 def screen(
-    bundle: Bundle | str | Path,
+    bundle: Bundle | PathLike,
     paths: Paths,
     runtime: str | None = None,
     setup: Setup | None = None,

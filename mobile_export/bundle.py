@@ -12,6 +12,7 @@ from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 from mobile_export.archive import Archive, FormatError, open_archive, write_archive
 from mobile_export.manifest import FORMAT_VERSION, Manifest
 from toolkit.errors import InputError
+from toolkit.storage import PathLike
 
 SUFFIX = ".dermscreen"
 MANIFEST = "manifest.json"
@@ -61,7 +62,7 @@ class Bundle:
         return folder / self.manifest.model_file
 
 
-def open_bundle(path: str | Path) -> Bundle:
+def open_bundle(path: PathLike) -> Bundle:
     """Return the bundle at `path`. Refuse one that is truncated, altered, too large or newer."""
     path = Path(path)
     if not path.is_file():

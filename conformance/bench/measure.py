@@ -15,8 +15,9 @@ from mobile_export.bundle import Bundle, open_bundle
 from toolkit.data.synthetic import draw_lesion
 from toolkit.errors import InputError
 from toolkit.frozen import Frozen
-from toolkit.runs.run import Run
+from toolkit.runs.run import Run, RunLike
 from toolkit.screening.result import Unreadable
+from toolkit.storage import PathLike
 
 _RATIOS = (("bundle", "bare"), ("paper", "bundle"), ("eager", "bundle"), ("onnx", "bundle"))
 
@@ -57,9 +58,9 @@ class Benchmark(Frozen):
 
 
 def bench(
-    bundle: Bundle | str | Path,
+    bundle: Bundle | PathLike,
     runtime: str | None = None,
-    model: Run | str | Path | None = None,
+    model: RunLike | None = None,
     *,
     photos: Paths = (),
     setup: Setup | None = None,
@@ -112,7 +113,7 @@ def bench(
     )
 
 
-def _source(bundle: Bundle, model: Run | str | Path | None) -> Run | None:
+def _source(bundle: Bundle, model: RunLike | None) -> Run | None:
     run = find_run(bundle, model)
     if run and run.signature.model != bundle.manifest.run_model:
         raise InputError(

@@ -67,7 +67,7 @@ def test_the_real_runtime_passes_every_stage_on_the_runs_test_images(tiny_run, t
     report = check(tiny_bundle, tiny_run)
     (runtime,) = report.runtimes
     assert report.passed
-    assert report.images == sum(report.decisions.values()) == tiny_run.metrics()["images"]
+    assert report.images == sum(report.decisions.values()) == tiny_run.metrics().images
     not_asked_for = {Stage.RESULT, Stage.PRECISION, Stage.LATENCY}
     assert {x.stage for x in runtime.stages} == set(Stage) - not_asked_for
     assert 0 < tally(runtime, "probabilities").largest < 1e-4

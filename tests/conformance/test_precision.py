@@ -47,7 +47,7 @@ def test_core_ml_itself_passes_on_macos_and_fails_elsewhere(tiny_export, tiny_ru
 def test_the_whole_gate_is_judged_again_on_the_test_split(tiny_export, tiny_run, kind):
     report = check(tiny_export(*kind), tiny_run)
     assert report.passed
-    assert report.images == tiny_run.metrics()["images"]
+    assert report.images == tiny_run.metrics().images
     subjects = " ".join(report.runtimes[0].precision_checks)
     assert all(word in subjects for word in ("Labels", "AUROC", "Lesions cleared"))
 

@@ -69,7 +69,7 @@ def test_the_manifest_describes_the_run(tiny_run, tiny_bundle):
     manifest = open_bundle(tiny_bundle.path).manifest
     assert manifest.signature == tiny_run.signature
     assert list(manifest.thresholds.items()) == [*tiny_run.calibration.thresholds.named().items()]
-    assert manifest.metrics["macro_auroc"].value == tiny_run.metrics()["macro_auroc"]["value"]
+    assert manifest.metrics["macro_auroc"].value == tiny_run.metrics().macro_auroc.value
     assert manifest.synthetic
 
 
@@ -80,8 +80,8 @@ def test_only_whole_top_level_figures_enter_the_manifest():
 
 
 def test_the_card_gives_figures_promises_and_limits(tiny_run, tiny_bundle):
-    card, auroc = tiny_bundle.members[MODEL_CARD].decode(), tiny_run.metrics()["macro_auroc"]
-    assert "| {value:.3f} | {low:.3f} to {high:.3f} |".format(**auroc) in card
+    card, auroc = tiny_bundle.members[MODEL_CARD].decode(), tiny_run.metrics().macro_auroc
+    assert "| {value:.3f} | {low:.3f} to {high:.3f} |".format(**auroc.model_dump()) in card
     limits = ["synthetic", "not a medical device", "dermoscopy only", "light skin"]
     for words in (*promise(tiny_run), *limits):
         assert words in card
