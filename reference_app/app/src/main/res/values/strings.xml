@@ -126,6 +126,7 @@
     <string name="problem_bundle_unreadable">The model could not be read. Check that the file is on this phone, and that there is free storage.</string>
     <string name="problem_bundle_damaged">This file is damaged, or is not a model bundle. Get a fresh copy of the .dermscreen file.</string>
     <string name="problem_bundle_unsupported">This bundle is too large, or was made for another kind of phone or another version of the app. Ask for one made for this app.</string>
+    <string name="problem_bundle_untrusted">This bundle was not signed by your programme, so it was not used. Ask the programme for its own bundle.</string>
     <string name="problem_self_test">This model gives wrong answers to its own test pictures on this phone, so it was not used. Ask for another bundle.</string>
     <string name="problem_runtime">The model cannot run here. It needs a 64-bit phone, and a bundle made for this version of the app.</string>
     <string name="problem_storage">A file could not be read or saved. Check that the phone has free storage, and try again.</string>

@@ -16,6 +16,7 @@ enum class Problem(@param:StringRes val message: Int) {
     BUNDLE_UNREADABLE(R.string.problem_bundle_unreadable),
     BUNDLE_DAMAGED(R.string.problem_bundle_damaged),
     BUNDLE_UNSUPPORTED(R.string.problem_bundle_unsupported),
+    BUNDLE_UNTRUSTED(R.string.problem_bundle_untrusted),
     SELF_TEST(R.string.problem_self_test),
     RUNTIME(R.string.problem_runtime),
     STORAGE(R.string.problem_storage),
@@ -45,6 +46,7 @@ fun ScreenerException.toProblem(): Problem = when (this) {
         BundleException.Problem.DAMAGED -> Problem.BUNDLE_DAMAGED
         BundleException.Problem.TOO_LARGE, BundleException.Problem.UNSUPPORTED -> Problem.BUNDLE_UNSUPPORTED
         BundleException.Problem.SELF_TEST_FAILED -> Problem.SELF_TEST
+        BundleException.Problem.UNTRUSTED -> Problem.BUNDLE_UNTRUSTED
     }
 
     is ModelException -> Problem.RUNTIME

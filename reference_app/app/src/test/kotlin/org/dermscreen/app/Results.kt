@@ -3,6 +3,7 @@ package org.dermscreen.app
 import org.dermscreen.app.history.Screening
 import org.dermscreen.app.history.toScreening
 import org.dermscreen.sdk.BundleInfo
+import org.dermscreen.sdk.Crop
 import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.Heatmap
 import org.dermscreen.sdk.Label
@@ -65,5 +66,7 @@ fun screening(
         epistemic = 0.1f,
         predictionSet = (predictionSet + label).map { it.label },
         heatmap = Heatmap(7, 7, heat),
+        concern = 0.5f,
+        crop = Crop(0, 0, 600, 450),
     ).toScreening(BUNDLE.copy(isSynthetic = isSynthetic), epochMillis)
 }

@@ -1,20 +1,39 @@
 package org.dermscreen.conformance
 
 import kotlinx.serialization.Serializable
-import org.dermscreen.sdk.ScreeningResult
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.JsonElement
+import org.dermscreen.sdk.LesionResult
 import org.dermscreen.sdk.Trace
 import java.util.Base64
 
-/** Screen each of so many [images] so many times. */
+/**
+ * Screen each of so many [images] so many times.
+ *
+ * @property lesions The numbers of each lesion's images.
+ * @property publicKey As PEM or Base64. The bundle must then be signed with it.
+ */
 @Serializable
-class Job(val images: Int, val repeats: Int, val threads: Int)
+class Job(
+    val images: Int,
+    val repeats: Int,
+    val threads: Int,
+    val lesions: List<List<Int>> = emptyList(),
+    val publicKey: String? = null,
+)
 
 /** Where the job ran, and how long the bundle took to open, its checks and self-test included. */
 @Serializable
 class Session(val device: String, val hardware: String, val apiLevel: Int, val coldStartNanos: Long)
 
+/** The job's last line. A lesion is null if one of its images could not be read. */
 @Serializable
-class Memory(val peakBytes: Long)
+class Summary(val peakBytes: Long, val lesions: List<Lesion?>)
+
+@Serializable
+class Lesion(val decision: String, val cleared: Boolean, val concern: Float, val urgent: Boolean) {
+    constructor(result: LesionResult) : this(result.decision.code, result.isCleared, result.concern, result.isUrgent)
+}
 
 /** Why one picture has no answer. */
 @Serializable
@@ -27,7 +46,7 @@ class Refusal(val refusal: String)
 /** A picture's [Trace], with the [canvas] in Base64. */
 @Serializable
 class Screened(
-    val result: Answer,
+    val result: JsonElement,
     val width: Int,
     val height: Int,
     val pixelsSha256: String,
@@ -35,8 +54,8 @@ class Screened(
     val outputs: Map<String, FloatArray>,
     val timings: List<Timing>,
 ) {
-    constructor(trace: Trace, timings: List<Timing>) : this(
-        Answer(trace.result),
+    constructor(image: String, trace: Trace, timings: List<Timing>) : this(
+        Json.parseToJsonElement(trace.result.toJson(image)),
         trace.width,
         trace.height,
         trace.pixelsSha256,
@@ -49,32 +68,4 @@ class Screened(
 @Serializable
 class Timing(val decodeNanos: Long, val resizeNanos: Long, val graphNanos: Long) {
     constructor(trace: Trace) : this(trace.decodeNanos, trace.resizeNanos, trace.graphNanos)
-}
-
-/** A result, as the desktop's JSON has it. */
-@Serializable
-class Answer(
-    val model: String,
-    val decision: String,
-    val reasons: List<String>,
-    val label: String?,
-    val risk: String?,
-    val probabilities: Map<String, Float>,
-    val entropy: Float,
-    val aleatoric: Float,
-    val epistemic: Float,
-    val predictionSet: List<String>,
-) {
-    constructor(result: ScreeningResult) : this(
-        result.model,
-        result.decision.code,
-        result.reasons.map { it.code },
-        result.label?.label,
-        result.risk?.code,
-        result.probabilities,
-        result.entropy,
-        result.aleatoric,
-        result.epistemic,
-        result.predictionSet,
-    )
 }

@@ -4,10 +4,13 @@ import android.os.Build
 import kotlinx.serialization.ExperimentalSerializationApi
 import kotlinx.serialization.json.Json
 import kotlinx.serialization.json.JsonNamingStrategy
+import org.dermscreen.sdk.BundleKey
+import org.dermscreen.sdk.LesionResult
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.PhotoException
 import org.dermscreen.sdk.Screener
 import org.dermscreen.sdk.ScreenerException
+import org.dermscreen.sdk.ScreeningResult
 import java.io.File
 import kotlin.time.measureTimedValue
 
@@ -22,21 +25,22 @@ private val json = Json {
  *
  * The [folder] holds `job.json`, `bundle.dermscreen` and the pictures `0.image`, `1.image` and so on. The answer
  * is `answers.jsonl`: a [Session] on the first line, then a [Screened] or a [Failure] for each picture, then a
- * [Memory]. A bundle that does not open or run ends it with a [Refusal].
+ * [Summary]. A bundle that does not open or run ends it with a [Refusal].
  */
 fun runJob(folder: File) {
     val job = json.decodeFromString<Job>(File(folder, "job.json").readText())
     File(folder, "answers.jsonl").bufferedWriter().use { answers ->
         try {
             val (screener, coldStart) = measureTimedValue {
-                Screener.open(File(folder, "bundle.dermscreen"), job.threads)
+                Screener.open(File(folder, "bundle.dermscreen"), job.threads, job.publicKey?.let(BundleKey::fromPem))
             }
             screener.use {
                 val device = "${Build.MANUFACTURER} ${Build.MODEL}"
                 val session = Session(device, Build.HARDWARE, Build.VERSION.SDK_INT, coldStart.inWholeNanoseconds)
                 answers.appendLine(json.encodeToString(session))
-                repeat(job.images) { answers.appendLine(answer(screener, File(folder, "$it.image"), job.repeats)) }
-                answers.appendLine(json.encodeToString(Memory(processMemory("VmHWM"))))
+                val results = List(job.images) { answer(screener, File(folder, "$it.image"), job.repeats, answers) }
+                val lesions = job.lesions.map { images -> lesionOf(images.map(results::get)) }
+                answers.appendLine(json.encodeToString(Summary(processMemory("VmHWM"), lesions)))
             }
         } catch (error: ScreenerException) {
             answers.appendLine(json.encodeToString(Refusal(error.message.orEmpty())))
@@ -44,14 +48,20 @@ fun runJob(folder: File) {
     }
 }
 
-private fun answer(screener: Screener, image: File, repeats: Int): String = try {
+/** Writes the image's line, and returns its result if it has one. */
+private fun answer(screener: Screener, image: File, repeats: Int, answers: Appendable): ScreeningResult? = try {
     val photo = Photo.of(image)
     val first = screener.trace(photo)
     val timings = listOf(Timing(first)) + List(repeats - 1) { Timing(screener.trace(photo)) }
-    json.encodeToString(Screened(first, timings))
+    answers.appendLine(json.encodeToString(Screened(image.name, first, timings)))
+    first.result
 } catch (error: PhotoException) {
-    json.encodeToString(Failure(error.message.orEmpty().removePrefix("${image.path} ")))
+    answers.appendLine(json.encodeToString(Failure(error.message.orEmpty().removePrefix("${image.path} "))))
+    null
 }
+
+private fun lesionOf(photos: List<ScreeningResult?>): Lesion? =
+    if (null in photos) null else Lesion(LesionResult.of(photos.requireNoNulls()))
 
 /** Returns a size from the kernel's account of this process, in bytes, native memory included. */
 fun processMemory(field: String): Long =

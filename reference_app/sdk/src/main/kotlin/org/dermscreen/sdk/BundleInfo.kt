@@ -1,6 +1,7 @@
 package org.dermscreen.sdk
 
 import kotlinx.serialization.Serializable
+import java.time.Instant
 
 /**
  * What a bundle says about its model.
@@ -10,6 +11,8 @@ import kotlinx.serialization.Serializable
  * @property metrics Test figures by name, such as "macro_auroc".
  * @property isSynthetic True if the model was trained on generated pictures: its answers mean nothing for a patient.
  * @property modelCard The data, licence, figures and limits, in Markdown.
+ * @property name What its maker called it, if anything.
+ * @property created When it was exported. A bundle of format 1 does not say.
  */
 public data class BundleInfo(
     val model: String,
@@ -23,6 +26,8 @@ public data class BundleInfo(
     val isSynthetic: Boolean,
     val licence: String,
     val modelCard: String,
+    val name: String? = null,
+    val created: Instant? = null,
 )
 
 /** A figure and its confidence interval. A part is null where the test data could not give it. */

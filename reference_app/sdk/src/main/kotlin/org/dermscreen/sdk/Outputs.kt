@@ -8,20 +8,28 @@ internal class Outputs(
     val values: Map<String, FloatArray>,
     private val heatmapWidth: Int,
 ) {
-    fun toResult(isTooSmall: Boolean): ScreeningResult {
+    fun toResult(crop: Crop): ScreeningResult {
         val labels = manifest.labels.map { it.label }
         val heatmap = values.getValue("heatmap")
         return ScreeningResult(
             model = manifest.model,
-            decision = decision(isTooSmall),
+            decision = decision(isTooSmall = minOf(crop.width, crop.height) < manifest.minSide),
             probabilities = labels.zip(vector("probabilities", labels.size)).toMap(),
             entropy = scalar("entropy"),
             aleatoric = scalar("aleatoric"),
             epistemic = scalar("epistemic"),
             predictionSet = flagged("prediction_set", labels),
             heatmap = Heatmap(heatmapWidth, heatmap.size / heatmapWidth, heatmap.toList()),
+            concern = if (manifest.formatVersion == 1) seriousProbability() else scalar("concern"),
+            crop = crop,
         )
     }
+
+    /** A graph of format 1 has no output for it. */
+    private fun seriousProbability(): Float = manifest.labels.zip(vector("probabilities", manifest.labels.size))
+        .filter { (label, _) -> label.risk != Risk.BENIGN }
+        .sumOf { (_, probability) -> probability.toDouble() }
+        .toFloat()
 
     private fun decision(isTooSmall: Boolean): Decision {
         val reasons = flagged("reasons", manifest.reasons).map { code -> Reason.entries.first { it.code == code } }
@@ -50,9 +58,9 @@ internal class Outputs(
 
     companion object {
         /** The outputs that a result is made of. A graph may have more. */
-        val REQUIRED = listOf(
+        fun required(formatVersion: Int) = listOf(
             "probabilities", "entropy", "aleatoric", "epistemic", "label", "decision", "reasons", "prediction_set",
             "heatmap",
-        )
+        ) + listOfNotNull("concern".takeIf { formatVersion > 1 })
     }
 }

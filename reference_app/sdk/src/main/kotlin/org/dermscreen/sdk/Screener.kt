@@ -60,7 +60,7 @@ public class Screener private constructor(
             val (canvas, resizeTime) = measureTimedValue { pixels.resizedTo(bundle.canvasWidth, bundle.canvasHeight) }
             val (outputs, graphTime) = measureTimedValue { graph.run(canvas) }
             Trace(
-                result = outputs.toResult(isTooSmall = minOf(pixels.width, pixels.height) < bundle.minSide),
+                result = outputs.toResult(crop ?: Crop(0, 0, pixels.width, pixels.height)),
                 width = pixels.width,
                 height = pixels.height,
                 pixelsSha256 = digest(pixels),
@@ -79,31 +79,34 @@ public class Screener private constructor(
          *
          * @param threads How many threads run the model, or 0 for ExecuTorch's choice. The process has one pool,
          * so while another screener is open, its count stays in force.
-         * @throws BundleException if the bundle is unreadable, damaged or unsupported, or fails its self-test.
+         * @param key If given, a bundle that is not signed with it is refused before any of it is parsed or run.
+         * @throws BundleException if the bundle is unreadable, damaged, unsupported or untrusted,
+         * or fails its self-test.
          * @throws ModelException if ExecuTorch can't run on this device.
          */
         @JvmStatic
         @JvmOverloads
         @Throws(ScreenerException::class)
-        public fun open(file: File, threads: Int = 0): Screener = readingBundle(file.path) { load(file, threads) }
+        public fun open(file: File, threads: Int = 0, key: BundleKey? = null): Screener =
+            readingBundle(file.path) { load(file, threads, key) }
 
         /** Opens a bundle from a [stream], which the caller closes. Otherwise like opening a file. */
         @JvmStatic
         @JvmOverloads
         @Throws(ScreenerException::class)
-        public fun open(stream: InputStream, threads: Int = 0): Screener =
-            readingBundle("The bundle") { withCopyOf(stream) { load(it, threads) } }
+        public fun open(stream: InputStream, threads: Int = 0, key: BundleKey? = null): Screener =
+            readingBundle("The bundle") { withCopyOf(stream) { load(it, threads, key) } }
 
         /** Opens the bundle with this [name] in the app's assets. Otherwise like opening a file. */
         @JvmStatic
         @JvmOverloads
         @Throws(ScreenerException::class)
-        public fun openAsset(context: Context, name: String, threads: Int = 0): Screener =
+        public fun openAsset(context: Context, name: String, threads: Int = 0, key: BundleKey? = null): Screener =
             readingBundle("The asset $name") {
-                context.assets.open(name).use { stream -> withCopyOf(stream) { load(it, threads) } }
+                context.assets.open(name).use { stream -> withCopyOf(stream) { load(it, threads, key) } }
             }
 
-        private fun load(file: File, threads: Int): Screener = Bundle.open(file).use { bundle ->
+        private fun load(file: File, threads: Int, key: BundleKey?): Screener = Bundle.open(file, key).use { bundle ->
             val info = bundle.info()
             bundle.withModelFile { model ->
                 val screener = Screener(info, Graph.load(model, bundle.manifest, threads))

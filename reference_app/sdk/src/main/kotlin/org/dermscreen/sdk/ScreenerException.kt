@@ -21,6 +21,9 @@ public class BundleException(public val problem: Problem, message: String, cause
 
         /** It is intact, but this device does not give the answers that the desktop gave. */
         SELF_TEST_FAILED,
+
+        /** It was opened with a [BundleKey], and is not signed with that key. */
+        UNTRUSTED,
     }
 }
 

@@ -1,5 +1,11 @@
 package org.dermscreen.sdk
 
+import kotlinx.serialization.json.JsonArray
+import kotlinx.serialization.json.JsonObject
+import kotlinx.serialization.json.JsonPrimitive
+import kotlinx.serialization.json.buildJsonObject
+import kotlinx.serialization.json.put
+
 /**
  * The answer for one photo, with the names that the desktop's JSON uses.
  *
@@ -7,6 +13,8 @@ package org.dermscreen.sdk
  * @property probabilities Calibrated, by [Label.label], in the bundle's order. Never show them after a retake.
  * @property entropy In nats: the sum of [aleatoric] and [epistemic].
  * @property predictionSet The [Label.label]s that can't be ruled out.
+ * @property concern The calibrated probability of any serious class.
+ * @property crop The part of the upright photo that was screened.
  */
 public data class ScreeningResult(
     val model: String,
@@ -17,7 +25,11 @@ public data class ScreeningResult(
     val epistemic: Float,
     val predictionSet: List<String>,
     val heatmap: Heatmap,
-) {
+    override val concern: Float,
+    val crop: Crop,
+) : Answer {
+    override val kind: Decision.Kind get() = decision.kind
+
     /** The top class, or null on a retake. */
     val label: Label?
         get() = when (decision) {
@@ -38,8 +50,28 @@ public data class ScreeningResult(
         }
 
     /** True only for an accepted benign label: the one result that may be shown as good news. */
-    val isCleared: Boolean get() = decision is Decision.Accept && risk == Risk.BENIGN
+    override val isCleared: Boolean get() = decision is Decision.Accept && risk == Risk.BENIGN
+
+    /** Returns the object that `toolkit predict --json` prints for a photo named [image]. */
+    public fun toJson(image: String): String = buildJsonObject {
+        put("image", image)
+        put("decision", decision.code)
+        put("model", model)
+        put("reasons", JsonArray(reasons.map { JsonPrimitive(it.code) }))
+        put("label", label?.label)
+        put("risk", risk?.code)
+        put("probabilities", JsonObject(probabilities.mapValues { jsonNumber(it.value) }))
+        put("concern", jsonNumber(concern))
+        put("entropy", jsonNumber(entropy))
+        put("aleatoric", jsonNumber(aleatoric))
+        put("epistemic", jsonNumber(epistemic))
+        put("prediction_set", JsonArray(predictionSet.map(::JsonPrimitive)))
+        put("crop", JsonArray(crop.run { listOf(left, top, left + width, top + height) }.map(::JsonPrimitive)))
+    }.toString()
 }
+
+/** JSON has no NaN or infinity. */
+private fun jsonNumber(value: Float) = JsonPrimitive(value.takeIf { it.isFinite() })
 
 /** Where the model looked: a coarse grid over the whole screened frame, with [values] from 0 to 1, row by row. */
 public data class Heatmap(val width: Int, val height: Int, val values: List<Float>) {

@@ -91,13 +91,22 @@ class BundleTest {
 
     @Test
     fun `the version is checked before anything else`() {
-        assertRefused(UNSUPPORTED, "format version 2", mapOf(MANIFEST to """{"format_version": 2}""".toByteArray()))
+        assertRefused(UNSUPPORTED, "format version 3", mapOf(MANIFEST to """{"format_version": 3}""".toByteArray()))
     }
 
     @Test
     fun `another target or an unknown reason is unsupported`() {
         assertRefused(UNSUPPORTED, "coreml", exportedMembers.withKey(MANIFEST, "target", "\"coreml\"").resealed())
         assertRefused(UNSUPPORTED, "glare", exportedMembers.withKey(MANIFEST, "reasons", """["glare"]""").resealed())
+    }
+
+    @Test
+    fun `format 2 must have a concern, and a date must be one`() {
+        val outputs = exportedMembers.json(MANIFEST).getValue("outputs").toString().replace("concern", "other")
+        val lacking = exportedMembers.withKey(MANIFEST, "format_version", "2").withKey(MANIFEST, "outputs", outputs)
+
+        assertRefused(DAMAGED, "concern", lacking.resealed())
+        assertRefused(DAMAGED, "date", exportedMembers.withKey(MANIFEST, "created", "\"1/2/2027\"").resealed())
     }
 
     @Test

@@ -21,6 +21,9 @@ class FormatsTest {
 
                 assertEquals("$bundle", released.bundle.labels.map { it.label }, result.probabilities.keys.toList())
                 assertEquals("$bundle", 1f, result.probabilities.values.sum(), 1e-4f)
+                val benign = released.bundle.labels.filter { it.risk == Risk.BENIGN }.map { it.label }
+                val rest = 1 - benign.map(result.probabilities::getValue).sum()
+                assertEquals("$bundle", rest, result.concern, 1e-4f)
             }
         }
     }

@@ -2,6 +2,7 @@ package org.dermscreen.sdk
 
 import android.graphics.Bitmap
 import android.graphics.Color
+import kotlinx.serialization.json.Json
 import org.junit.Assert.assertEquals
 import org.junit.Assert.assertFalse
 import org.junit.Assert.assertNull
@@ -39,6 +40,29 @@ class ScreenerTest {
     }
 
     @Test
+    fun `a result is given as the desktop's JSON`() {
+        val result = ScreeningResult(
+            model = "3f9a1c07be42",
+            decision = Decision.Refer(Label("nv", "Nevus", Risk.BENIGN), listOf(Reason.HIGH_ENTROPY)),
+            probabilities = mapOf("mel" to 0.25f, "nv" to 0.75f),
+            entropy = 0.5f,
+            aleatoric = 0.4f,
+            epistemic = Float.NaN,
+            predictionSet = listOf("nv"),
+            heatmap = Heatmap(1, 1, listOf(0f)),
+            concern = 0.25f,
+            crop = Crop(10, 20, 300, 400),
+        )
+        val expected = """{
+            "image": "a \"b\".jpg", "decision": "refer", "model": "3f9a1c07be42", "reasons": ["high_entropy"],
+            "label": "nv", "risk": "benign", "probabilities": {"mel": 0.25, "nv": 0.75}, "concern": 0.25,
+            "entropy": 0.5, "aleatoric": 0.4, "epistemic": null, "prediction_set": ["nv"], "crop": [10, 20, 310, 420]
+        }"""
+
+        assertEquals(Json.parseToJsonElement(expected), Json.parseToJsonElement(result.toJson("a \"b\".jpg")))
+    }
+
+    @Test
     fun `a black picture is a retake, with no label`() {
         val result = screener.screen(Photo.of(picture(300, 300) { _, _ -> Color.BLACK }))
 
@@ -68,7 +92,7 @@ class ScreenerTest {
             val crop = Crop(left, top, random.nextInt(1..500 - left), random.nextInt(1..400 - top))
             val cropped = Bitmap.createBitmap(whole, crop.left, crop.top, crop.width, crop.height)
 
-            assertEquals(screener.screen(Photo.of(cropped)), screener.screen(photo, crop))
+            assertEquals(screener.screen(Photo.of(cropped)).copy(crop = crop), screener.screen(photo, crop))
         }
     }
 

@@ -4,6 +4,7 @@ import kotlinx.serialization.SerialName
 import kotlinx.serialization.Serializable
 import org.dermscreen.sdk.BundleException.Problem.DAMAGED
 import org.dermscreen.sdk.BundleException.Problem.UNSUPPORTED
+import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.Estimate
 import org.dermscreen.sdk.Label
 import org.dermscreen.sdk.Outputs
@@ -12,6 +13,9 @@ import org.dermscreen.sdk.Reason
 /** The keys of `manifest.json` that the SDK reads. docs/bundle-format.md describes them. */
 @Serializable
 internal data class Manifest(
+    @SerialName("format_version") val formatVersion: Int,
+    val name: String? = null,
+    val created: String? = null,
     val model: String,
     val target: String,
     val precision: String,
@@ -36,9 +40,8 @@ internal data class Manifest(
         refuseUnless(target == "executorch", UNSUPPORTED) { "it was exported for $target" }
         val unknown = (reasons - Reason.entries.map { it.code }.toSet()) + (decisions - DECISIONS)
         refuseUnless(unknown.isEmpty(), UNSUPPORTED) { "it can answer $unknown, which this SDK doesn't know" }
-        refuseUnless(outputs.containsAll(Outputs.REQUIRED), DAMAGED) {
-            "it lacks ${Outputs.REQUIRED - outputs.toSet()}"
-        }
+        val missing = Outputs.required(formatVersion) - outputs.toSet()
+        refuseUnless(missing.isEmpty(), DAMAGED) { "it lacks $missing" }
         refuseUnless(labels.distinctBy { it.label } == labels, DAMAGED) { "it repeats a label" }
         refuseUnless(canvas.width in CANVAS_SIDES && canvas.height in CANVAS_SIDES, DAMAGED) {
             "its canvas is ${canvas.width} x ${canvas.height}, and each side must be in $CANVAS_SIDES"
@@ -46,8 +49,8 @@ internal data class Manifest(
     }
 
     companion object {
-        const val FORMAT_VERSION = 1
-        private val DECISIONS = setOf("accept", "refer", "retake")
+        val FORMAT_VERSIONS = 1..2
+        private val DECISIONS = Decision.Kind.entries.map { it.code }.toSet()
         private val CANVAS_SIDES = 1..2048
     }
 }

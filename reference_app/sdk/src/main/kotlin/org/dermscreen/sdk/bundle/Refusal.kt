@@ -27,6 +27,7 @@ private fun explained(name: String, problem: Problem, cause: Exception): BundleE
         Problem.TOO_LARGE -> "is too large" to "Use a bundle made by mobile-export, with a smaller model if need be."
         Problem.UNSUPPORTED -> "is not for this SDK" to "Use this release's mobile-export --target executorch."
         Problem.SELF_TEST_FAILED -> "fails its self-test" to "Don't screen with it here: check it with conformance run."
+        Problem.UNTRUSTED -> "is not trusted" to "Use a bundle that mobile-export --sign signed with the right key."
     }
     return BundleException(problem, "$name $verdict: ${cause.message}. $nextStep", cause)
 }
