@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from toolkit.data.dataset import Columns, DataSource
+from toolkit.data.dataset import Columns, DataSource, Role
 from toolkit.labels import fold
 
 
@@ -20,6 +20,7 @@ class Reading:
     label_map: Mapping[str, str]
     image_folder: Path | None
     only_listed: bool
+    image_type: str | None
 
     def source(self, paths: Sequence[Path]) -> DataSource:
         return DataSource(
@@ -28,6 +29,7 @@ class Reading:
             label_map=dict(self.label_map),
             image_folder=self.image_folder,
             only_listed=self.only_listed,
+            image_type=self.image_type,
         )
 
 
@@ -45,19 +47,34 @@ def _label_map(
     return label_map
 
 
+def _one_header(
+    _context: click.Context, _option: click.Parameter, headers: Sequence[str]
+) -> str | None:
+    if len(set(headers)) > 1:
+        raise click.BadParameter(f"Name one column, not {' and '.join(headers)}.")
+    return headers[0] if headers else None
+
+
+def _column_option(role: str, text: str, *, repeats: bool = False) -> Callable[..., object]:
+    callback = None if repeats else _one_header
+    return click.option(
+        f"--{role}-column", metavar="HEADER", multiple=True, callback=callback, help=text
+    )
+
+
 _OPTIONS = (
-    *(
-        click.option(
-            f"--{role}-column", metavar="HEADER", help=f"The table's column for the {role}."
-        )
-        for role in Columns.model_fields
-    ),
+    _column_option("image", "The table's column of images. Repeat for several.", repeats=True),
+    _column_option("label", "Its column of labels, or repeated, each class's.", repeats=True),
+    _column_option("lesion", "Its column of lesion ids, or none."),
+    _column_option("patient", "Its column of patient ids, or none."),
+    _column_option("split", "Its column of splits, or none to ignore any given split."),
+    _column_option("trait", "A further column to break results down by.", repeats=True),
     click.option(
         "--map-label",
         metavar="OLD=NEW",
         multiple=True,
         callback=_label_map,
-        help="Count the label OLD as the class NEW.",
+        help="Count the label OLD as the class NEW. OLD=none leaves it out.",
     ),
     click.option(
         "--image-folder",
@@ -66,6 +83,11 @@ _OPTIONS = (
         help="Where the images are, if not with their table.",
     ),
     click.option("--only-listed", is_flag=True, help="Leave out images that have no row."),
+    click.option(
+        "--image-type",
+        metavar="WORD",
+        help="Read the images whose image_type has this word, or all, instead of dermoscopy.",
+    ),
 )
 
 
@@ -74,11 +96,13 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathered(**arguments: Any) -> None:  # noqa: ANN401
+        roles: dict[str, Any] = {role: arguments.pop(f"{role}_column") or None for role in Role}
         reading = Reading(
-            Columns(**{role: arguments.pop(f"{role}_column") for role in Columns.model_fields}),
+            Columns(**roles, traits=arguments.pop("trait_column")),
             arguments.pop("map_label"),
             arguments.pop("image_folder"),
             arguments.pop("only_listed"),
+            arguments.pop("image_type"),
         )
         command(reading=reading, **arguments)
 

@@ -10,6 +10,7 @@ import click
 
 from toolkit.cli.data_options import Reading, reading_options
 from toolkit.errors import CheckError
+from toolkit.text import printable
 
 if TYPE_CHECKING:
     from toolkit.workflows.inspect import Inspection
@@ -36,8 +37,8 @@ def inspect(data: tuple[Path, ...], as_json: bool, reading: Reading) -> None:
 def _lines(found: "Inspection") -> Iterator[str]:
     facts = {
         "Layout": found.layout + (" (synthetic)" if found.synthetic else ""),
-        "Licence": found.licence,
-        "Credit": found.credit,
+        "Licence": found.licence and printable(found.licence),
+        "Credit": found.credit and printable(found.credit),
         "Images": f"{found.images}, in {found.groups} groups that no split may divide",
         "Lesions": found.lesions,
         "Patients": found.patients,
@@ -51,7 +52,7 @@ def _lines(found: "Inspection") -> Iterator[str]:
             f"{label:<{width}} {count:>7}  {found.risks[label]}"
             for label, count in found.classes.items()
         ],
-        "Identical pictures": [", ".join(images) for images in found.duplicates],
+        "Identical pictures": [printable(", ".join(images)) for images in found.duplicates],
         "Notes": found.notes,
         "Problems": found.problems,
     }

@@ -17,6 +17,7 @@ from toolkit.data.public_ids import SAME_LESION_PAIRS
 from toolkit.errors import InputError, bullets
 from toolkit.pictures.decode import UnreadablePictureError
 from toolkit.progress import track
+from toolkit.text import printable
 
 _ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)
 _PAD_UFES_20_IMAGE = re.compile(r"PAT_\d+_\d+_\d+", re.IGNORECASE)
@@ -82,6 +83,8 @@ def sound_cases(dataset: Dataset, canvas: int) -> Checked:
             f"The data has problems:\n{bullets(checked.problems)}\n"
             "Mend or remove these. `toolkit inspect` lists them all."
         )
+    if not checked.cases:
+        raise InputError("No image of the data has a diagnosis. Add some, or see --map-label.")
     return checked
 
 
@@ -115,7 +118,8 @@ def check_cases(dataset: Dataset, canvas: int) -> Checked:
         else:
             problems.append(f"One picture has different labels: {cited}")
     cases = [case for case in cases if case.picture.digest not in disputed]
-    return Checked(cases, (*problems, *_leaks(cases)), tuple(disputed.values()))
+    problems += _leaks(cases)
+    return Checked(cases, tuple(map(printable, problems)), tuple(disputed.values()))
 
 
 def data_hash(cases: Iterable[Case]) -> str:

@@ -1,6 +1,6 @@
 """What every layout is read into."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +8,9 @@ from pathlib import Path
 from pydantic import Field
 
 from toolkit.frozen import Frozen
+
+NONE = "none"
+"""As a header, says that there is no such column. As a class, that a label is no diagnosis."""
 
 
 class Split(StrEnum):
@@ -25,16 +28,44 @@ class Trait(StrEnum):
     SOURCE = "source"
     CONFIRMATION = "confirmation"
     SKIN_TYPE = "skin_type"
+    SKIN_TONE = "skin_tone"
+
+
+class Role(StrEnum):
+    """What a table's column holds."""
+
+    IMAGE = "image"
+    LABEL = "label"
+    LESION = "lesion"
+    PATIENT = "patient"
+    SPLIT = "split"
 
 
 class Columns(Frozen):
-    """The headers of a table's columns, where the user names them."""
+    """The headers of a table's columns, where the user names them. "none" says there is none."""
 
-    image: str | None = None
-    label: str | None = None
+    image: str | tuple[str, ...] | None = None
+    """Several, if each row is a lesion with several photos."""
+    label: str | tuple[str, ...] | None = None
+    """Several, if each class has a column in which its rows are marked."""
     lesion: str | None = None
     patient: str | None = None
     split: str | None = None
+    traits: tuple[str, ...] = ()
+    """Further columns to break results down by."""
+
+    def headers(self, role: Role) -> tuple[str, ...]:
+        given: str | tuple[str, ...] | None = getattr(self, role)
+        return (given,) if isinstance(given, str) else given or ()
+
+    def lacks(self, role: Role) -> bool:
+        """Whether it says that no column has `role`."""
+        return [header.casefold() for header in self.headers(role)] == [NONE]
+
+    def named(self) -> dict[str, str]:
+        """Return each header that is named, with its role or else "trait"."""
+        roles = {x: role.value for role in Role if not self.lacks(role) for x in self.headers(role)}
+        return dict.fromkeys(self.traits, "trait") | roles
 
 
 class DataSource(Frozen):
@@ -49,6 +80,8 @@ class DataSource(Frozen):
     """Where the images are, if not with their table."""
     only_listed: bool = False
     """Whether an image without a row is left out, rather than a problem."""
+    image_type: str | None = None
+    """Where a table gives each image's type: a word of the type to read in place of dermoscopy."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +96,8 @@ class Sample:
     mask: Path | None = None
     split: Split | None = None
     """Set where the data set comes with its own split."""
-    traits: Mapping[Trait, str] = field(default_factory=dict)
+    traits: Mapping[str, str] = field(default_factory=dict)
+    """By `Trait`, or by the header of a column that the user named as one."""
     links: frozenset[str] = frozenset()
     """Further ties, from a second row for this image or a list of duplicates."""
     published: bool = False
@@ -90,3 +124,7 @@ class Dataset:
     synthetic: bool = False
     notes: tuple[str, ...] = ()
     """Facts that the user may want to know, and that stop nothing."""
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The headers that were taken for each role and trait."""
+    undiagnosed: tuple[Sample, ...] = ()
+    """The images that have no diagnosis, and so are not among `samples`. Their label is empty."""

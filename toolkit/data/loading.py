@@ -1,7 +1,7 @@
 """The one way in which every command gets its labelled images."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -56,13 +56,18 @@ def load_data(data: DataLike, canvas: int) -> LabelledData:
     """Read `data`, say what was chosen in it, and cache its pictures at the size `canvas`."""
     source = as_source(data)
     dataset = read_dataset(source)
+    _say_once(dataset.notes)
     cases, _, notes = sound_cases(dataset, canvas)
-    # torchrun numbers its processes, all of which read the data.
-    if os.environ.get("RANK", "0") == "0":
-        for note in (*dataset.notes, *notes):
-            say(note)
+    _say_once(notes)
     absolute = {
         "paths": tuple(path.resolve() for path in source.paths),
         "image_folder": source.image_folder and source.image_folder.resolve(),
     }
     return LabelledData(source.model_copy(update=absolute), dataset, cases)
+
+
+def _say_once(notes: Iterable[str]) -> None:
+    # Every process of torchrun reads the data.
+    if os.environ.get("RANK", "0") == "0":
+        for note in notes:
+            say(note)

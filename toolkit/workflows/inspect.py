@@ -20,7 +20,11 @@ class Inspection:
     """What was found. The counts are of labelled images that decode."""
 
     layout: str
+    columns: dict[str, str]
+    """Each role or trait, and the header that was taken for it. Several are joined by commas."""
     images: int
+    undiagnosed: int
+    """Further images, which are left out for having no diagnosis."""
     groups: int
     """Sets of images connected through a patient, a lesion or an identical picture."""
     lesions: int
@@ -53,7 +57,9 @@ def inspect(data: DataLike) -> Inspection:
         copies[case.picture.digest].append(case.sample.image)
     return Inspection(
         layout=dataset.layout,
+        columns={role: ", ".join(headers) for role, headers in dataset.columns.items()},
         images=len(cases),
+        undiagnosed=len(dataset.undiagnosed),
         groups=len({case.group for case in cases}),
         lesions=len({sample.lesion.upper() for sample in samples if sample.lesion}),
         patients=len({sample.patient.upper() for sample in samples if sample.patient}),
@@ -66,7 +72,6 @@ def inspect(data: DataLike) -> Inspection:
         notes=(
             *dataset.notes,
             *picture_notes,
-            *_cautions(cases, risks),
             *([] if problems else _obstacles(cases)),
         ),
         licence=dataset.licence,
@@ -77,21 +82,6 @@ def inspect(data: DataLike) -> Inspection:
 
 def _counts(names: Iterable[str]) -> dict[str, int]:
     return dict(sorted(Counter(names).items()))
-
-
-def _cautions(cases: Sequence[Case], risks: dict[str, Risk]) -> list[str]:
-    notes = []
-    if unidentified := sum(not (case.sample.lesion or case.sample.patient) for case in cases):
-        notes.append(
-            f"{unidentified} of {len(cases)} images have no lesion or patient id, "
-            "so leakage between splits can't be ruled out."
-        )
-    if unknown := [label for label, risk in risks.items() if risk is Risk.UNKNOWN]:
-        notes.append(
-            f"The risk of {', '.join(unknown)} is unknown, and counts as serious "
-            "unless the recipe gives it."
-        )
-    return notes
 
 
 def _obstacles(cases: Sequence[Case]) -> list[str]:

@@ -17,7 +17,12 @@ def test_json_gives_images_groups_classes_and_duplicates(put, tmp_path):
     assert (result.exit_code, found["images"], found["groups"]) == (0, 4, 3)
     assert found["classes"] == {"mel": 1, "nv": 2, "other": 1}
     assert found["duplicates"] == [["c", "d"]]
-    for words in ("leakage", "risk of other is unknown", "too small to split"):
+    for words in (
+        "leakage",
+        "risk of other is unknown",
+        "--map-label other=CLASS",
+        "too small to split",
+    ):
         assert any(words in note for note in found["notes"])
 
 
@@ -40,6 +45,15 @@ def test_the_reading_options_reach_the_reader(put, tmp_path):
     )
     found = json.loads(result.stdout)
     assert (found["classes"], found["groups"], found["problems"]) == ({"mel": 1, "nv": 1}, 1, [])
+    assert found["columns"] == {"image": "Bild", "label": "Befund", "patient": "Akte"}
+
+
+def test_a_repeated_column_option_is_never_dropped(put, tmp_path):
+    put("a.jpg", "b.jpg", texts={"t.csv": "A,B,dx,C,D\na,b,nv,1,2\n"})
+    images = ("--image-column", "A", "--image-column", "B")
+    found = json.loads(inspect(tmp_path, "--json", *images, "--trait-column", "D").stdout)
+    assert (found["images"], found["lesions"], found["columns"]["D"]) == (2, 1, "D")
+    assert inspect(tmp_path, *images, "--lesion-column", "C", "--lesion-column", "D").exit_code == 2
 
 
 def test_wrong_input_exits_with_2(tmp_path):

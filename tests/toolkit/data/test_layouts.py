@@ -1,6 +1,10 @@
+import os
 from collections import Counter
+from pathlib import Path
 
+import openpyxl
 import pytest
+from PIL import Image
 
 from toolkit.data.cases import load_cases
 from toolkit.data.dataset import DataSource, Split, Trait
@@ -62,7 +66,7 @@ def test_ham10000_from_kaggle_counts_its_second_copy_once(put, read):
     put(texts={"HAM10000_metadata.csv": HAM, "hmnist_8_8_L.csv": "pixel0000,label\n172,2\n"})
     dataset = read()
     assert labels(dataset) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec"}
-    assert dataset.notes[1].endswith("hmnist_8_8_L.csv is not used.")
+    assert any(note.endswith("hmnist_8_8_L.csv is not used.") for note in dataset.notes)
 
 
 @pytest.mark.parametrize("unscored", [(), ("ISIC_0035068.jpg",)])
@@ -73,7 +77,7 @@ def test_ham10000_with_dataverses_test_set_leaves_out_its_unscored_image(put, re
     dataset = read()
     assert (dataset.layout, dataset.problems) == ("HAM10000", ())
     assert [sample.split for sample in dataset.samples] == [None, None, Split.TEST]
-    assert "ISIC_0035068 is left out" in dataset.notes[0]
+    assert any("ISIC_0035068 is left out" in note for note in dataset.notes)
 
 
 def test_a_clinics_table_with_ham10000s_columns_is_its_own(put, read):
@@ -110,7 +114,7 @@ def test_isic_2018_takes_lesions_and_splits_from_its_other_tables(put, read):
 
 @pytest.mark.parametrize(
     ("cells", "cause"),
-    [("1,1,0", "different labels: MEL and NV"), ("0,0,0", "no label"), ("0.7,0.3,0", "not 0 or 1")],
+    [("1,1,0", "different labels: MEL and NV"), ("0.7,0.3,0", "not 0 or 1")],
 )
 def test_a_row_that_is_not_one_hot_is_a_problem(put, read, cells, cause):
     put("a.jpg", texts={"t.csv": f"{ISIC_2018}a,{cells},0,0,0,0\n"})
@@ -199,6 +203,93 @@ def test_ph2(put, read, tmp_path):
     assert (dataset.layout, dataset.samples[0].mask.name) == ("PH2", "IMD003_lesion.bmp")
 
 
+def test_ph2s_workbook_has_a_column_for_each_class(put, read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        ["Image Name", "Histological Diagnosis", "Clinical Diagnosis", None, None, "Colors"],
+        [None, None, "Common Nevus", "Atypical Nevus", "Melanoma", "White"],
+        ["IMD003", None, "X", None, None, "X"],
+        ["IMD004", "Dysplastic Nevus", None, "X"],
+        ["IMD005", "Lentigo Maligna", None, None, "X", "X"],
+    ):
+        book.active.append(row)
+    for cells in ("A1:A2", "B1:B2", "C1:E1"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "PH2_dataset.xlsx")
+    put("IMD003.bmp", "IMD004.bmp", "IMD005.bmp")
+    assert labels(read()) == {"IMD003": "nv", "IMD004": "Atypical Nevus", "IMD005": "mel"}
+
+
+def test_isic_2016_has_no_header(put, read):
+    texts = {
+        "ISBI2016_Part3_Training_GroundTruth.csv": "ISIC_0000000,benign\nISIC_0000002,malignant",
+        "ISBI2016_ISIC_Part3_Test_GroundTruth.csv": "ISIC_0000003,0.0\nISIC_0000013,1.0\n",
+    }
+    put(*(f"ISIC_00000{number}.jpg" for number in ("00", "02", "03", "13")), texts=texts)
+    dataset = read()
+    assert list(labels(dataset).values()) == ["benign", "malignant"] * 2
+    assert [sample.split for sample in dataset.samples] == ["test", "test", "train", "train"]
+
+
+def test_derm7pt_leaves_out_its_clinical_photos(put, read):
+    table = (
+        "case_num,diagnosis,location,sex,clinic,derm,case_id\n"
+        "1,clark nevus,back,male,NEL/Nel025.JPG,NEL/Nel026.JPG,\n"
+        "2,melanoma (0.76 to 1.5 mm),back,male,FCl/Fcl067.jpg,FCl/Fcl068.jpg,7\n"
+    )
+    put("images/NEL/NEL025.JPG", "images/NEL/NEL026.JPG", texts={"meta/meta.csv": table})
+    put("images/FCL/Fcl067.jpg", "images/FCL/Fcl068.jpg")
+    dataset = read()
+    assert labels(dataset) == {"NEL026": "nv", "Fcl068": "mel"}
+    assert dataset.samples[0].traits == {"site": "back", "sex": "male"}
+
+
+@pytest.mark.parametrize("path", [".", "MILK10k_Training_GroundTruth.csv"])
+def test_milk10k_gives_its_dermoscopy_or_on_request_its_close_ups(put, read, path):
+    texts = {
+        "MILK10k_Training_GroundTruth.csv": (
+            "lesion_id,AKIEC,BCC,BEN_OTH,BKL,DF,INF,MAL_OTH,MEL,NV,SCCKA,VASC\n"
+            "IL_1,0.0,0.0,0.0,0.0,0.0,0.0,0.0,0.0,0.0,1.0,0.0\n"
+        ),
+        "MILK10k_Training_Metadata.csv": (
+            "lesion_id,image_type,isic_id,skin_tone_class\n"
+            "IL_1,clinical: close-up,ISIC_0000001,0\nIL_1,dermoscopic,ISIC_0000002,0\n"
+        ),
+    }
+    put("Input/IL_1/ISIC_0000001.jpg", "Input/IL_1/ISIC_0000002.jpg", texts=texts)
+    (sample,) = read(path).samples
+    assert (sample.image, sample.lesion, sample.traits) == (
+        "ISIC_0000002",
+        "IL_1",
+        {"skin_tone": "0"},
+    )
+    assert labels(read(path, image_type="close-up")) == {"ISIC_0000001": "scc"}
+
+
+def test_the_archives_other_image_types_do_not_pass_as_dermoscopy(put, read):
+    types = ("dermoscopic", "", "clinical: overview", "TBP tile: close-up", "RCM: mosaic")
+    rows = [f"ISIC_000000{number},Benign,{kind}\n" for number, kind in enumerate(types)]
+    put(*(f"ISIC_000000{number}.jpg" for number in range(5)))
+    put(texts={"metadata.csv": "isic_id,diagnosis_1,image_type\n" + "".join(rows)})
+    assert list(labels(read())) == ["ISIC_0000000", "ISIC_0000001"]
+    put(texts={"metadata.csv": "isic_id,diagnosis_1,image_type\n" + "".join(rows[2:])})
+    with pytest.raises(InputError, match="--image-type"):
+        read()
+
+
+@pytest.mark.parametrize("classes", [("melanoma", "Other"), ("A", "B")])
+def test_roboflows_tables_have_a_column_for_each_class(put, read, classes):
+    header = f"filename, {', '.join(classes)}\n"
+    texts = {
+        "train/_classes.csv": header + "1.jpg, 1, 0\n2.jpg, 0, 1\n",
+        "valid/_classes.csv": header + "1.jpg, 1, 0\n",
+    }
+    put("train/1.jpg", "train/2.jpg", "valid/1.jpg", texts=texts)
+    dataset = read(label_map={classes[0]: "first"})
+    assert labels(dataset) == {"train/1.jpg": "first", "2": classes[1], "valid/1.jpg": "first"}
+    assert [sample.split for sample in dataset.samples] == ["train", "train", "val"]
+
+
 def test_pad_ufes_20_tells_one_lesion_id_under_two_patients_apart(put, read):
     table = (
         "patient_id,lesion_id,fitspatrick,diagnostic,img_id\n"
@@ -212,11 +303,11 @@ def test_pad_ufes_20_tells_one_lesion_id_under_two_patients_apart(put, read):
 
 @pytest.mark.parametrize("wrapper", ["", "images/"])
 def test_class_folders_keep_their_names(put, read, wrapper):
-    put(*(wrapper + name for name in ("Melanoma/1.jpg", "Melanoma in situ/1.jpg", "NA/x/2.jpg")))
+    put(*(wrapper + name for name in ("Melanoma/1.jpg", "Melanoma in situ/1.jpg", "odd/x/2.jpg")))
     assert labels(read()) == {
         f"{wrapper}Melanoma/1.jpg": "Melanoma",
         f"{wrapper}Melanoma in situ/1.jpg": "Melanoma in situ",
-        "2": "NA",
+        "2": "odd",
     }
 
 
@@ -230,6 +321,44 @@ def test_class_folders_under_splits(put, read):
     }
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "splits"),
+    [
+        ("train_dir", "val_dir", {"train", "val"}),
+        ("2023", "2024", {None}),
+        ("Leeds/spring", "York", {None}),
+        (".", "2024", {None}),
+    ],
+)
+def test_folders_above_the_classes_are_passed_through(put, read, first, second, splits):
+    put(f"{first}/melanoma/a.jpg", f"{first}/odd/b.jpg", f"{second}/nevus/P1/c.jpg")
+    dataset = read()
+    assert labels(dataset) == {"a": "melanoma", "b": "odd", "c": "nevus"}
+    assert {sample.split for sample in dataset.samples} == splits
+
+
+def test_a_folder_of_masks_is_told_from_photos_of_face_masks(put, read, tmp_path):
+    put("melanoma/face masks/a.jpg", "nevus/a.jpg", "nevus/b.jpg", "cropped masks/b.png")
+    Image.new("RGB", (8, 8), "white").save(tmp_path / "cropped masks/b.png")
+    Image.effect_noise((8, 8), 50).convert("RGB").point([*range(256), *[0] * 512]).save(
+        tmp_path / "melanoma/face masks/a.jpg"
+    )
+    assert [(s.label, bool(s.mask)) for s in read().samples] == [
+        ("melanoma", False),
+        ("nevus", False),
+        ("nevus", True),
+    ]
+
+
+def test_each_patients_folder_may_reuse_file_names(put, read):
+    texts = {
+        "labels.csv": "image,dx\nP1/1.jpg,mel\nD:\\clinic\\P2\\1.jpg,nv\n",
+        "ids.csv": "image,patient\nP1/1.jpg,A\nP2/1.jpg,B\n",
+    }
+    put("P1/1.jpg", "P2/1.jpg", texts=texts)
+    assert [(s.image, s.patient) for s in read().samples] == [("P1/1.jpg", "A"), ("P2/1.jpg", "B")]
+
+
 def test_class_folders_take_ids_from_a_table_without_labels(put, read):
     put("mel/a.jpg", "nv/b.jpg", texts={"ids.csv": "file,patient\na.jpg,P1\nb.jpg,P1\n"})
     assert [(s.label, s.patient) for s in read().samples] == [("mel", "P1"), ("nv", "P1")]
@@ -241,8 +370,9 @@ def test_an_image_beside_the_class_folders_is_a_problem(put, read):
     assert "loose.jpg: it lies in no class folder" in problem
 
 
-def test_a_class_folder_inside_one_of_the_opposite_risk_is_a_problem(put, read):
-    put("benign/AK/a.jpg", "benign/melanoma/b.jpg", "malignant/melanoma/c.jpg")
+@pytest.mark.parametrize("inner", ["melanoma", "turned out melanoma", "possible BCC"])
+def test_a_class_folder_inside_one_of_the_opposite_risk_is_a_problem(put, read, inner):
+    put("benign/AK/a.jpg", f"benign/{inner}/b.jpg", "malignant/melanoma/c.jpg")
     (problem,) = read().problems
     assert "b.jpg: its folders name both" in problem
 
@@ -336,3 +466,14 @@ def test_real_challenge_tables_are_read_whole(real_data, tmp_path, table, layout
         (tmp_path / f"{name}.jpg").touch()
     dataset = read_dataset(DataSource(paths=[path], image_folder=tmp_path))
     assert (dataset.layout, set(labels(dataset))) == (layout, names)
+
+
+@pytest.mark.realdata
+def test_milk10k_as_published():
+    if "DERMSCREEN_MORE_DATA" not in os.environ:
+        pytest.skip("DERMSCREEN_MORE_DATA does not name the folder that holds milk10k/")
+    dataset = read_dataset(DataSource(paths=[Path(os.environ["DERMSCREEN_MORE_DATA"], "milk10k")]))
+    counts = Counter(labels(dataset).values())
+    assert (counts.total(), counts["bcc"], counts["mel"], counts["scc"]) == (5240, 2522, 450, 473)
+    assert len({sample.lesion for sample in dataset.samples}) == 5240
+    assert {sample.traits[Trait.SKIN_TONE] for sample in dataset.samples} == set("012345")

@@ -4,8 +4,8 @@ import pytest
 from toolkit.data.dataset import Columns
 from toolkit.errors import InputError
 
-CLEAN = "image,diagnosis,patient_id\n007,mel,01\n008,nv,01\nnée,NA,1\n"
-EXPECTED = [("007", "mel", "01"), ("008", "nv", "01"), ("née", "NA", "1")]
+CLEAN = "image,diagnosis,patient_id\n007,mel,01\n008,nv,01\nnée,1e3,1\n"
+EXPECTED = [("007", "mel", "01"), ("008", "nv", "01"), ("née", "1e3", "1")]
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +37,7 @@ SAVED = {
     "extensions": CLEAN.replace("007", "007.jpg").replace("008", "008.jpg"),
     "paths": CLEAN.replace("007", r"C:\Users\x\photos\007.jpg").replace("008", "./photos/008"),
     "lost zeros": CLEAN.replace("007", "7"),
+    "decimals": CLEAN.replace("007", "7.0").replace(",1\n", ",1.0\n"),
     "accents apart": CLEAN.replace("é", "e\u0301"),
 }
 
@@ -48,13 +49,61 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(put, read, how, path
     assert rows(read(path)) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("t.csv", "cp1252"), ("t.txt", "utf-16"), ("t.csv", "utf-32")]
+)
+def test_excels_encodings_read_like_utf_8(read, tmp_path, name, encoding):
+    (tmp_path / name).write_bytes(CLEAN.replace(",", "\t").encode(encoding))
+    assert rows(read()) == EXPECTED
+
+
+@pytest.mark.parametrize("text", ["", "N/A", "NA", "Not biopsied", "pending"])
+def test_a_row_without_a_diagnosis_is_left_out_and_counted(put, read, text):
+    put(texts={"labels.csv": CLEAN.replace("1e3", text)})
+    dataset = read()
+    assert rows(dataset) == EXPECTED[:2]
+    assert [sample.image for sample in dataset.undiagnosed] == ["née"]
+    assert any("1 images have no diagnosis" in note for note in dataset.notes)
+
+
+def test_the_label_map_says_what_is_a_diagnosis(put, read):
+    put(texts={"labels.csv": CLEAN.replace("nv", "Not biopsied")})
+    dataset = read(label_map={"not biopsied": "benign", "1e3": "none"})
+    assert [label for _, label, _ in rows(dataset)] == ["mel", "benign"]
+
+
+def test_an_escape_character_in_a_label_becomes_text(put, read):
+    put(texts={"labels.csv": CLEAN.replace("1e3", "\x1b[2Jodd")})
+    dataset = read()
+    assert dataset.samples[2].label == r"\x1b[2Jodd"
+    assert all(note.isprintable() for note in dataset.notes)
+
+
+@pytest.mark.parametrize(
+    ("titles", "splits"),
+    [
+        (("Lesions", "Biopsy test results"), [None, None, None]),
+        (("Lesions", "Test set"), [None, None, "test"]),
+        (("Leeds train", "Leeds test"), ["train", "train", "test"]),
+    ],
+)
+def test_a_sheet_is_a_split_only_if_its_name_plainly_says_so(read, tmp_path, titles, splits):
+    book = openpyxl.Workbook()
+    for title, images in zip(titles, (["007", "008"], ["née"]), strict=True):
+        sheet = book.create_sheet(title)
+        for row in (["image", "dx"], *([image, "nv"] for image in images)):
+            sheet.append(row)
+    book.save(tmp_path / "labels.xlsx")
+    assert [sample.split for sample in read().samples] == splits
+
+
 def test_a_workbook_reads_like_the_clean_table(read, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
     sheet = book.create_sheet("Lesions")
     for row in (["Audit"], [], ["Image", "Diagnosis", "Patient"], [7, "mel", "01"], ["008", "nv"]):
         sheet.append(row)
-    sheet.append(["née", "NA", 1])
+    sheet.append(["née", "1e3", 1])
     sheet.merge_cells("C4:C5")
     book.save(tmp_path / "labels.xlsx")
     (tmp_path / "~$labels.xlsx").write_bytes(b"Excel's lock")
@@ -68,7 +117,6 @@ def test_a_workbook_reads_like_the_clean_table(read, tmp_path):
         (CLEAN + "old/007.jpg,mel,01\n", "row 5: there is no image 'old/007.jpg'"),
         (CLEAN + ",nv,2\n", "row 5: no image is named"),
         (CLEAN.replace("008,nv,01\n", ""), "008.JPG: no row names this image"),
-        (CLEAN.replace("nv", ""), "row 3: 008.JPG has no label"),
         (CLEAN.replace("nv", "nevus, or melanoma"), "row 3: it has more cells than the header"),
         (CLEAN + "007,nv,01\n", "007.jpg has different labels: mel in"),
         (CLEAN.replace("patient_id", "lesion_id"), "Lesion 01 has different labels"),
@@ -95,7 +143,7 @@ def test_unlisted_images_are_left_out_only_on_request(put, read):
     put("photos/extra.jpg", texts={"labels.csv": CLEAN})
     dataset = read(only_listed=True)
     assert rows(dataset) == EXPECTED
-    assert "1 images" in dataset.notes[0]
+    assert any("1 images" in note for note in dataset.notes)
 
 
 def test_lesions_numbered_within_each_patient_are_told_apart(put, read):
@@ -115,7 +163,7 @@ def test_unclear_columns_are_refused_until_named(put, read, header, cause, named
     put(texts={"labels.csv": CLEAN.replace("image,diagnosis,patient_id", header)})
     with pytest.raises(InputError, match=cause):
         read()
-    assert [label for _, label, _ in rows(read(columns=named))] == ["mel", "nv", "NA"]
+    assert [label for _, label, _ in rows(read(columns=named))] == ["mel", "nv", "1e3"]
 
 
 @pytest.mark.parametrize(
@@ -136,14 +184,12 @@ def test_a_misspelt_column_option_is_refused(put, read):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("t.csv", CLEAN.encode("cp1252"), "not UTF-8"),
-        ("labels.txt", CLEAN.encode("utf-16"), "not UTF-8"),
         ("t.csv", CLEAN.replace("nv", '"nv').encode(), "row 3 .* stray quotation mark"),
         ("t.csv", b"image,diagnosis\n", "has no rows"),
         ("t.csv", b"image,dx\n" + b"a,b\n" * 500_001, "past the limit"),
         ("t.xlsx", b"not a workbook", "can't be read as a workbook"),
     ],
-    ids=["cp1252", "utf-16", "quote", "no rows", "too long", "no workbook"],
+    ids=["quote", "no rows", "too long", "no workbook"],
 )
 def test_an_unreadable_table_is_refused_with_the_cause(read, tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
@@ -173,4 +219,4 @@ def test_a_backup_deeper_in_the_folder_adds_nothing(put, read):
     dataset = read()
     assert rows(dataset) == EXPECTED
     assert dataset.samples[0].lesion is None
-    assert dataset.notes[0].endswith("labels.csv is not used.")
+    assert any(note.endswith("labels.csv is not used.") for note in dataset.notes)

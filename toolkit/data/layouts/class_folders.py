@@ -1,14 +1,14 @@
 """A folder for each class, perhaps under `train`, `val` and `test`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from toolkit.data.dataset import Dataset, Sample
-from toolkit.data.layouts.layout import Layout
 from toolkit.data.listing.folder import Folder
 from toolkit.data.listing.values import split_named
 from toolkit.errors import InputError
-from toolkit.labels import contradict, recognise
+from toolkit.labels import Risk, mentioned_risks, risk_of, spells_diagnosis
 
 NAME = "class folders"
 
@@ -16,28 +16,22 @@ NAME = "class folders"
 _NO_CLASS = re.compile(
     r"images|photos|pictures|.*(images|imgs)_part_\d+|isic.*_(input|data)|imd\d+", re.IGNORECASE
 )
+_DATED = re.compile(r"(19|20)\d\d([\W_]?\d\d){0,2}")
 
 
 def classes(folder: Folder) -> dict[Path, str]:
     """Return the name of each image's class folder, which is empty if it lies in none."""
-    trails = {
-        path: [name for name in folder.folders_of(path) if not split_named(name)]
-        for path in folder.images
-    }
-    # Pass through a folder that only wraps the classes, such as `images`.
-    while (
-        len(tops := {tuple(trail[:1]) for trail in trails.values()}) == 1
-        and all(len(trail) > 1 for trail in trails.values())
-        and not recognise(tops.pop()[0])
-    ):
-        trails = {path: trail[1:] for path, trail in trails.items()}
+    trails = _trails(folder)
     return {path: trail[0] if trail else "" for path, trail in trails.items()}
 
 
-def layout(folder: Folder, image_column: str) -> Layout:
-    """Return the layout of a table that gives ids and traits for images in class folders."""
-    labels = classes(folder)
-    return Layout(NAME, (image_column,), lambda row: labels[folder.find(row[image_column])[0]])
+def conflicts(folder: Folder) -> list[str]:
+    """Return a problem for each image that a folder within its class gives another risk."""
+    return [
+        f"{path}: its folders name both a benign and a malignant class. Move it out of one."
+        for path, trail in _trails(folder).items()
+        if _is_contradictory(trail)
+    ]
 
 
 def read(folder: Folder) -> Dataset:
@@ -62,15 +56,55 @@ def read(folder: Folder) -> Dataset:
         for path, label in labels.items()
         if label
     )
-    problems = [
+    loose = (
         f"{path}: it lies in no class folder. Move it into one, or away."
         for path, label in labels.items()
         if not label
-    ]
-    problems += [
-        f"{path}: its folders name both a benign and a malignant class. Move it out of one."
-        for path in labels
-        if contradict(*folder.folders_of(path))
-    ]
-    notes = tuple(f"{path} is no picture, and is left out." for path in folder.others)
-    return Dataset(NAME, samples, tuple(problems), notes=notes)
+    )
+    note = f"Classes of {folder.root}, by folder: {', '.join(sorted(filter(None, names))[:30])}."
+    return Dataset(NAME, samples, (*loose, *conflicts(folder)), notes=(note,))
+
+
+def _trails(folder: Folder) -> dict[Path, tuple[str, ...]]:
+    """Return the names of each image's folders, from its class down, without any split's."""
+    trails = {
+        path: tuple(name for name in folder.folders_of(path) if not split_named(name))
+        for path in folder.images
+    }
+    distinct = set(trails.values())
+    # Pass through a folder that only wraps the classes, such as `images`.
+    top = 0
+    while (
+        all(len(trail) > top + 1 for trail in distinct)
+        and len(names := {trail[top] for trail in distinct}) == 1
+        and not spells_diagnosis(names.pop())
+    ):
+        top += 1
+    # Pass through a year or a clinic too, which is known by the diagnoses below it.
+    above_diagnoses = {
+        trail[:above]
+        for trail in distinct
+        for depth in range(top, len(trail))
+        if mentioned_risks(trail[depth])
+        for above in range(depth + 1)
+    }
+
+    def from_class(trail: tuple[str, ...]) -> tuple[str, ...]:
+        depth = top
+        while (
+            depth + 1 < len(trail)
+            and not mentioned_risks(trail[depth])
+            and (trail[: depth + 1] in above_diagnoses or _DATED.fullmatch(trail[depth]))
+        ):
+            depth += 1
+        return trail[depth:]
+
+    shortened = {trail: from_class(trail) for trail in distinct}
+    return {path: shortened[trail] for path, trail in trails.items()}
+
+
+def _is_contradictory(trail: Sequence[str]) -> bool:
+    """Whether one folder is benign, and another so much as mentions a cancer."""
+    return any(risk_of(name) is Risk.BENIGN for name in trail) and any(
+        Risk.MALIGNANT in mentioned_risks(name) for name in trail
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from toolkit.data.dataset import Columns
 from toolkit.data.layouts.layout import Layout, Terms
 from toolkit.data.listing.table import Row
 from toolkit.data.public_ids import in_ham10000
@@ -19,4 +20,6 @@ def _terms(rows: Sequence[Row]) -> Terms | None:
     return TERMS if any(public) else None
 
 
-LAYOUT = Layout("HAM10000", ("image_id", "lesion_id", "dx"), lambda row: row["dx"], _terms)
+LAYOUT = Layout(
+    "HAM10000", ("image_id", "lesion_id", "dx"), Columns(image="image_id", label="dx"), terms=_terms
+)

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from toolkit.data.dataset import Columns
 from toolkit.data.layouts.layout import Layout, Terms
 from toolkit.data.listing.table import Row
 from toolkit.data.public_ids import in_ham10000
-from toolkit.labels import Risk, fold, recognise
+from toolkit.labels import Risk, fold, recognise, risk_of
 
+_LEVELS = ("diagnosis_1", "diagnosis_2", "diagnosis_3")
 # Branches of the archive's tree of diagnoses that lie wholly within a usual class.
 _BRANCHES = {
     fold("Benign soft tissue proliferations - Vascular"): "vasc",
@@ -15,12 +17,12 @@ _BRANCHES = {
 
 
 def _label(row: Row) -> str:
-    nature, branch, diagnosis = (row[f"diagnosis_{level}"] for level in (1, 2, 3))
+    nature, branch, diagnosis = (row[level] for level in _LEVELS)
     label = _BRANCHES.get(fold(branch)) or diagnosis or nature
     usual = recognise(label)
     if usual and usual.label == "scc" and in_ham10000(row["isic_id"]):
         return "akiec"
-    if usual and usual.risk is Risk.BENIGN and fold(nature) != "benign":
+    if risk_of(label) is Risk.BENIGN and fold(nature) != "benign":
         return nature
     return label
 
@@ -37,4 +39,10 @@ def _terms(rows: Sequence[Row]) -> Terms:
     )
 
 
-LAYOUT = Layout("ISIC Archive", ("isic_id", "diagnosis_1"), _label, _terms)
+LAYOUT = Layout(
+    "ISIC Archive",
+    ("isic_id", "diagnosis_1"),
+    Columns(image="isic_id", label=_LEVELS),
+    _label,
+    _terms,
+)

@@ -1,10 +1,11 @@
-"""The ground truth tables of the ISIC challenges of 2017 to 2020."""
+"""The ground truth tables of the ISIC challenges of 2016 to 2020."""
 
 from collections.abc import Callable, Sequence
 
+from toolkit.data.dataset import Columns
 from toolkit.data.layouts.layout import Layout, Terms
-from toolkit.data.listing.folder import RowError
-from toolkit.data.listing.table import Row
+from toolkit.data.listing.table import Row, RowError, Table
+from toolkit.data.listing.values import is_mark, is_marked, marked_class
 from toolkit.data.public_ids import isic_id
 from toolkit.labels import contradict
 
@@ -13,27 +14,31 @@ _CLASSES_2018 = ("MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC")
 _CLASSES_2019 = ("MEL", "NV", "BCC", "AK", "BKL", "DF", "VASC", "SCC")
 
 
-def _is_set(row: Row, header: str) -> bool:
-    whole, _, decimals = row[header].replace(",", ".").partition(".")
-    if whole not in ("0", "1") or decimals.strip("0"):
-        raise RowError(f"{header} is {row[header]!r}, not 0 or 1")
-    return whole == "1"
+def _is_2016(table: Table) -> bool:
+    """Whether a table without a header gives images of 2016 as benign or malignant."""
+    return len(table.headers) == 2 and all(
+        "ISIC_0000000" <= (isic_id(row["Column 1"]) or "") < "ISIC_0012000"
+        and _label_2016(row).casefold() in ("benign", "malignant", "")
+        for row in table.first_rows()
+    )
 
 
-def _one_hot(row: Row, classes: Sequence[str], otherwise: str = "") -> str:
-    marked = [header for header in classes if _is_set(row, header)]
-    if len(marked) > 1:
-        raise RowError(f"one image has different labels: {' and '.join(marked)}")
-    return marked[0] if marked else otherwise
+def _label_2016(row: Row) -> str:
+    """The training table has the words, and the test table has 0 and 1."""
+    text = row["Column 2"]
+    return text if not text or not is_mark(text) else "malignant" if is_marked(text) else "benign"
 
 
-def _label_2019(row: Row) -> str:
-    return _one_hot(row, (*_CLASSES_2019, "UNK") if row["UNK"] else _CLASSES_2019)
+def _label_2017(row: Row) -> str:
+    both_given = all(row[header] for header in _CLASSES_2017)
+    return marked_class(row, _CLASSES_2017) or ("nv" if both_given else "")
 
 
 def _label_2020(row: Row) -> str:
     """Return melanoma or benign. Most diagnoses are `unknown`, so they can't be the classes."""
-    label = "mel" if _is_set(row, "target") else "benign"
+    if not row["target"]:
+        return ""
+    label = "mel" if marked_class(row, ["target"]) else "benign"
     for header in ("benign_malignant", "diagnosis"):
         if contradict(label, row[header]):
             raise RowError(f"target is {row['target']}, but {header} is {row[header]}")
@@ -44,16 +49,25 @@ def _terms(image: str, licence: str, credit: str) -> Callable[[Sequence[Row]], T
     return lambda rows: Terms(licence, credit) if any(isic_id(r[image]) for r in rows) else None
 
 
+ISIC_2016 = Layout(
+    name="ISIC 2016",
+    headers=("Column 1", "Column 2"),
+    columns=Columns(image="Column 1", label="Column 2"),
+    label=_label_2016,
+    terms=_terms("Column 1", "CC0", "ISIC 2016 challenge: its organisers and contributors"),
+    confirms=_is_2016,
+)
 ISIC_2017 = Layout(
     name="ISIC 2017",
-    columns=("image_id", *_CLASSES_2017),
-    label=lambda row: _one_hot(row, _CLASSES_2017, otherwise="nv"),
+    headers=("image_id", *_CLASSES_2017),
+    columns=Columns(image="image_id", label=_CLASSES_2017),
+    label=_label_2017,
     terms=_terms("image_id", "CC0", "ISIC 2017 challenge: its organisers and contributors"),
 )
 ISIC_2018 = Layout(
     name="ISIC 2018",
-    columns=("image", *_CLASSES_2018),
-    label=lambda row: _one_hot(row, _CLASSES_2018),
+    headers=("image", *_CLASSES_2018),
+    columns=Columns(image="image", label=_CLASSES_2018),
     terms=_terms(
         "image",
         "CC BY-NC 4.0",
@@ -63,17 +77,18 @@ ISIC_2018 = Layout(
 )
 ISIC_2019 = Layout(
     name="ISIC 2019",
-    columns=("image", *_CLASSES_2019),
-    label=_label_2019,
+    headers=("image", *_CLASSES_2019),
+    columns=Columns(image="image", label=(*_CLASSES_2019, "UNK")),
     terms=_terms("image", "CC BY-NC 4.0", "ISIC 2019 challenge: its organisers and contributors"),
 )
 ISIC_2020 = Layout(
     name="ISIC 2020",
-    columns=("image_name", "patient_id", "benign_malignant", "target"),
+    headers=("image_name", "patient_id", "benign_malignant", "target"),
+    columns=Columns(image="image_name", label="target"),
     label=_label_2020,
     terms=_terms(
         "image_name", "CC BY-NC 4.0", "ISIC 2020 challenge: its organisers and contributors"
     ),
     duplicates=("image_name_1", "image_name_2"),
 )
-LAYOUTS = (ISIC_2017, ISIC_2018, ISIC_2019, ISIC_2020)
+LAYOUTS = (ISIC_2016, ISIC_2017, ISIC_2018, ISIC_2019, ISIC_2020)

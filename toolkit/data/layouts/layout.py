@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from toolkit.data.dataset import Sample
+from toolkit.data.dataset import Columns, Sample
 from toolkit.data.listing.table import Row, Table
 
 
@@ -17,26 +17,25 @@ class Terms:
 
 @dataclass(frozen=True)
 class Layout:
-    """A kind of label table. Ids, splits and traits are found by their headers in every kind."""
+    """A kind of label table. What it doesn't name is found by its header, as in any table."""
 
     name: str
-    columns: tuple[str, ...]
-    """The headers that give it away. The first names the image."""
-    label: Callable[[Row], str]
-    """Returns a row's label, or raises `RowError`."""
+    headers: tuple[str, ...]
+    """Those that give it away."""
+    columns: Columns
+    label: Callable[[Row], str] | None = None
+    """Returns a row's label or raises `RowError`, where the label is not simply the cell."""
     terms: Callable[[Sequence[Row]], Terms | None] | None = None
     """Returns the terms if the rows are the public set's, and not just in its columns."""
     refine: Callable[[Sample, Row], Sample] = lambda sample, _: sample
+    confirms: Callable[[Table], bool] = lambda _: True
+    """A further test, where the headers are too ordinary to give the layout away."""
     duplicates: tuple[str, str] | None = None
     """The headers of a table beside it that pairs copies of one image."""
-    separator: str | None = None
-    """Set where the headers alone are too ordinary to give the layout away."""
-
-    def is_aided_by(self, table: Table) -> bool:
-        """Whether `table` says more of this layout's images, and is no backup of its table."""
-        if self.duplicates and table.has(*self.duplicates):
-            return True
-        return table.has(self.columns[0]) and not (self.columns[1:] and table.has(*self.columns))
+    lesions_only: bool = False
+    """Whether its rows are lesions, whose images a table beside it lists."""
+    close_up: str = ""
+    """The header of a column of clinical photos, which are left out."""
 
     def fits(self, table: Table) -> bool:
-        return table.has(*self.columns) and self.separator in (None, table.separator)
+        return table.has(*self.headers) and self.confirms(table)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from toolkit.data.dataset import Sample, Trait
+from toolkit.data.dataset import Columns, Sample, Trait
 from toolkit.data.layouts.layout import Layout, Terms
 from toolkit.data.listing.table import Row
 
@@ -28,8 +28,8 @@ def _refine(sample: Sample, row: Row) -> Sample:
 
 LAYOUT = Layout(
     name="PAD-UFES-20",
-    columns=("img_id", "patient_id", "lesion_id", "diagnostic"),
-    label=lambda row: row["diagnostic"],
+    headers=("img_id", "patient_id", "lesion_id", "diagnostic"),
+    columns=Columns(image="img_id", label="diagnostic"),
     terms=_terms,
     refine=_refine,
 )

@@ -1,11 +1,12 @@
-"""PH2, whose `PH2_dataset.txt` is a table with bars for separators."""
+"""PH2: its text table, with bars for separators, or its workbook, with a column for each class."""
 
+from toolkit.data.dataset import Columns
 from toolkit.data.layouts.layout import Layout, Terms
-from toolkit.data.listing.folder import RowError
-from toolkit.data.listing.table import Row
+from toolkit.data.listing.table import Row, RowError
 
 _TERMS = Terms("For research and teaching, not to be redistributed", "PH2: University of Porto")
 _LABELS = {"0": "nv", "1": "nv", "2": "mel"}
+_CLASSES = ("Common Nevus", "Atypical Nevus", "Melanoma")
 
 
 def _label(row: Row) -> str:
@@ -15,10 +16,17 @@ def _label(row: Row) -> str:
     return _LABELS[code]
 
 
-LAYOUT = Layout(
+TEXT = Layout(
     name="PH2",
-    columns=("Name", "Clinical Diagnosis"),
+    headers=("Name", "Clinical Diagnosis"),
+    columns=Columns(image="Name", label="Clinical Diagnosis"),
     label=_label,
     terms=lambda _: _TERMS,
-    separator="|",
+    confirms=lambda table: table.separator == "|",
+)
+WORKBOOK = Layout(
+    name="PH2",
+    headers=("Image Name", *_CLASSES),
+    columns=Columns(image="Image Name", label=_CLASSES),
+    terms=lambda rows: _TERMS if any(r["Image Name"].startswith("IMD") for r in rows) else None,
 )

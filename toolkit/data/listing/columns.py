@@ -1,32 +1,20 @@
-"""Which column of a table holds what."""
+"""Which column of a table holds what, as far as its header tells."""
 
 import re
 from collections.abc import Sequence
-from enum import StrEnum
 
-from toolkit.data.dataset import Columns
+from toolkit.data.dataset import Columns, Role
 from toolkit.data.listing.table import column_key
 from toolkit.errors import InputError
 
-
-class Role(StrEnum):
-    IMAGE = "image"
-    LABEL = "label"
-    LESION = "lesion"
-    PATIENT = "patient"
-    SPLIT = "split"
-
-
 _ID = "(id|identifier|no|nr|num|number|code|ref)"
 _TISSUE = "(histo|(histo|histopatho|patho)log(y|ic|ical)|biopsy)"
+_IMAGE = f"(image|img|photo|picture|file)(file)?({_ID}|name|path)?"
 # For each role, patterns for a header's key. A later one counts only if no earlier one matches.
 _PATTERNS = {
-    Role.IMAGE: (
-        f"(image|img|photo|picture|file)(file)?({_ID}|name|path)?|isicid|path",
-        "name|id",
-    ),
+    Role.IMAGE: (rf"{_IMAGE}\d{{0,2}}|isicid|path", "name|id"),
     Role.LABEL: (
-        f"(final|clinical|{_TISSUE})?(diagnosis|diagnostic|dx)|{_TISSUE}(result|report)"
+        rf"(final|clinical|{_TISSUE})?(diagnosis|diagnostic|dx)|{_TISSUE}(result|report)"
         "|(label|class|category)(name)?|histology|histopathology|pathology|groundtruth",
         "lesiontype|target|benignmalignant|disease|condition",
     ),
@@ -34,6 +22,7 @@ _PATTERNS = {
     Role.PATIENT: (
         f"(patient|pat|pt|subject|participant|person){_ID}|patient|mrn|pid",
         f"patientname|subject|participant|(case|hospital|nhs|record){_ID}|case",
+        f"medicalrecord{_ID}?|chart{_ID}|{_ID}?(de|do)?(paciente|paziente|patienten?){_ID}?",
     ),
     Role.SPLIT: ("(data)?split|partition",),
 }
@@ -43,27 +32,44 @@ _ANY_ROLE = re.compile("|".join(pattern for tiers in _PATTERNS.values() for patt
 def is_header(text: str, named: Columns) -> bool:
     """Whether `text` is a usual header, or one that the user named."""
     key = column_key(text)
-    given = (column_key(header) for _, header in named if header)
-    return bool(_ANY_ROLE.fullmatch(key)) or key in given
+    # "img1" may as well be the name of an image.
+    usual = _ANY_ROLE.fullmatch(key) and not key[-1].isdecimal()
+    return bool(usual) or key in map(column_key, named.named())
+
+
+def named_among(role: Role, headers: Sequence[str], named: Columns) -> list[str]:
+    """Return those of `headers` that the user named for `role`."""
+    keys = {column_key(header) for header in named.headers(role) if not named.lacks(role)}
+    return [header for header in headers if column_key(header) in keys]
 
 
 def candidates(role: Role, headers: Sequence[str], named: Columns) -> list[str]:
-    """Return the headers that could have `role`: the one the user named, or the usual ones."""
-    given = {Role(name): column_key(header) for name, header in named if header}
-    free = [header for header in headers if column_key(header) not in given.values()]
+    """Return the headers that could have `role`: those the user named, or the usual ones."""
+    if named.lacks(role):
+        return []
+    taken = {column_key(header) for header, use in named.named().items() if use != "trait"}
+    free = [header for header in headers if column_key(header) not in taken]
     tiers = [
-        [header for header in headers if column_key(header) == given.get(role)],
+        named_among(role, headers, named),
         *([h for h in free if re.fullmatch(p, column_key(h))] for p in _PATTERNS[role]),
     ]
     return next(filter(None, tiers), [])
 
 
-def column(role: Role, headers: Sequence[str], named: Columns, table: str) -> str:
-    """Return the header that has `role`, or nothing. Several are an error, never a guess."""
+def choose(role: Role, headers: Sequence[str], named: Columns, table: str) -> tuple[str, ...]:
+    """Return the headers that have `role`. A choice among several is an error, never a guess."""
     found = candidates(role, headers, named)
-    if len(found) > 1:
-        raise InputError(
-            f"{table} has several columns that could hold the {role}: {', '.join(found)}. "
-            f"Name one with --{role}-column, or rename the others."
-        )
-    return found[0] if found else ""
+    # "Photo 1" and "Photo 2" are two photos of the row's lesion.
+    numbered = role is Role.IMAGE and len({column_key(h).rstrip("0123456789") for h in found}) == 1
+    if len(found) > 1 and not numbered and not named_among(role, headers, named):
+        raise ambiguous(role, found, table)
+    return tuple(found)
+
+
+def ambiguous(role: Role, headers: Sequence[str], table: str, evidence: str = "") -> InputError:
+    """Return the refusal of a table in which each of `headers` could have `role`."""
+    other = f", or pass --{role}-column none" if role not in (Role.IMAGE, Role.LABEL) else ""
+    return InputError(
+        f"{table} has several columns that could hold the {role}: {', '.join(headers)}. "
+        f"{evidence}Name one with --{role}-column{other}."
+    )

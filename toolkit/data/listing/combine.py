@@ -30,14 +30,28 @@ def combine(sets: Sequence[Dataset]) -> Dataset:
             problems.append(f"The data's own split leaks: one image is in {places}.")
     if repeats := sum(len(part.samples) for part in sets) - len(samples):
         notes.append(f"{repeats} rows or files repeat an image, which is counted once.")
+    # An image that another row or set has a diagnosis for is not undiagnosed.
+    known = {key for sample in samples for key in (sample.path, isic_id(sample.path.name)) if key}
+    undiagnosed = {
+        sample.path: sample
+        for part in sets
+        for sample in part.undiagnosed
+        if known.isdisjoint((sample.path, isic_id(sample.path.name)))
+    }
+    named = _with_ids(samples, ())
+    columns: dict[str, list[str]] = defaultdict(list)
+    for role, headers in (item for part in sets for item in part.columns.items()):
+        columns[role] = list(dict.fromkeys([*columns[role], *headers]))
     return Dataset(
         layout=" + ".join(part.layout for part in sets),
-        samples=tuple(_with_ids(samples)),
+        samples=named,
         problems=tuple(problems),
         licence=_joined(part.licence for part in sets),
         credit=_joined(part.credit for part in sets),
         synthetic=any(part.synthetic for part in sets),
         notes=tuple(notes),
+        columns=dict(columns),
+        undiagnosed=_with_ids(list(undiagnosed.values()), named),
     )
 
 
@@ -115,10 +129,10 @@ def _merged(mentions: Sequence[Sample]) -> Sample:
     return sample
 
 
-def _with_ids(samples: Sequence[Sample]) -> list[Sample]:
+def _with_ids(samples: Sequence[Sample], others: Iterable[Sample]) -> tuple[Sample, ...]:
     """Name each image by its file's stem, or by its path in the set where stems repeat."""
     stems = Counter(sample.path.stem for sample in samples)
-    taken: set[str] = set()
+    taken = {other.image for other in others}
     named = []
     for sample in samples:
         name = sample.path.stem if stems[sample.path.stem] == 1 else sample.image
@@ -130,7 +144,7 @@ def _with_ids(samples: Sequence[Sample]) -> list[Sample]:
             image = f"{name} ({count})"
         taken.add(image)
         named.append(replace(sample, image=image))
-    return named
+    return tuple(named)
 
 
 def _joined(texts: Iterable[str | None]) -> str | None:

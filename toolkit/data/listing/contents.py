@@ -15,8 +15,7 @@ from toolkit.data.listing.table import PLAIN_SUFFIXES, SUFFIXES, Table, open_tab
 from toolkit.errors import InputError
 from toolkit.pictures.files import is_picture
 
-_LIKELY_TABLE = re.compile(r"label|metadata|diagnos|dataset", re.IGNORECASE)
-_SIDE_TABLE = re.compile(r"isic.*(metadata|groupings|duplicates)\.csv", re.IGNORECASE)
+_SIDE_TABLE = re.compile(r"(isic|milk10k).*(metadata|groupings|duplicates|supplement)\.csv", re.I)
 
 
 def open_set(path: Path, source: DataSource) -> tuple[Folder, list[Table]]:
@@ -31,27 +30,23 @@ def open_set(path: Path, source: DataSource) -> tuple[Folder, list[Table]]:
         if not folder.images and not tables:
             raise InputError(f"{folder.root} holds no images. Name a data set's unpacked folder.")
         return folder, tables
-    if path.suffix.lower() == ".zip" or is_picture(path):
+    if not path.is_file() or path.suffix.lower() == ".zip" or is_picture(path):
         raise InputError(f"{path} is no table. Name a data set's unpacked folder or its table.")
     if not (tables := open_tables(path, partial(is_header, named=source.columns))):
         raise InputError(f"{path} is empty. Name a data set's folder or its table.")
     if frames_folder().resolve() in path.resolve().parents and not source.image_folder:
         cells = {Path(cell) for row in tables[0].rows() for cell in row.cells.values()}
         files = sorted(cell for cell in cells if cell.is_absolute() and cell.is_file())
-        return Folder(Path(os.path.commonpath([x.parent for x in files] or ["."])), files), tables
+        return Folder(Path(os.path.commonpath([x.parent for x in files] or [Path()])), files), tables
     beside = sorted(p for p in path.parent.iterdir() if _SIDE_TABLE.fullmatch(p.name) and p != path)
     sides = [table for table in _tables_among(beside, source.columns) if not public_layout(table)]
     return Folder(source.image_folder or path.parent), [*tables, *sides]
 
 
 def _tables_among(files: Iterable[Path], named: Columns) -> list[Table]:
-    tables = []
-    for path in files:
-        suffix = path.suffix.lower()
-        if suffix in SUFFIXES | PLAIN_SUFFIXES and path.is_file():
-            try:
-                tables += open_tables(path, partial(is_header, named=named))
-            except InputError:
-                if suffix in SUFFIXES or _LIKELY_TABLE.search(path.name):
-                    raise
-    return tables
+    return [
+        table
+        for path in files
+        if path.suffix.lower() in SUFFIXES | PLAIN_SUFFIXES and path.is_file()
+        for table in open_tables(path, partial(is_header, named=named))
+    ]

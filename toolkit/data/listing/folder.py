@@ -4,20 +4,28 @@ import filecmp
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from toolkit.pictures.files import SUFFIXES, is_picture, visible_files
+import numpy as np
 
-_MASK_FOLDER = re.compile(r"(.*[ _-])?(masks|segmentations)([ _-].*)?|mask|imd\d+_lesion")
+from toolkit.data.listing.table import RowError
+from toolkit.pictures.decode import UnreadablePictureError, decode
+from toolkit.pictures.files import DICOM_SUFFIXES, SUFFIXES, is_picture, visible_files
+
+_MASK_FOLDER = re.compile(
+    r"(.*(lesion|segmentation|truth|gt|binary|train|val|test)[ _-])?masks"
+    r"|(.*[ _-])?segmentations([ _-].*)?|mask|imd\d+_lesion"
+)
+# Such as `cropped masks`, but also `face masks`.
+_MAYBE_MASK_FOLDER = re.compile(r"(.*[ _-])?masks([ _-].*)?")
 _MASK_ENDING = re.compile(r"[_-](segmentation|mask|lesion)$")
 # ISIC's superpixels and attribute maps, and PH2's colour regions.
 _ANNOTATION = re.compile(r".*_superpixels|isic_\d+_attribute_.*|imd\d+_r\d+_label\d+")
 
-
-class RowError(Exception):
-    """A row can't be used. The message completes a sentence that starts with the row."""
+_Trail = tuple[str, ...]
 
 
 @lru_cache(maxsize=64)  # Each row asks for the same few names several times.
@@ -36,68 +44,121 @@ class Folder:
         self.images: list[Path] = []
         self.others: list[Path] = []
         """The files that are not pictures."""
-        self._named: dict[str, list[Path]] = defaultdict(list)
-        self._masks: dict[str, list[Path]] = defaultdict(list)
-        pictures: dict[Path, str] = {}
+        self.annotations: list[Path] = []
+        """The pictures that are masks or other maps of an image."""
+        # Names repeat in each patient's folder, so these are looked up by name and folders.
+        self._ending_in: dict[tuple[str, _Trail], list[Path]] = defaultdict(list)
+        self._at: dict[tuple[str, _Trail], list[Path]] = defaultdict(list)
+        self._masks: dict[tuple[str, str | None], list[Path]] = defaultdict(list)
+        self._found: dict[str, list[Path] | RowError] = {}
         if files is None:
             # A downloaded data set is private like our output, and then it is all there is.
             files = list(visible_files(root)) or visible_files(root, private=True)
+        pictures: list[Path] = []
         for path in files:
-            if is_picture(path):
-                pictures[path] = name_key(path.name)
-            else:
-                self.others.append(path)
-        keys = set(pictures.values())
-        for path, key in pictures.items():
-            image_key = _MASK_ENDING.sub("", key)
-            if (
-                any(_MASK_FOLDER.fullmatch(name.casefold()) for name in self.folders_of(path))
-                or key.endswith("_segmentation")
-                or (key.endswith("mask") and image_key != key and image_key in keys)
-            ):
-                self._masks[image_key].append(path)
-            elif not _ANNOTATION.fullmatch(key):
-                self.images.append(path)
-                self._named[_without_zeros(key)].append(path)
+            (pictures if is_picture(path) else self.others).append(path)
+        self._sort(pictures)
 
-    def folders_of(self, path: Path) -> tuple[str, ...]:
+    def folders_of(self, path: Path) -> _Trail:
         """Return the names of the folders between the root and the file `path`."""
         return path.parts[len(self.root.parts) : -1]
 
     def namesakes(self, name: str) -> list[Path]:
         """Return the images called `name`, in any folder and with any extension."""
-        return self._named.get(_without_zeros(name_key(name)), [])
+        return self._ending_in.get((_as_number(name_key(name)), ()), [])
 
-    def find(self, name: str) -> list[Path]:
-        """Return the image that a cell names, followed by any identical copies of it."""
-        near = self.namesakes(name)
-        # A spreadsheet drops a number's leading zeros, so 7 means 007 unless there is a 7.
-        found = [path for path in near if name_key(path.name) == name_key(name)] or near
-        found = [path for path in found if self._fits(path, _parts(name))]
-        found = [path for path in found if name.endswith(path.name)] or found
-        if not found:
-            hint = f", though there is {near[0]}" if near else ""
-            raise RowError(f"there is no image {name!r} in {self.root}{hint}")
-        if not all(filecmp.cmp(found[0], other, shallow=False) for other in found[1:]):
-            raise RowError(
-                f"{name!r} could be {' or '.join(map(str, found))}; give its folder and extension"
-            )
-        return found
+    def find(self, name: str, near: Path | None = None) -> list[Path]:
+        """Return the image that a cell names, followed by any copies of it.
+
+        If the name fits several, it means the one in the folder `near`.
+        """
+        if name not in self._found:
+            try:
+                self._found[name] = self._search(name)
+            except RowError as error:
+                self._found[name] = error
+        if not isinstance(found := self._found[name], RowError):
+            return found
+        if near and self.root in near.parents:
+            with suppress(RowError):
+                return self._search(f"{near.relative_to(self.root)}/{name}")
+        raise RowError(*found.args)
 
     def mask_of(self, image: Path) -> Path | None:
         """Return the lesion mask of `image`, if exactly one file can be it."""
-        masks = self._masks.get(name_key(image.name), [])
-        if masks and len(self.namesakes(image.name)) > 1 and not image.name.startswith("ISIC_"):
-            masks = [mask for mask in masks if mask.parent.name == image.parent.name]
+        alone = len(self.namesakes(image.name)) == 1 or image.name.startswith("ISIC_")
+        masks = self._masks.get((name_key(image.name), None if alone else image.parent.name), [])
         return masks[0] if len(masks) == 1 else None
 
-    def _fits(self, path: Path, wanted: list[str]) -> bool:
-        """Whether `path` has the extension and the folders that a cell gives, if it gives any."""
-        suffix = "." + wanted[-1].rpartition(".")[2]
-        if "." in wanted[-1] and suffix in SUFFIXES and suffix != path.suffix.casefold():
-            return False
-        folders = (_plain(name) for name in reversed(self.folders_of(path)))
-        return all(a == b for a, b in zip(reversed(wanted[:-1]), folders, strict=False))
+    def _sort(self, pictures: Sequence[Path]) -> None:
+        keys = {name_key(path.name) for path in pictures}
+        first_pictures = {path.parent: path for path in reversed(pictures)}
+        mask_folders = {x for x, first in first_pictures.items() if self._in_mask_folder(first)}
+        for path in pictures:
+            key = name_key(path.name)
+            image_key = _MASK_ENDING.sub("", key)
+            if (
+                path.parent in mask_folders
+                or key.endswith("_segmentation")
+                or (key.endswith("mask") and image_key != key and image_key in keys)
+            ):
+                self.annotations.append(path)
+                self._masks[image_key, None].append(path)
+                self._masks[image_key, path.parent.name].append(path)
+            elif _ANNOTATION.fullmatch(key):
+                self.annotations.append(path)
+            else:
+                self.images.append(path)
+                trail = tuple(map(_plain, self.folders_of(path)))
+                self._at[_as_number(key), trail].append(path)
+                for start in range(len(trail) + 1):
+                    self._ending_in[_as_number(key), trail[start:]].append(path)
+
+    def _in_mask_folder(self, picture: Path) -> bool:
+        names = [name.casefold() for name in self.folders_of(picture)]
+        if any(map(_MASK_FOLDER.fullmatch, names)):
+            return True
+        return any(map(_MAYBE_MASK_FOLDER.fullmatch, names)) and _looks_like_mask(picture)
+
+    def _search(self, name: str) -> list[Path]:
+        *folders, last = _parts(name)
+        key, trail = _as_number(name_key(name)), tuple(folders)
+        # The cell may give fewer folders than there are, or more, from another computer.
+        found = [*self._ending_in.get((key, trail), ())]
+        for start in range(1, len(trail) + 1):
+            found += self._at.get((key, trail[start:]), ())
+        if (suffix := Path(last).suffix) in SUFFIXES:
+            found = [path for path in found if path.suffix.casefold() == suffix]
+        # A spreadsheet drops a number's leading zeros, so 7 means 007 unless there is a 7.
+        found = [path for path in found if name_key(path.name) == name_key(name)] or found
+        found = [path for path in found if name.endswith(path.name)] or found
+        # The whole path beats its end: `P1/1.jpg` is not the `1.jpg` beside the table.
+        whole = self._at.get((key, trail), ()) if trail else ()
+        found = [path for path in found if path in whole] or found
+        if not found:
+            near = self.namesakes(name)
+            hint = f", though there is {near[0]}" if near else ""
+            raise RowError(f"there is no image {name!r} in {self.root}{hint}")
+        # ISIC 2020 comes as both JPEG and DICOM.
+        plain = [path for path in found if path.suffix.lower() not in DICOM_SUFFIXES] or found
+        if not all(_same_bytes(plain[0], other) for other in plain[1:]):
+            some = " or ".join(map(str, plain[:3]))
+            raise RowError(f"{name!r} could be {some}; give its folder and extension")
+        return list(dict.fromkeys([*plain, *found]))
+
+
+def _looks_like_mask(picture: Path) -> bool:
+    """Whether `picture` is grey or has a few flat colours, unlike any photo of skin."""
+    try:
+        pixels = decode(picture)[::4, ::4].reshape(-1, 3)
+    except UnreadablePictureError:
+        return False
+    flat = len(np.unique(pixels, axis=0)) * 16 < min(len(pixels), 256)
+    return flat or bool(np.ptp(pixels, axis=1).max() < 16)
+
+
+def _same_bytes(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and filecmp.cmp(first, second, shallow=False)
 
 
 def _parts(name: str) -> list[str]:
@@ -109,5 +170,7 @@ def _plain(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold().strip()
 
 
-def _without_zeros(key: str) -> str:
-    return key.lstrip("0") if key.isdecimal() else key
+def _as_number(key: str) -> str:
+    """Return `007` and `7.0` as `7`, and any other name as it is."""
+    number = re.fullmatch(r"0*(\d+)(\.0)?", key)
+    return number[1] if number else key

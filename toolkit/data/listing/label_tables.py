@@ -1,97 +1,228 @@
-"""Choosing the tables that list a data set's images, and the column for each role."""
+"""Choosing the tables that list a data set's images, and the columns for each role."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from toolkit.data.dataset import Columns
-from toolkit.data.layouts import class_folders, public_layout
-from toolkit.data.layouts.layout import Layout
-from toolkit.data.listing.columns import Role, candidates, column
-from toolkit.data.listing.folder import Folder, name_key
+from toolkit.data.dataset import Columns, Role
+from toolkit.data.layouts import PUBLIC_LAYOUTS, class_folders, public_layout
+from toolkit.data.layouts.layout import Layout, Terms
+from toolkit.data.listing.column_content import class_columns, looks_like_shared_id, rival_diagnoses
+from toolkit.data.listing.columns import ambiguous, candidates, choose, named_among
+from toolkit.data.listing.folder import Folder
+from toolkit.data.listing.side_tables import (
+    all_headers,
+    images_of_lesions,
+    row_for_each_image,
+    with_cells_of,
+)
 from toolkit.data.listing.table import Row, Table, column_key
+from toolkit.data.listing.values import marked_class, trait_columns
 from toolkit.errors import InputError
-from toolkit.labels import recognise
+from toolkit.labels import Risk, risk_of
+from toolkit.pictures.files import SUFFIXES
 
-_NEEDED = (Role.IMAGE, Role.LABEL)
+_OWN = Layout("table", (), Columns())
+_BY_FOLDER = Layout(class_folders.NAME, (), Columns())
+_IMAGE_TYPE_KEYS = ("imagetype", "modality", "imagemodality")
 
 
 @dataclass(frozen=True)
 class LabelTable:
+    """A table that lists images, and how to read it."""
+
     table: Table
     layout: Layout
+    folder: Folder
     sides: list[Table]
     """Other tables that say more of its images."""
+    headers: list[str]
     rows: list[Row]
-    """With the cells that `sides` add."""
-    columns: dict[Role, str]
+    """These two include what `sides` add."""
+    roles: Mapping[Role, tuple[str, ...]]
+    traits: Mapping[str, tuple[str, ...]]
+    image_type: str
+    """The header of the column that tells dermoscopy from other pictures, if there is one."""
+    guessed: str = ""
+    """The header of the patient's column, if only its cells gave it away."""
+
+    @cached_property
+    def terms(self) -> Terms | None:
+        return self.layout.terms(self.rows) if self.layout.terms else None
+
+    @property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """The headers that were taken for each role and trait."""
+        roles = {str(role): headers for role, headers in self.roles.items() if headers}
+        traits = {
+            str(trait): headers for trait, headers in self.traits.items() if trait not in roles
+        }
+        return roles | traits | ({"image_type": (self.image_type,)} if self.image_type else {})
+
+    @property
+    def unused(self) -> list[str]:
+        used = {header for headers in self.columns.values() for header in headers}
+        return [header for header in self.headers if header not in used]
+
+    def header(self, role: Role) -> str:
+        return self.roles[role][0] if self.roles[role] else ""
+
+    def label(self, row: Row, image: Path | None = None) -> str:
+        """Return the label of `row` as typed. Only class folders need to know its `image`."""
+        if self.layout is _BY_FOLDER:
+            return self._classes[image or self.find(row[self.header(Role.IMAGE)])[0]]
+        if self.layout.label:
+            return self.layout.label(row)
+        headers = self.roles[Role.LABEL]
+        return marked_class(row, headers) if len(headers) > 1 else row[self.header(Role.LABEL)]
+
+    def find(self, name: str) -> list[Path]:
+        return self.folder.find(name, near=self.table.path.parent)
+
+    @cached_property
+    def _classes(self) -> dict[Path, str]:
+        return class_folders.classes(self.folder)
 
 
 def choose_label_tables(
     path: Path, tables: Sequence[Table], folder: Folder, named: Columns
 ) -> list[LabelTable]:
     """Return the tables that list the images at `path`. Class folders need none."""
-    found = _with_layouts(path, tables, folder, named)
-    others = [table for table in tables if all(table is not used for used, _ in found)]
-    return [_joined(table, layout, others, named) for table, layout in found]
+    layouts = _public(tables) or _own(tables, named) or _unlabelled(path, tables, folder, named)
+    others = [table for table in tables if table not in layouts]
+    chosen = [_label_table(t, layout, others, folder, named) for t, layout in layouts.items()]
+    for one in chosen:
+        if not (one.terms or one.layout.label or named_among(Role.LABEL, one.headers, named)):
+            _refuse_rival_diagnoses(one)
+    return chosen if named.lacks(Role.PATIENT) else _with_patients(chosen)
 
 
-def _with_layouts(
-    path: Path, tables: Sequence[Table], folder: Folder, named: Columns
-) -> list[tuple[Table, Layout]]:
-    if public := [(table, layout) for table in tables if (layout := public_layout(table))]:
-        return [(table, _adjusted(layout, table, named)) for table, layout in public]
-    if own := [t for t in tables if all(candidates(role, t.headers, named) for role in _NEEDED)]:
-        # A table deeper in the folder than another is more likely a backup.
-        depth = min(len(table.path.parts) for table in own)
-        return [(t, _own_layout(t, named)) for t in own if len(t.path.parts) == depth]
-    # No header says "label", so the labels are in the folders' names or in an unusual column.
-    for table in (t for t in tables if t.path == path or _names_images(t, folder)):
-        image = column(Role.IMAGE, table.headers, named, table.name)
-        if image and any(map(recognise, set(class_folders.classes(folder).values()))):
-            return [(table, class_folders.layout(folder, image))]
-        lacking = [role for role in _NEEDED if not candidates(role, table.headers, named)]
-        raise InputError(
-            f"{table.name} has no column that is plainly the {' or the '.join(lacking)}. "
-            f"Its header reads: {', '.join(table.headers[:30])}. Add a header row if it has none, "
-            f"and pass {' and '.join(f'--{role}-column' for role in lacking)}."
+def _public(tables: Sequence[Table]) -> dict[Table, Layout]:
+    """Return the tables of public layouts. Of a set that comes in two forms, the first."""
+    found = {table: layout for table in tables if (layout := public_layout(table))}
+    first = {x.name: x for x in reversed(PUBLIC_LAYOUTS) if x in found.values()}
+    return {table: layout for table, layout in found.items() if layout is first[layout.name]}
+
+
+def _own(tables: Sequence[Table], named: Columns) -> dict[Table, Layout]:
+    """Return the tables with images and labels. One deeper in the folder is likely a backup."""
+    own = [
+        table
+        for table in tables
+        if (images := candidates(Role.IMAGE, table.headers, named))
+        and (
+            candidates(Role.LABEL, table.headers, named)
+            or class_columns([x for x in table.headers if x not in images], table.first_rows())
+            or named.lacks(Role.LABEL)
         )
-    return []
+    ]
+    depth = min((len(table.path.parts) for table in own), default=0)
+    return {table: _OWN for table in own if len(table.path.parts) == depth}
 
 
-def _own_layout(table: Table, named: Columns) -> Layout:
-    image, label = (column(role, table.headers, named, table.name) for role in _NEEDED)
-    return Layout("table", (image, label), lambda row: row[label])
+def _unlabelled(
+    path: Path, tables: Sequence[Table], folder: Folder, named: Columns
+) -> dict[Table, Layout]:
+    """Return the tables that give ids for images in class folders, or refuse an unclear one."""
+    listing = [
+        table
+        for table in tables
+        if table.path == path
+        or (len(table.headers) > 1 and any(_names_images(table, x, folder) for x in table.headers))
+    ]
+    for table in listing[:1]:
+        lacking = [r for r in (Role.IMAGE, Role.LABEL) if not candidates(r, table.headers, named)]
+        risks = set(map(risk_of, set(class_folders.classes(folder).values())))
+        if Role.IMAGE in lacking or risks <= {Risk.UNKNOWN}:
+            raise InputError(
+                f"{table.name} has no column that is plainly the {' or the '.join(lacking)}. "
+                f"Its columns are: {', '.join(table.headers[:30])}. "
+                f"Pass {' and '.join(f'--{role}-column' for role in lacking)}."
+            )
+    return dict.fromkeys(listing[:1], _BY_FOLDER)
 
 
-def _adjusted(layout: Layout, table: Table, named: Columns) -> Layout:
-    """Return `layout` with the image and label columns that the user named, if `table` has them."""
-    if (image := named.image) and table.has(image):
-        layout = replace(layout, columns=(image, *layout.columns[1:]))
-    if (label := named.label) and table.has(label):
-        layout = replace(layout, label=lambda row: row[label])
-    return layout
+def _names_images(table: Table, header: str, folder: Folder) -> bool:
+    """Whether most of a column's first cells name an image."""
+    cells = [row[header] for row in table.first_rows() if row[header]]
+    return 2 * sum(bool(folder.namesakes(cell)) for cell in cells) > len(cells)
 
 
-def _names_images(table: Table, folder: Folder) -> bool:
-    """Whether most rows at the top of `table` name an image."""
-    records = [record for record in table.head[table.header_index + 1 :] if any(record)]
-    naming = [r for r in records if any(cell and folder.namesakes(cell) for cell in r)]
-    return len(table.headers) > 1 and 2 * len(naming) > len(records)
+def _label_table(
+    table: Table, layout: Layout, others: Sequence[Table], folder: Folder, named: Columns
+) -> LabelTable:
+    rows, headers, sides = list(table.rows()), table.headers, []
+    if layout.lesions_only:
+        sides.append(images_of_lesions(table, layout, others))
+        rows, headers = row_for_each_image(rows, sides[0], layout), all_headers(table, *sides)
+    images = _headers(Role.IMAGE, headers, layout, named, table.name)
+    if not images:
+        raise InputError(f"{table.name} needs a column of images. Name it with --image-column.")
+    # A table that repeats the labels' columns is a backup, and says nothing new.
+    own = layout.headers or (*images, *candidates(Role.LABEL, headers, named))
+    keyed = [x for x in others if x.has(images[0]) and not (own[1:] and x.has(*own))]
+    rows = with_cells_of(keyed, rows, images[0], folder)
+    headers = all_headers(table, *sides, *keyed)
+    sides += [*keyed, *(x for x in others if layout.duplicates and x.has(*layout.duplicates))]
+
+    roles = {role: _headers(role, headers, layout, named, table.name) for role in Role}
+    if layout is _BY_FOLDER or named.lacks(Role.LABEL):
+        roles[Role.LABEL] = ()
+    elif not roles[Role.LABEL]:
+        roles[Role.LABEL] = tuple(
+            class_columns([x for x in table.headers if x not in images], rows)
+        )
+    if layout.label and (named_among(Role.LABEL, headers, named) or named.lacks(Role.LABEL)):
+        layout = replace(layout, label=None)
+    traits = trait_columns([x for x in headers if not _holds_paths(rows, x)])
+    usual = {header for found in traits.values() for header in found}
+    wanted = set(map(column_key, named.traits))
+    traits |= {x: (x,) for x in headers if column_key(x) in wanted and x not in usual}
+    image_type = next((x for x in headers if column_key(x) in _IMAGE_TYPE_KEYS), "")
+    return LabelTable(table, layout, folder, sides, headers, rows, roles, traits, image_type)
 
 
-def _joined(table: Table, layout: Layout, others: Sequence[Table], named: Columns) -> LabelTable:
-    image = layout.columns[0]
-    sides = [other for other in others if layout.is_aided_by(other)]
-    keyed = [side for side in sides if side.has(image)]
-    extra: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in (row for side in keyed for row in side.rows()):
-        extra[name_key(row[image])].update(row.cells)
-    rows = [replace(r, cells={**extra[name_key(r[image])], **r.cells}) for r in table.rows()]
-    added = {column_key(h): h for side in keyed for h in side.headers if not table.has(h)}
-    columns = {
-        role: column(role, [*table.headers, *added.values()], named, table.name)
-        for role in (Role.LESION, Role.PATIENT, Role.SPLIT)
-    }
-    return LabelTable(table, layout, sides, rows, {Role.IMAGE: image, **columns})
+def _headers(
+    role: Role, headers: Sequence[str], layout: Layout, named: Columns, table: str
+) -> tuple[str, ...]:
+    """Return the headers for `role` that the user names, or the layout, or else the usual ones."""
+    if named_among(role, headers, named) or named.lacks(role) or not layout.columns.headers(role):
+        return choose(role, headers, named, table)
+    return tuple(named_among(role, headers, layout.columns))
+
+
+def _holds_paths(rows: Sequence[Row], header: str) -> bool:
+    cells = [row[header] for row in rows[:50] if row[header]]
+    return 2 * sum(Path(cell).suffix.lower() in SUFFIXES for cell in cells) > len(cells)
+
+
+def _refuse_rival_diagnoses(table: LabelTable) -> None:
+    # A column that is taken for the lesion's id may turn out to hold its diagnosis.
+    others = [*table.unused, *table.roles[Role.LESION]]
+    others = [header for header in others if not _holds_paths(table.rows, header)]
+    if rivals := rival_diagnoses(others, table.rows, table.label):
+        ours = " / ".join(table.roles[Role.LABEL]) or "the folders' names"
+        raise ambiguous(Role.LABEL, [ours, *rivals], table.table.name, next(iter(rivals.values())))
+
+
+def _with_patients(tables: Sequence[LabelTable]) -> list[LabelTable]:
+    """Where no header names the patient, take a column of ids that rows share."""
+    lacking = [table for table in tables if not (table.terms or table.roles[Role.PATIENT])]
+    rows = [row for table in lacking for row in table.rows]
+    lesion = next((table.header(Role.LESION) for table in lacking), "")
+    unused = {column_key(header): header for table in lacking for header in table.unused}
+    shared = [
+        header
+        for header in unused.values()
+        if looks_like_shared_id(header, rows, lesion) and not _holds_paths(rows, header)
+    ]
+    if len(shared) > 1:
+        evidence = "Each looks like an id that rows share. "
+        raise ambiguous(Role.PATIENT, shared, lacking[0].table.name, evidence)
+    return [
+        replace(table, roles={**table.roles, Role.PATIENT: tuple(shared)}, guessed=shared[0])
+        if shared and any(table is one for one in lacking)
+        else table
+        for table in tables
+    ]

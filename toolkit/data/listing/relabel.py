@@ -5,22 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from toolkit.data.dataset import Dataset
+from toolkit.data.dataset import NONE, Dataset
 from toolkit.data.layouts import class_folders
 from toolkit.errors import InputError
-from toolkit.labels import fold, recognise
+from toolkit.labels import fold, is_no_diagnosis, recognise
+from toolkit.text import one_line
 
 
 def relabel(datasets: Sequence[Dataset], label_map: Mapping[str, str]) -> list[Dataset]:
     """Return each data set under its usual labels and then `label_map`.
 
-    Labels that differ only in case or spacing become their most common spelling.
+    Labels that differ only in case or spacing become their most common spelling. Images
+    without a diagnosis are set aside.
     """
     sets = [(dataset, _usual_labels(dataset, alone=len(datasets) == 1)) for dataset in datasets]
     typed = Counter(sample.label for dataset, _ in sets for sample in dataset.samples)
     commonest: dict[str, str] = {}
     for label in sorted(typed, key=lambda label: (-typed[label], label)):
-        commonest.setdefault(fold(label), " ".join(unicodedata.normalize("NFC", label).split()))
+        commonest.setdefault(fold(label), one_line(unicodedata.normalize("NFC", label)))
     mapped = {fold(old): new for old, new in label_map.items()}
     present = {*commonest, *(label for _, usual in sets for label in usual.values())}
     if absent := [old for old in label_map if fold(old) not in present]:
@@ -31,7 +33,9 @@ def relabel(datasets: Sequence[Dataset], label_map: Mapping[str, str]) -> list[D
 
     def final(key: str, usual: Mapping[str, str]) -> str:
         label = usual.get(key, commonest[key])
-        return mapped.get(key) or mapped.get(fold(label)) or label
+        if given := mapped.get(key) or mapped.get(fold(label)):
+            return "" if given.casefold() == NONE else one_line(given)
+        return "" if is_no_diagnosis(label) else label
 
     return [
         _renamed(dataset, {label: final(fold(label), usual) for label in typed})
@@ -51,13 +55,24 @@ def _usual_labels(dataset: Dataset, *, alone: bool) -> dict[str, str]:
 
 
 def _renamed(dataset: Dataset, names: Mapping[str, str]) -> Dataset:
+    counts = Counter(sample.label for sample in dataset.samples)
     merged: dict[str, list[str]] = defaultdict(list)
-    for label in sorted({sample.label for sample in dataset.samples}):
+    for label in sorted(counts):
         merged[names[label]].append(label)
+    undiagnosed = merged.pop("", [])
     notes = [
         f"The class {name} holds {', '.join(map(repr, labels))}."
         for name, labels in merged.items()
-        if len(labels) > 1
+        if len(labels) > 1 or fold(labels[0]) != fold(name)
     ]
-    samples = tuple(replace(sample, label=names[sample.label]) for sample in dataset.samples)
-    return replace(dataset, samples=samples, notes=(*dataset.notes, *notes))
+    if undiagnosed:
+        total = sum(counts[label] for label in undiagnosed)
+        kinds = ", ".join(f"{counts[x]} {repr(x) if x else 'blank'}" for x in undiagnosed)
+        notes.append(f"{total} images have no diagnosis and are left out: {kinds}.")
+    samples = [replace(sample, label=names[sample.label]) for sample in dataset.samples]
+    return replace(
+        dataset,
+        samples=tuple(sample for sample in samples if sample.label),
+        undiagnosed=tuple(sample for sample in samples if not sample.label),
+        notes=(*dataset.notes, *notes),
+    )

@@ -1,103 +1,204 @@
 """From the rows of label tables to samples, with a problem for each row or image left over."""
 
+import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from toolkit.data.dataset import Dataset, DataSource, Sample, Split
-from toolkit.data.layouts.layout import Terms
-from toolkit.data.listing.columns import Role
-from toolkit.data.listing.folder import Folder, RowError, name_key
+from toolkit.data.dataset import Dataset, DataSource, Role, Sample, Split
+from toolkit.data.layouts import class_folders
+from toolkit.data.listing.folder import Folder, name_key
 from toolkit.data.listing.label_tables import LabelTable
-from toolkit.data.listing.table import SUFFIXES, Row, Table
-from toolkit.data.listing.values import known, split_named, traits_of
+from toolkit.data.listing.table import Row, RowError, Table
+from toolkit.data.listing.values import clean_id, is_of_type, split_named, traits_of
 from toolkit.data.public_ids import UNSCORED, isic_id
-from toolkit.labels import contradict
+from toolkit.errors import InputError
+from toolkit.labels import Risk, contradict, mentioned_risks, risk_of, spells_diagnosis
+
+# Words that may stand beside `train` or `test` in the name of a split's table.
+_FILLER = re.compile(
+    r"|\d+|(isic|isbi|ham|milk|task|part|v|sheet)\d*[a-z]?|ground|truth|groundtruth|gt|labels?"
+    r"|meta|metadata|data|dataset|set|split|images?|annotations?|list|table|df"
+)
 
 
-def make_samples(
-    chosen: Sequence[LabelTable], tables: Sequence[Table], folder: Folder, source: DataSource
-) -> Dataset:
-    """List the images of the `chosen` among `tables`, labelled as typed."""
-    samples: list[Sample] = []
-    problems: list[str] = []
-    notes: list[str] = []
-    listed: set[Path] = set()
-    names: dict[str, Terms | None] = {}
-    copies = 0
-    for one in chosen:
-        terms = one.layout.terms(one.rows) if one.layout.terms else None
-        names["table" if one.layout.terms and not terms else one.layout.name] = terms
-        links, split = _duplicate_links(one), _split_in_name(one.table)
-        for row in one.rows:
-            name = row[one.columns[Role.IMAGE]]
-            if isic_id(name) == UNSCORED:
-                listed.update(folder.namesakes(UNSCORED))
-                notes.append(f"{UNSCORED} is left out, as it is from ISIC 2018's scores.")
-                continue
-            try:
-                if not name:
-                    raise RowError(f"no image is named under {one.columns[Role.IMAGE]!r}")
-                files = folder.find(name)
-                listed.update(files)
-                copies += len(files) - 1
-                sample = _sample(one, row, files[0], folder, split)
-                ties = frozenset(links.get(name_key(name), ()))
-                samples.append(replace(sample, links=ties, published=bool(terms)))
-            except RowError as error:
-                problems.append(f"{row.origin}: {error}.")
-    unlisted = [path for path in folder.images if path not in listed]
-    if copies:
-        notes.append(f"{copies} files are identical copies of listed images.")
-    used = {table.name for one in chosen for table in (one.table, *one.sides)}
-    unused = [t for t in tables if t.name not in used and t.path.suffix.lower() in SUFFIXES]
-    notes += [f"{table.name} is not used." for table in unused]
-    if not source.only_listed:
-        advice = "Add one, move it away, or pass --only-listed."
-        problems += [f"{path}: no row names this image. {advice}" for path in unlisted]
-    elif unlisted:
-        notes.append(f"{len(unlisted)} images in {folder.root} have no row and are left out.")
-    public = [terms for terms in names.values() if terms]
+@dataclass
+class _Findings:
+    """What the rows gave."""
+
+    samples: list[Sample] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    listed: set[Path] = field(default_factory=set)
+    other_types: Counter[str] = field(default_factory=Counter)
+    copies: int = 0
+
+
+def make_samples(tables: Sequence[LabelTable], folder: Folder, source: DataSource) -> Dataset:
+    """List the images of `tables`, labelled as typed."""
+    found = _Findings()
+    for table in tables:
+        split = _split_in_name(table.table, [other.table for other in tables])
+        found.notes += _choices(table, split if len(tables) > 1 else None)
+        _read_rows(table, split, source.image_type, found)
+    if any(table.layout.name == class_folders.NAME for table in tables):
+        found.problems += class_folders.conflicts(folder)
+    _account_for_the_rest(found, folder, source)
+    layouts = ("table" if x.layout.terms and not x.terms else x.layout.name for x in tables)
+    terms = list(dict.fromkeys(table.terms for table in tables if table.terms))
+    columns: dict[str, list[str]] = defaultdict(list)
+    for role, headers in (item for table in tables for item in table.columns.items()):
+        columns[role] += headers
     return Dataset(
-        " + ".join(names),
-        tuple(_with_distinct_lesions(samples)),
-        tuple(problems),
-        licence="; ".join(dict.fromkeys(terms.licence for terms in public)) or None,
-        credit="; ".join(terms.credit for terms in public) or None,
-        notes=tuple(notes),
+        " + ".join(dict.fromkeys(layouts)),
+        tuple(_with_distinct_lesions(found.samples)),
+        tuple(found.problems),
+        licence="; ".join(dict.fromkeys(one.licence for one in terms)) or None,
+        credit="; ".join(one.credit for one in terms) or None,
+        notes=tuple(found.notes),
+        columns=columns,
     )
 
 
-def _sample(table: LabelTable, row: Row, path: Path, folder: Folder, split: Split | None) -> Sample:
+def _choices(table: LabelTable, split: Split | None) -> list[str]:
+    """Return notes that say how `table` is read."""
+    columns = [f"{role} = {', '.join(headers)}" for role, headers in table.columns.items()]
+    notes = [f"Columns of {table.table.name}: {'; '.join(columns)}."]
+    if table.guessed:
+        notes.append(
+            f"{table.guessed} looks like an id that rows share, so it is taken for the patient. "
+            "If it is none, pass --patient-column none."
+        )
+    if split:
+        notes.append(f"{table.table.name} is the {split} split, by its name.")
+    return notes
+
+
+def _read_rows(
+    table: LabelTable, split: Split | None, image_type: str | None, found: _Findings
+) -> None:
+    links = _duplicate_links(table)
+    for row in table.rows:
+        names = [row[header] for header in table.roles[Role.IMAGE] if row[header]]
+        if (close_up := row[table.layout.close_up]) and close_up not in names:
+            found.listed.update(_files_if_any(table, [close_up]))
+            found.other_types["clinical"] += 1
+        if UNSCORED in map(isic_id, names):
+            found.listed.update(_files_if_any(table, names))
+            found.notes.append(f"{UNSCORED} is left out, as it is from ISIC 2018's scores.")
+            continue
+        if table.image_type and not is_of_type(row[table.image_type], image_type):
+            found.listed.update(_files_if_any(table, names))
+            found.other_types[row[table.image_type]] += len(names)
+            continue
+        found.listed.update(_files_if_any(table, names[1:]))
+        try:
+            if not names:
+                raise RowError(f"no image is named under {table.header(Role.IMAGE)!r}")
+            photos = []
+            for files in map(table.find, names):
+                found.listed.update(files)
+                found.copies += len(files) - 1
+                photos.append(files[0])
+            found.samples += [
+                replace(sample, links=frozenset(links.get(name_key(sample.path.name), ())))
+                for sample in _samples(table, row, photos, split)
+            ]
+        except RowError as error:
+            found.problems.append(f"{row.origin}: {error}.")
+
+
+def _files_if_any(table: LabelTable, names: Iterable[str]) -> list[Path]:
+    files: list[Path] = []
+    for name in names:
+        with suppress(RowError):
+            files += table.find(name)
+    return files
+
+
+def _samples(
+    table: LabelTable, row: Row, photos: Sequence[Path], split: Split | None
+) -> Iterable[Sample]:
     if row.overflows:
         raise RowError("it has more cells than the header; quote a cell that holds a separator")
-    if not (label := table.layout.label(row)):
-        raise RowError(f"{path.name} has no label")
-    folders = folder.folders_of(path)
-    if folders and contradict(label, folders[-1]):
-        raise RowError(f"{path} has different labels: {label!r} here, {folders[-1]!r} by folder")
-    if (text := row[table.columns[Role.SPLIT]]) and not (split := split_named(text)):
+    if (text := row[table.header(Role.SPLIT)]) and not (split := split_named(text)):
         raise RowError(f"the split is {text!r}, not train, val or test")
-    sample = Sample(
-        image="/".join((*folders, path.name)),
-        path=path,
-        label=label,
-        lesion=known(row[table.columns[Role.LESION]]),
-        patient=known(row[table.columns[Role.PATIENT]]),
-        mask=folder.mask_of(path),
-        split=split or next(filter(None, map(split_named, folders)), None),
-        traits=traits_of(row),
-        origin=row.origin,
-    )
-    return table.layout.refine(sample, row)
+    lesion = clean_id(row[table.header(Role.LESION)])
+    if not lesion and len(table.roles[Role.IMAGE]) > 1:
+        # The row's number or the photo's name would also be some lesion's in another data set.
+        content = photos[0].read_bytes() if photos[0].exists() else row.origin.encode()
+        lesion = hashlib.sha256(content).hexdigest()[:12]
+    for path in photos:
+        label, folders = table.label(row, path), table.folder.folders_of(path)
+        if table.roles[Role.LABEL] and (other := _contradicting_folder(label, folders)):
+            raise RowError(f"{path} has different labels: {label!r} here, {other!r} by folder")
+        sample = Sample(
+            image="/".join((*folders, path.name)),
+            path=path,
+            label=label,
+            lesion=lesion,
+            patient=clean_id(row[table.header(Role.PATIENT)]),
+            mask=table.folder.mask_of(path),
+            split=split or next(filter(None, map(split_named, folders)), None),
+            traits=traits_of(row, table.traits),
+            published=bool(table.terms),
+            origin=row.origin,
+        )
+        yield table.layout.refine(sample, row)
 
 
-def _split_in_name(table: Table) -> Split | None:
-    words = re.split(r"[\W_]+", table.name.removeprefix(str(table.path.parent)))
+def _contradicting_folder(label: str, folders: Sequence[str]) -> str | None:
+    """Return the image's own folder, if it is plainly a class of the opposite risk."""
+    if not folders:
+        return None
+    *above, own = folders
+    if spells_diagnosis(own):
+        return own if contradict(label, own) else None
+    # As in `nevus/turned out melanoma`, and unlike `melanoma study`.
+    benign = all(risk_of(text) is Risk.BENIGN for text in (label, *above[-1:]))
+    return own if above and benign and Risk.MALIGNANT in mentioned_risks(own) else None
+
+
+def _account_for_the_rest(found: _Findings, folder: Folder, source: DataSource) -> None:
+    """Add a note or a problem for the images that became no sample."""
+    if found.copies:
+        found.notes.append(f"{found.copies} files are copies of listed images.")
+    if found.other_types:
+        counts = ", ".join(f"{count} {kind!r}" for kind, count in found.other_types.items())
+        message = f"Images that are not {source.image_type or 'dermoscopy'} are left out: {counts}."
+        if not found.samples and not found.problems:
+            raise InputError(f"{message} None remains. Choose a type with --image-type.")
+        found.notes.append(message)
+    unlisted = [path for path in folder.images if path not in found.listed]
+    if not source.only_listed:
+        advice = "Add one, move it away, or pass --only-listed."
+        found.problems += [f"{path}: no row names this image. {advice}" for path in unlisted]
+    elif unlisted:
+        found.notes.append(f"{len(unlisted)} images in {folder.root} have no row and are left out.")
+
+
+def _split_in_name(table: Table, tables: Sequence[Table]) -> Split | None:
+    """Return the split of `test_labels`, or of `a_test` beside `a_train`, but not `Biopsy test`."""
+    siblings = [_split_and_rest(name) for other in tables for name in _names(other)]
+    for split, rest in map(_split_and_rest, _names(table)):
+        paired = any(other not in (None, split) and same == rest for other, same in siblings)
+        if split and (paired or not rest):
+            return split
+    return None
+
+
+def _names(table: Table) -> list[str]:
+    return [table.sheet, table.path.stem] if table.sheet else [table.path.stem]
+
+
+def _split_and_rest(name: str) -> tuple[Split | None, list[str]]:
+    words = re.split(r"[\W_]+", name.casefold())
     splits = set(filter(None, map(split_named, words)))
-    return splits.pop() if len(splits) == 1 else None
+    rest = [word for word in words if not split_named(word) and not _FILLER.fullmatch(word)]
+    return splits.pop() if len(splits) == 1 else None, rest
 
 
 def _duplicate_links(table: LabelTable) -> dict[str, set[str]]:

@@ -1,16 +1,24 @@
 """Reading a table as people save it. Every cell stays text: `007` and `NA` are what was typed."""
 
 import csv
+import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from toolkit.data.listing import workbook
+from toolkit.data.public_ids import isic_id
 from toolkit.errors import InputError
+from toolkit.labels import spells_diagnosis
+from toolkit.pictures import files
+from toolkit.text import one_line
 
 MOST_BYTES = 64_000_000
 MOST_ROWS = 500_000
@@ -30,6 +38,10 @@ def column_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
 
 
+class RowError(Exception):
+    """A row can't be used. The message completes a sentence that starts with the row."""
+
+
 @dataclass(frozen=True)
 class Row:
     """One row. `row[header]` is its text in that column, or empty."""
@@ -44,35 +56,48 @@ class Row:
         return self.cells.get(column_key(header), "")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """A text table or one sheet of a workbook. Its rows are read when asked for."""
 
     path: Path
-    name: str
+    header: Sequence[str]
+    """If the table has no header row, "Column 1", "Column 2" and so on."""
+    first_row: int
+    """The index of the first record under the header."""
     head: Sequence[Sequence[str]]
-    """Its first records, among them any title and the header."""
-    header_index: int
+    """The first few records, among them any title and the header."""
     records: Callable[[], Iterator[Sequence[str]]]
     separator: str | None = None
+    sheet: str | None = None
 
     @property
+    def name(self) -> str:
+        return f"{self.path} sheet {self.sheet!r}" if self.sheet else str(self.path)
+
+    @cached_property
     def headers(self) -> list[str]:
-        return [_trim(cell) for cell in self.head[self.header_index] if column_key(cell)]
+        return [cell for cell in self.header if column_key(cell)]
 
     def has(self, *headers: str) -> bool:
         return set(map(column_key, headers)) <= set(map(column_key, self.headers))
 
     def rows(self) -> Iterator[Row]:
         """Yield the rows under the header, except empty ones and repeats of the header."""
-        keys = [column_key(cell) for cell in self.head[self.header_index]]
-        start = self.header_index + 1
-        for index, record in enumerate(islice(self.records(), start, None)):
+        return self._rows(self.records())
+
+    def first_rows(self) -> list[Row]:
+        """Return the first few rows, which can be had from a table of any size."""
+        return list(self._rows(iter(self.head)))
+
+    def _rows(self, records: Iterator[Sequence[str]]) -> Iterator[Row]:
+        keys = [column_key(cell) for cell in self.header]
+        for number, record in enumerate(islice(records, self.first_row, None), self.first_row + 1):
             texts = [_trim(cell) for cell in record]
             cells = {key: text for key, text in zip(keys, texts, strict=False) if key and text}
             overflows = any(texts[len(keys) :])
             if overflows or any(column_key(text) != key for key, text in cells.items()):
-                yield Row(f"{self.name} row {start + index + 1}", cells, overflows)
+                yield Row(f"{self.name} row {number}", cells, overflows)
 
 
 def open_tables(path: Path, is_header: Callable[[str], bool]) -> list[Table]:
@@ -81,68 +106,67 @@ def open_tables(path: Path, is_header: Callable[[str], bool]) -> list[Table]:
     The header row and the separator are those that show the most cells that `is_header` knows.
     """
     if path.suffix.lower() in workbook.SUFFIXES:
-        sheets = workbook.read_sheets(path, MOST_BYTES, MOST_ROWS)
         return [
-            Table(
-                path,
-                f"{path} sheet {title!r}",
-                head,
-                _best_header(head, is_header)[1],
-                rows.__iter__,
-            )
-            for title, rows in sheets.items()
+            Table(path, *_header(head, is_header), head, rows.__iter__, sheet=title)
+            for title, rows in workbook.read_sheets(path, MOST_BYTES, MOST_ROWS).items()
             if (head := rows[:_HEAD_ROWS])
         ]
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        try:
-            lines = file.read(_HEAD_CHARACTERS).splitlines(keepends=True)
-        except UnicodeDecodeError as error:
-            raise _not_utf8(path) from error
-    if not lines:
+    with path.open("rb") as file:
+        content = file.read(MOST_BYTES)
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if not (lines := io.StringIO(text[:_HEAD_CHARACTERS], newline="").readlines()):
         return []
     heads = {
         mark: list(islice(csv.reader(lines, delimiter=mark, skipinitialspace=True), _HEAD_ROWS))
         for mark in _SEPARATORS
     }
-    best = {mark: _best_header(head, is_header) for mark, head in heads.items()}
-    mark = max(best, key=lambda mark: best[mark][0])
-    return [Table(path, str(path), heads[mark], best[mark][1], partial(_records, path, mark), mark)]
+    mark = max(heads, key=lambda mark: max(_score(cells, is_header) for cells in heads[mark]))
+    records = partial(_records, path, text, mark)
+    return [Table(path, *_header(heads[mark], is_header), heads[mark], records, mark)]
 
 
-def _best_header(
+def _header(
     head: Sequence[Sequence[str]], is_header: Callable[[str], bool]
-) -> tuple[tuple[int, int], int]:
-    """Return the score and the index of the first record that looks most like a header."""
-    scores = [(sum(map(is_header, cells)), sum(map(bool, cells))) for cells in head]
-    return max(scores), scores.index(max(scores))
+) -> tuple[list[str], int]:
+    """Return the first record that looks most like a header, and the index of the next."""
+    index = max(range(len(head)), key=lambda index: _score(head[index], is_header))
+    cells = [one_line(_trim(cell)) for cell in head[index]]
+    if any(isic_id(cell) or Path(cell).suffix.lower() in files.SUFFIXES for cell in cells):
+        return [f"Column {number + 1}" for number in range(max(map(len, head)))], 0
+    # Two columns under one header must not hide each other.
+    seen: Counter[str] = Counter()
+    for place, cell in enumerate(cells):
+        seen[key := column_key(cell)] += 1
+        if key and seen[key] > 1:
+            cells[place] = f"{cell} {seen[key]}"
+    return cells, index + 1
 
 
-def _records(path: Path, separator: str) -> Iterator[Sequence[str]]:
-    too_large = InputError(
-        f"{path} is past the limit for a table of {MOST_BYTES // 10**6} MB and {MOST_ROWS:,} rows. "
-        "Keep only the rows and columns that you need."
-    )
-    if path.stat().st_size > MOST_BYTES:
-        raise too_large
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        count = 0
-        try:
-            if sum(1 for line in file if line.strip(_SEPARATORS + " \r\n")) > MOST_ROWS:
-                raise too_large
-            file.seek(0)
-            for record in csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True):
-                count += 1
-                yield record
-        except UnicodeDecodeError as error:
-            raise _not_utf8(path) from error
-        except csv.Error as error:
-            raise InputError(
-                f"{path} row {count + 1} can't be read ({error}). Look for a stray quotation mark."
-            ) from error
+def _score(cells: Sequence[str], is_header: Callable[[str], bool]) -> tuple[int, int]:
+    headers = sum(map(is_header, cells))
+    # Where each class has a column, their names may stand under a wider heading.
+    classes = sum(map(spells_diagnosis, cells)) if headers else 0
+    return headers + (classes if classes > 1 else 0), sum(map(bool, cells))
 
 
-def _not_utf8(path: Path) -> InputError:
-    return InputError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8" or as an Excel workbook.')
+def _records(path: Path, text: str, separator: str) -> Iterator[Sequence[str]]:
+    lines = io.StringIO(text, newline="")
+    filled = (line for line in lines if line.strip(_SEPARATORS + " \r\n"))
+    if path.stat().st_size > MOST_BYTES or sum(1 for _ in filled) > MOST_ROWS:
+        raise InputError(
+            f"{path} is past the limit for a table of {MOST_BYTES // 10**6} MB and "
+            f"{MOST_ROWS:,} rows. Keep only the rows and columns that you need."
+        )
+    lines.seek(0)
+    count = 0
+    try:
+        for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            count += 1
+            yield record
+    except csv.Error as error:
+        raise InputError(
+            f"{path} row {count + 1} can't be read ({error}). Look for a stray quotation mark."
+        ) from error
 
 
 def _trim(cell: str) -> str:

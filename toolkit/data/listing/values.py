@@ -1,10 +1,11 @@
-"""What the text in a cell or a folder's name says about an image, besides its label."""
+"""What the text in a cell or a folder's name says about an image, besides its diagnosis."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 from toolkit.data.dataset import Split, Trait
-from toolkit.data.listing.table import Row
+from toolkit.data.listing.table import Row, RowError, column_key
+from toolkit.text import one_line
 
 _UNKNOWN = frozenset(
     {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unk", "unknown"}
@@ -14,30 +15,77 @@ _SPLITS = {
     **dict.fromkeys(("val", "valid", "validation", "dev"), Split.VALIDATION),
     **dict.fromkeys(("test", "testing"), Split.TEST),
 }
+_SPLIT_ENDING = re.compile(r"([\s_-]*(set|data|images|imgs|dir|folder|split))+$")
+_MARKED = re.compile(r"1([.,]0+)?|x|y|yes|true|[\u00d7\u2713\u2714]", re.IGNORECASE)
+_UNMARKED = re.compile(r"|-|0([.,]0+)?|n|no|false", re.IGNORECASE)
+_NOT_DERMOSCOPY = re.compile(
+    r"clinical|close.?up|overview|macro|tbp|total.?body|rcm|confocal|non.?derm", re.IGNORECASE
+)
 _SEXES = {"m": "male", "man": "male", "f": "female", "woman": "female"}
 _SKIN_TYPES = dict(zip("123456", ("I", "II", "III", "IV", "V", "VI"), strict=True))
 _OLDEST = 120
 
 
-def known(text: str) -> str | None:
-    """Return `text`, unless it is a way of leaving a cell blank."""
-    return None if text.casefold() in _UNKNOWN else text
+def clean_id(text: str) -> str | None:
+    """Return the id in a cell, unless it is a way of leaving the cell blank."""
+    # A column of numbers with a gap is often saved with decimals.
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text) if _is_known(text) else None
+
+
+def is_marked(text: str) -> bool:
+    return bool(_MARKED.fullmatch(text))
+
+
+def is_mark(text: str) -> bool:
+    """Whether `text` says yes or no, as 1 or 0 and as X or blank do."""
+    return is_marked(text) or bool(_UNMARKED.fullmatch(text))
+
+
+def marked_class(row: Row, classes: Sequence[str]) -> str:
+    """Return the one of the headers `classes` that `row` marks, or nothing."""
+    if unclear := next((header for header in classes if not is_mark(row[header])), None):
+        raise RowError(f"{unclear} is {row[unclear]!r}, not 0 or 1")
+    marked = [header for header in classes if is_marked(row[header])]
+    if len(marked) > 1:
+        raise RowError(f"one image has different labels: {' and '.join(marked)}")
+    return marked[0] if marked else ""
 
 
 def split_named(text: str) -> Split | None:
-    """Return the split that `text` names, as in `val` or `Training set`."""
-    return _SPLITS.get(re.sub(r"[\s_-]*(set|data|images)$", "", text.strip().casefold()))
+    """Return the split that `text` names, as in `val`, `Training set` or `test_dir`."""
+    return _SPLITS.get(_SPLIT_ENDING.sub("", text.strip().casefold()))
 
 
-def traits_of(row: Row) -> dict[Trait, str]:
+def is_of_type(image_type: str, wanted: str | None) -> bool:
+    """Whether to read an image of this type. Unless another is `wanted`, that is dermoscopy."""
+    if wanted:
+        return wanted.casefold() in image_type.casefold() or wanted.casefold() == "all"
+    return not _NOT_DERMOSCOPY.search(image_type)
+
+
+def trait_columns(headers: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Return those of `headers` that usually hold each trait, the best first."""
+    present = {column_key(header): header for header in headers}
+    return {
+        trait: found
+        for trait, (usual, _) in _TRAITS.items()
+        if (found := tuple(present[key] for key in map(column_key, usual) if key in present))
+    }
+
+
+def traits_of(row: Row, columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
     """Return the traits that `row` gives, each from the first of its columns to hold one."""
     traits = {}
-    for trait, (headers, clean) in _TRAITS.items():
-        if (text := next(filter(known, map(row.__getitem__, headers)), "")) and (
-            value := clean(" ".join(text.split()))
-        ):
+    for trait, headers in columns.items():
+        clean = _TRAITS[trait][1] if trait in _TRAITS else str
+        text = next(filter(_is_known, map(row.__getitem__, headers)), "")
+        if value := clean(one_line(text)):
             traits[trait] = value
     return traits
+
+
+def _is_known(text: str) -> bool:
+    return text.casefold() not in _UNKNOWN
 
 
 def _sex(text: str) -> str:
@@ -53,10 +101,14 @@ def _age(text: str) -> str:
 
 def _skin_type(text: str) -> str:
     numeral = re.sub(r"^TYPE ?|[.,]0$", "", text.upper())
-    return _SKIN_TYPES.get(numeral, numeral)
+    return "" if numeral == "-1" else _SKIN_TYPES.get(numeral, numeral)
 
 
-_TRAITS: dict[Trait, tuple[tuple[str, ...], Callable[[str], str]]] = {
+def _skin_tone(text: str) -> str:
+    return re.sub(r"[.,]0$", "", text.casefold())
+
+
+_TRAITS: dict[str, tuple[tuple[str, ...], Callable[[str], str]]] = {
     Trait.SEX: (("sex", "gender", "patient sex"), _sex),
     Trait.AGE: (("age", "age approx", "age approximate", "age years", "patient age"), _age),
     Trait.SITE: (
@@ -69,7 +121,11 @@ _TRAITS: dict[Trait, tuple[tuple[str, ...], Callable[[str], str]]] = {
     Trait.SOURCE: (("dataset", "source", "clinic", "centre", "center", "attribution"), str),
     Trait.CONFIRMATION: (("dx type", "diagnosis confirm type", "confirmation"), str.casefold),
     Trait.SKIN_TYPE: (
-        ("skin type", "fitzpatrick", "fitzpatrick skin type", "fitspatrick"),
+        (
+            *("skin type", "fitzpatrick", "fitzpatrick skin type", "fitzpatrick scale"),
+            *("fitzpatrick type", "fitspatrick", "phototype", "skin phototype", "fst"),
+        ),
         _skin_type,
     ),
+    Trait.SKIN_TONE: (("skin tone", "skin tone class", "monk skin tone"), _skin_tone),
 }
