@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from conformance.desktop import (
@@ -16,8 +18,9 @@ from conformance.desktop import (
     path_list,
     screen_on_desktop,
 )
+from conformance.generated import AnswerKind, drawings, pictures_reaching
 from conformance.lossy import LabelLimit, WholeGate, own_reference
-from conformance.reference import Expected, Reference, batch_of_one, by_content
+from conformance.reference import Expected, Reference, by_content, content_hash
 from conformance.report import Latency, Report, read_baseline
 from conformance.runtime_check import NamedImage, RuntimeCheck
 from conformance.runtimes import default_runtime, find_runtime
@@ -36,6 +39,12 @@ from toolkit.storage import PathLike
 from toolkit.text import printable
 
 TEST_IMAGES = 200
+DRAWINGS = 20
+
+_ONLY_DRAWINGS = (
+    "No images were at hand, so generated pictures were compared. "
+    "Name a folder of your own photos with --images to compare those too."
+)
 
 
 @dataclass(frozen=True)
@@ -65,8 +74,9 @@ def check(
     """Compare each runtime with the run `model`, or with the `baseline` JSON of an earlier report.
 
     With neither, the bundle's run is looked for. Without `images`, which are files and folders,
-    200 of the run's test images are used, or `count`. `runtimes` are names, or runtimes by name.
-    A lossy bundle takes all the test images, on which the export gate can be judged again.
+    200 of the run's test images are used, or `count`, or else generated pictures. A lossy bundle
+    takes all the test images, on which the export gate can be judged again. A picture is added for
+    each decision that no image reaches. `runtimes` are names, or runtimes by name.
     """
     if model and baseline:
         raise InputError("Give --model or --baseline, not both.")
@@ -77,36 +87,46 @@ def check(
     chosen = _runtimes([runtimes] if isinstance(runtimes, str) else runtimes, manifest.target)
     run = None if baseline else find_run(bundle, model)
     test = _test_split(run) if manifest.source_model and run and not (images or count) else []
-    files = by_content([str(case.sample.path) for case in test] or _files(images, run, count))
-    named = {
-        key: NamedImage(path, printable(path) if name_images else key)
-        for key, path in files.items()
-    }
+    paths = [str(case.sample.path) for case in test] or _files(images, run, count)
 
-    if run:
-        expectation = _from_desktop(run, named, setup.threads)
-    else:
-        expectation = _from_baseline(baseline, bundle, named)
-    reference_graph = eager_graph(run) if run and not manifest.source_model else _own_graph(bundle)
-    tolerance = find_target(manifest.target).TOLERANCE
-    if manifest.source_model:
-        gate = WholeGate(run, test, expectation.reference) if run and test else None
-        expectation = _for_lossy(expectation, bundle, files, gate)
-        tolerance = bundle.parse(CASES, SelfTest).tolerance
-    reference = expectation.reference
-    compared = {key: image for key, image in named.items() if key in reference.images}
-    runtime_check = RuntimeCheck(
-        bundle,
-        reference,
-        compared,
-        reference_graph,
-        tolerance,
-        setup,
-        budget_ms,
-        expectation.latency,
-        expectation.limits,
-    )
-    nothing = [] if compared else [f"No image was compared. {_advice(expectation, bool(named))}"]
+    with TemporaryDirectory() as scratch:
+        given = _named(paths, by_path=name_images)
+        none_at_hand = run and not (images or paths)
+        drawn = _written(drawings(count or DRAWINGS), Path(scratch)) if none_at_hand else {}
+        if run:
+            expectation = _from_desktop(run, given | drawn, setup.threads)
+            expectation = _with_missing_answers(expectation, run, Path(scratch))
+        else:
+            expectation = _from_baseline(baseline, bundle, given)
+        added = _written(expectation.reference.added, Path(scratch))
+        reference_graph = (
+            eager_graph(run) if run and not manifest.source_model else _own_graph(bundle)
+        )
+        tolerance = find_target(manifest.target).TOLERANCE
+        if manifest.source_model:
+            gate = WholeGate(run, test, expectation.reference) if run and test else None
+            expectation = _for_lossy(expectation, bundle, given, drawn | added, gate)
+            tolerance = bundle.parse(CASES, SelfTest).tolerance
+        reference = expectation.reference
+        compared = {key: x for key, x in (given | drawn).items() if key in reference.images}
+        runtime_check = RuntimeCheck(
+            bundle,
+            reference,
+            compared,
+            added,
+            reference_graph,
+            tolerance,
+            setup,
+            budget_ms,
+            expectation.latency,
+            expectation.limits,
+        )
+        reports = tuple(runtime_check.run(name, runtime) for name, runtime in chosen.items())
+
+    reached = Counter(reference.result(key).decision for key in compared | added)
+    notes = [_ONLY_DRAWINGS] if drawn else []
+    notes += [_untested(x, expectation) for x in Decision if compared and not reached[x]]
+    nothing = [] if compared else [f"No image was compared. {_advice(expectation, bool(given))}"]
     return Report(
         model=manifest.model,
         target=manifest.target,
@@ -117,11 +137,12 @@ def check(
         threads=setup.threads,
         budget_ms=budget_ms,
         images=len(compared),
-        decisions=_decisions(reference, compared),
+        added=len(added),
+        decisions={decision.value: reached[decision] for decision in Decision},
         problems=(*nothing, *expectation.problems),
-        notes=tuple(expectation.notes),
+        notes=(*notes, *expectation.notes),
         desktop_latency=expectation.latency,
-        runtimes=tuple(runtime_check.run(name, runtime) for name, runtime in chosen.items()),
+        runtimes=reports,
         reference=reference if reference.images else None,
     )
 
@@ -147,9 +168,25 @@ def _files(images: Sequence[PathLike], run: Run | None, count: int | None) -> Se
 
 
 def _test_split(run: Run) -> Sequence[Case]:
-    with suppress(InputError):  # Absent data is reported later, as no image compared.
+    with suppress(InputError):  # Generated pictures stand in for absent data.
         return own_data(run).partition.test
     return []
+
+
+def _named(paths: Iterable[str], *, by_path: bool) -> dict[str, NamedImage]:
+    files = by_content(paths).items()
+    return {key: NamedImage(path, printable(path) if by_path else key) for key, path in files}
+
+
+def _written(pictures: Mapping[str, bytes], folder: Path) -> dict[str, NamedImage]:
+    """Write generated `pictures` into `folder`, and return them by content hash."""
+    images = []
+    for name, content in pictures.items():
+        # A baseline's names are not trusted as paths.
+        path = folder / sha256(content).hexdigest()
+        path.write_bytes(content)
+        images.append(NamedImage(str(path), f"generated {printable(name)}"))
+    return {content_hash(image.path): image for image in images}
 
 
 def _from_desktop(run: Run, images: Mapping[str, NamedImage], threads: int) -> _Expectation:
@@ -167,6 +204,18 @@ def _from_desktop(run: Run, images: Mapping[str, NamedImage], threads: int) -> _
     return _Expectation("desktop", reference, latency, problems)
 
 
+def _with_missing_answers(expectation: _Expectation, run: Run, folder: Path) -> _Expectation:
+    """Add a generated picture for each kind of answer that the desktop has not given yet."""
+    reference = expectation.reference
+    if not reference.images:
+        return expectation
+    reached = {AnswerKind.of(reference.result(key)) for key in reference.images}
+    added = pictures_reaching(run, set(AnswerKind) - reached)
+    answers = _from_desktop(run, _written(added, folder), threads=1).reference.images
+    update = {"images": reference.images | answers, "added": added}
+    return replace(expectation, reference=reference.model_copy(update=update))
+
+
 def _from_baseline(
     path: PathLike | None, bundle: Bundle, images: Mapping[str, NamedImage]
 ) -> _Expectation:
@@ -175,7 +224,7 @@ def _from_baseline(
     reference, notes = read_baseline(path), []
     if strays := len(images.keys() - reference.images.keys()):
         notes.append(f"{strays} of the images are not in the baseline, and were not compared.")
-    if absent := len(reference.images.keys() - images.keys()):
+    if absent := len(reference.images.keys() - images.keys()) - len(reference.added):
         notes.append(f"{absent} of the baseline's images were not given.")
     return _Expectation("baseline", reference, notes=notes)
 
@@ -189,18 +238,24 @@ def _own_graph(bundle: Bundle) -> Graph:
 
 
 def _for_lossy(
-    expectation: _Expectation, bundle: Bundle, files: Mapping[str, str], gate: WholeGate | None
+    expectation: _Expectation,
+    bundle: Bundle,
+    given: Mapping[str, NamedImage],
+    generated: Mapping[str, NamedImage],
+    gate: WholeGate | None,
 ) -> _Expectation:
     """Make the file's own answers the reference, and keep the desktop's for the gate's limits."""
     reference, notes = expectation.reference, [*expectation.notes]
     if reference.signature.model == bundle.manifest.source_model:
+        files = {key: image.path for key, image in {**given, **generated}.items()}
         reference = own_reference(reference, bundle, files)
         notes.append("Lossy: single values are compared with this file as this machine runs it.")
     if reference.desktop_labels is None:  # Another model's answers, which the manifest will fail.
         return expectation
     if not gate:
         notes.append("AUROC and cleared cancers are judged only on the run's whole test split.")
-    limits = gate or LabelLimit(reference.desktop_labels)
+    # Rounding may change a generated picture's label far more often than a photo's.
+    limits = (gate or LabelLimit(reference.desktop_labels)) if given else None
     return replace(expectation, reference=reference, notes=notes, limits=limits)
 
 
@@ -214,9 +269,10 @@ def _advice(expectation: _Expectation, has_files: bool) -> str:
     return "Name a folder that holds pictures with --images, or put the run's data back in place."
 
 
-def _decisions(reference: Reference, keys: Iterable[str]) -> dict[str, int]:
-    reached = Counter(
-        reference.signature.result(batch_of_one(x.arrays()), 0, "", x.short_side).decision
-        for x in map(reference.images.__getitem__, keys)
+def _untested(decision: Decision, expectation: _Expectation) -> str:
+    cause = (
+        "Record the baseline again, which adds a picture for each decision."
+        if expectation.against == "baseline"
+        else "The model could not be brought to make it, even on a picture generated for it."
     )
-    return {decision.value: reached[decision] for decision in Decision}
+    return f"No picture reached {decision}, so that decision is untested. {cause}"

@@ -34,6 +34,7 @@ def own_reference(desktop: Reference, bundle: Bundle, paths: Mapping[str, str]) 
         signature=desktop.signature.model_copy(update={"model": signature.model}),
         images={key: _with_outputs(desktop.images[key], answer) for key, answer in traces.items()},
         desktop_labels={key: int(desktop.images[key].outputs["label"][0]) for key in known},
+        added=desktop.added,
     )
 
 

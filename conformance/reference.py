@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from pydantic import field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from conformance.runtimes.protocol import Trace
 from mobile_export.self_test import flattened
 from toolkit.frozen import Frozen
+from toolkit.screening.result import Result
 from toolkit.screening.signature import Floats, Outputs, Signature
 
 
@@ -43,11 +44,19 @@ class Expected(Frozen):
 
 
 class Reference(Frozen):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     signature: Signature
     images: dict[str, Expected]
     """By `content_hash`."""
     desktop_labels: dict[str, int] | None = None
     """For a lossy bundle, whose own answers `images` then holds."""
+    added: dict[str, bytes] = Field(default_factory=dict, repr=False)
+    """Generated PNG files by name, for the answers that no image reached. `images` has them too."""
+
+    def result(self, key: str) -> Result:
+        expected = self.images[key]
+        return self.signature.result(batch_of_one(expected.arrays()), 0, "", expected.short_side)
 
 
 def content_hash(image: str) -> str:

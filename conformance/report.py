@@ -99,8 +99,10 @@ class Report(Frozen):
     budget_ms: float | None
     images: int
     """How many were compared."""
+    added: int
+    """How many generated pictures were compared besides, for answers that no image reached."""
     decisions: dict[str, int]
-    """How many of them the desktop gave each decision. One that none reached is untested."""
+    """How many of the images and added pictures the desktop gave each decision."""
     problems: tuple[str, ...]
     """Failures that are no runtime's, such as an unreadable file."""
     notes: tuple[str, ...]

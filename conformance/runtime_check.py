@@ -43,6 +43,8 @@ class RuntimeCheck:
     reference: Reference
     images: Mapping[str, NamedImage]
     """By content hash. The reference knows each."""
+    added: Mapping[str, NamedImage]
+    """Generated pictures, which are compared like the images but not timed or held to `limits`."""
     reference_graph: Graph
     tolerance: float
     setup: Setup
@@ -52,18 +54,21 @@ class RuntimeCheck:
     """Judges all of a lossy bundle's outputs, by content hash, beside the desktop's."""
 
     def run(self, name: str, runtime: Runtime) -> RuntimeReport:
-        job = Job(self.bundle, [image.path for image in self.images.values()], self.setup)
+        pictures = {**self.images, **self.added}
+        job = Job(self.bundle, [picture.path for picture in pictures.values()], self.setup)
         try:
             session, self_test = run_with_self_test(runtime, job)
         except (RuntimeFailedError, BundleError) as error:
             return RuntimeReport(runtime=name, error=str(error))
-        seconds = [t.total for x in session.answers if isinstance(x, Trace) for t in x.timings]
+        answers = dict(zip(pictures, session.answers, strict=True))
+        traces = {key: x for key in self.images if isinstance(x := answers[key], Trace)}
+        seconds = [timing.total for trace in traces.values() for timing in trace.timings]
         latency = Latency.of(seconds) if seconds else None
         timed = None if session.emulated else latency
-        checks = self._precision_checks(session)
+        checks = self._precision_checks(traces)
         findings = [
             _compare_signatures(self.reference.signature, self.bundle.manifest.signature),
-            *_excusing_rare_jumps(list(self._image_findings(session))),
+            *_excusing_rare_jumps(list(self._image_findings(pictures, session))),
             *(judged(Stage.PRECISION, None if x.passed else str(x)) for x in checks),
             *self_test,
             *([_within(self.budget_ms, timed)] if timed and self.budget_ms else []),
@@ -83,16 +88,17 @@ class RuntimeCheck:
             peak_bytes=session.peak_bytes,
         )
 
-    def _precision_checks(self, session: Session) -> Sequence[Check]:
-        answers = zip(self.images, session.answers, strict=True)
-        outputs = {key: x.outputs for key, x in answers if isinstance(x, Trace)}
+    def _precision_checks(self, traces: Mapping[str, Trace]) -> Sequence[Check]:
+        outputs = {key: trace.outputs for key, trace in traces.items()}
         return self.limits(outputs) if self.limits and outputs else ()
 
-    def _image_findings(self, session: Session) -> Iterator[Finding]:
+    def _image_findings(
+        self, pictures: Mapping[str, NamedImage], session: Session
+    ) -> Iterator[Finding]:
         comparator = Comparator(
             self.bundle.manifest, self.tolerance, self.reference_graph, session.phone
         )
-        for (key, image), answer in zip(self.images.items(), session.answers, strict=True):
+        for (key, image), answer in zip(pictures.items(), session.answers, strict=True):
             for finding in comparator.findings(image.path, self.reference.images[key], answer):
                 yield replace(finding, image=image.name, detail=image.renamed_in(finding.detail))
 

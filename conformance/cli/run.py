@@ -24,7 +24,7 @@ _PATH = click.Path(path_type=Path)
     "--images",
     metavar="DIR",
     multiple=True,
-    help="Default: 200 of the run's test images, or all for a lossy bundle.",
+    help="Default: 200 of the run's test images (all for a lossy bundle), or generated ones.",
 )
 @click.option("--count", type=click.IntRange(1), metavar="N", help="Use at most so many images.")
 @click.option(
@@ -81,7 +81,8 @@ def run(
 def _lines(report: "Report") -> Iterator[str]:
     synthetic = ", trained on synthetic pictures" if report.synthetic else ""
     reached = ", ".join(f"{count} {decision}" for decision, count in report.decisions.items())
-    yield f"Model {report.model}{synthetic}: {report.images} images compared ({reached})"
+    added = f", and {report.added} generated to reach every decision" if report.added else ""
+    yield f"Model {report.model}{synthetic}: {report.images} images compared{added} ({reached})"
     yield from (*report.problems, *report.notes)
     for runtime in report.runtimes:
         yield f"{runtime.runtime}: {'passed' if runtime.passed else 'FAILED'}"
