@@ -67,6 +67,7 @@ class DecisionRule(nn.Module):
             heatmap=_heatmap(class_maps, top),
             scores=scores,
             thresholds=self.thresholds.clone(),
+            concern=(predictive.probabilities * self.serious).sum(1),
         )
 
 

@@ -70,6 +70,8 @@ class Result(Frozen):
     aleatoric: float
     epistemic: float
     prediction_set: tuple[str, ...]
+    concern: float
+    """The calibrated probability of any serious class."""
 
     @property
     def cleared(self) -> bool:

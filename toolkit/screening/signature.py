@@ -27,6 +27,7 @@ class Outputs(NamedTuple, Generic[Array]):
     heatmap: Array  # [N, h, w]
     scores: Array  # [N, S]: in the order of Thresholds.named
     thresholds: Array  # [1, S]
+    concern: Array  # [N]
 
 
 class Signature(Frozen):
@@ -59,4 +60,5 @@ class Signature(Frozen):
             aleatoric=float(outputs.aleatoric[row]),
             epistemic=float(outputs.epistemic[row]),
             prediction_set=tuple(names[i] for i in np.flatnonzero(outputs.prediction_set[row])),
+            concern=float(outputs.concern[row]),
         )
