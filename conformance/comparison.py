@@ -16,7 +16,7 @@ from toolkit.pictures.decode import Pixels
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Floats, Outputs
 
-_NUMBERS = (Stage.PROBABILITIES, Stage.ENTROPY, Stage.ALEATORIC, Stage.EPISTEMIC)
+_NUMBERS = (Stage.PROBABILITIES, Stage.CONCERN, Stage.ENTROPY, Stage.ALEATORIC, Stage.EPISTEMIC)
 _LOGS = (Stage.SCORES, Stage.THRESHOLDS)
 _FLAGS = (Stage.DECISION, Stage.REASONS, Stage.PREDICTION_SET)
 
@@ -30,7 +30,7 @@ class Comparator:
     phone: bool = False
 
     def findings(
-        self, image: str, expected: Expected, answer: Trace | Unreadable
+        self, image: str, expected: Expected, wanted: Outputs[Floats], answer: Trace | Unreadable
     ) -> Iterator[Finding]:
         """Yield a finding for each stage at which the file `image` can be compared."""
         if isinstance(answer, Unreadable):
@@ -39,11 +39,11 @@ class Comparator:
         decoding = self._decoding(image, expected, answer)
         yield decoding
         if decoding.verdict is Agreement.EXCUSED and answer.canvas is not None:
-            yield from self._on_own_pixels(image, expected, answer.canvas, answer.outputs)
+            yield from self._on_own_pixels(image, wanted, answer.canvas, answer.outputs)
         else:
             same = answer.canvas_sha256 == expected.canvas_sha256
             yield judged(Stage.PIXELS, None if same else "the resized pixels differ")
-            yield from self.compare_outputs(expected.arrays(), _flat(answer.outputs))
+            yield from self.compare_outputs(wanted, _flat(answer.outputs))
         if answer.result:
             yield self._reading(answer, answer.result)
 
@@ -61,14 +61,14 @@ class Comparator:
             yield self._number(Stage.HEATMAP, wanted, got)
 
     def _on_own_pixels(
-        self, image: str, expected: Expected, canvas: Pixels, got: Outputs[Floats]
+        self, image: str, wanted: Outputs[Floats], canvas: Pixels, got: Outputs[Floats]
     ) -> Iterator[Finding]:
-        """Compare a runtime with the reference graph on its `canvas`, and that with `expected`.
+        """Compare a runtime with the reference graph on its `canvas`, and that with `wanted`.
 
         Without a run the reference graph is the bundle's own, whose faults every runtime shares.
         """
         on_desktop_pixels = _flat(self.reference_graph(desktop_canvas(image, len(canvas))))
-        shared = self.compare_outputs(expected.arrays(), on_desktop_pixels)
+        shared = self.compare_outputs(wanted, on_desktop_pixels)
         faults = {x.stage: x for x in shared if x.verdict is Agreement.DIFFERENT}
         for finding in self.compare_outputs(_flat(self.reference_graph(canvas)), _flat(got)):
             yield faults.get(finding.stage, finding)

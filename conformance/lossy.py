@@ -69,7 +69,7 @@ class WholeGate:
     desktop: Reference
 
     def __call__(self, outputs: Mapping[str, Outputs[Floats]]) -> Sequence[Check]:
-        desktop = {key: self.desktop.images[key].arrays() for key in outputs}
+        desktop = {key: self.desktop.outputs(key) for key in outputs}
         guarantees, miss_rate = self.run.calibration.guarantees, self.run.recipe.miss_rate
         return judge(self._predictions(outputs), self._predictions(desktop), guarantees, miss_rate)
 

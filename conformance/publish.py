@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from conformance.report import Report
+from mobile_export.writable import require_writable
 from toolkit.errors import InputError
 from toolkit.storage import is_private, private_folder, require_vacant, unused, write_bytes
 
@@ -14,14 +15,14 @@ JSON, HTML, JUNIT = "conformance.json", "conformance.html", "junit.xml"
 
 def report_folder(wanted: Path | None, baseline: Path | None, *, private: bool) -> Path:
     """Return `wanted`, or else a new folder's path. One that will name images must be `private`."""
-    if wanted is None:
-        return unused(Path("conformance-report"))
+    wanted = wanted or unused(Path("conformance-report"))
     if wanted.exists() and not wanted.is_dir():
         raise InputError(f"{wanted} is a file. Name a folder with --report.")
     if baseline and baseline.resolve() == (wanted / JSON).resolve():
         raise InputError(f"The report would replace the baseline {baseline}. Change --report.")
     if private and not is_private(wanted):
         require_vacant(wanted)
+    require_writable(wanted)
     return wanted
 
 

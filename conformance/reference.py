@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, field_validator
 
 from conformance.runtimes.protocol import Trace
+from mobile_export.manifest import with_concern
 from mobile_export.self_test import flattened
 from toolkit.frozen import Frozen
 from toolkit.screening.result import Result
@@ -26,7 +27,7 @@ class Expected(Frozen):
     @field_validator("outputs")
     @classmethod
     def _complete(cls, outputs: dict[str, tuple[float, ...]]) -> dict[str, tuple[float, ...]]:
-        if outputs.keys() != set(Outputs._fields):
+        if outputs.keys() | {"concern"} != set(Outputs._fields):  # An older baseline has none.
             raise ValueError("these are not the screening graph's outputs")
         return outputs
 
@@ -38,9 +39,6 @@ class Expected(Frozen):
             canvas_sha256=trace.canvas_sha256,
             outputs=flattened(trace.outputs),
         )
-
-    def arrays(self) -> Outputs[Floats]:
-        return Outputs(**{name: np.array(x, np.float32) for name, x in self.outputs.items()})
 
 
 class Reference(Frozen):
@@ -54,9 +52,15 @@ class Reference(Frozen):
     added: dict[str, bytes] = Field(default_factory=dict, repr=False)
     """Generated PNG files by name, for the answers that no image reached. `images` has them too."""
 
+    def outputs(self, key: str) -> Outputs[Floats]:
+        """Return an image's flattened outputs."""
+        arrays = {name: np.array(x, np.float32) for name, x in self.images[key].outputs.items()}
+        return Outputs(**with_concern(arrays, self.signature.labels))
+
     def result(self, key: str) -> Result:
-        expected = self.images[key]
-        return self.signature.result(batch_of_one(expected.arrays()), 0, "", expected.short_side)
+        return self.signature.result(
+            batch_of_one(self.outputs(key)), 0, "", self.images[key].short_side
+        )
 
 
 def content_hash(image: str) -> str:
@@ -76,5 +80,5 @@ def by_content(images: Iterable[str]) -> dict[str, str]:
 def batch_of_one(outputs: Outputs[Floats]) -> Outputs[Floats]:
     """Return outputs that may be flattened, in the shapes that `Signature.result` reads."""
     shaped = Outputs(*(value.reshape(1, -1) for value in outputs))
-    scalars = ("entropy", "aleatoric", "epistemic", "label", "decision")
+    scalars = ("entropy", "aleatoric", "epistemic", "label", "decision", "concern")
     return shaped._replace(**{name: getattr(shaped, name)[0] for name in scalars})

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from conformance.comparison import Comparator
+from conformance.lesions import compare_lesion, trial_lesions
 from conformance.reference import Reference
 from conformance.report import Discrepancy, Latency, RuntimeReport, StageTally
 from conformance.runtimes.protocol import Job, Runtime, RuntimeFailedError, Session, Setup, Trace
@@ -55,7 +56,9 @@ class RuntimeCheck:
 
     def run(self, name: str, runtime: Runtime) -> RuntimeReport:
         pictures = {**self.images, **self.added}
-        job = Job(self.bundle, [picture.path for picture in pictures.values()], self.setup)
+        paths = [picture.path for picture in pictures.values()]
+        lesions = trial_lesions(dict(zip(paths, map(self.reference.result, pictures), strict=True)))
+        job = Job(self.bundle, paths, self.setup, lesions=lesions)
         try:
             session, self_test = run_with_self_test(runtime, job)
         except (RuntimeFailedError, BundleError) as error:
@@ -69,6 +72,7 @@ class RuntimeCheck:
         findings = [
             _compare_signatures(self.reference.signature, self.bundle.manifest.signature),
             *_excusing_rare_jumps(list(self._image_findings(pictures, session))),
+            *_lesion_findings(job, session),
             *(judged(Stage.PRECISION, None if x.passed else str(x)) for x in checks),
             *self_test,
             *([_within(self.budget_ms, timed)] if timed and self.budget_ms else []),
@@ -99,8 +103,18 @@ class RuntimeCheck:
             self.bundle.manifest, self.tolerance, self.reference_graph, session.phone
         )
         for (key, image), answer in zip(pictures.items(), session.answers, strict=True):
-            for finding in comparator.findings(image.path, self.reference.images[key], answer):
+            expected, outputs = self.reference.images[key], self.reference.outputs(key)
+            for finding in comparator.findings(image.path, expected, outputs, answer):
                 yield replace(finding, image=image.name, detail=image.renamed_in(finding.detail))
+
+
+def _lesion_findings(job: Job, session: Session) -> Iterator[Finding]:
+    answers = zip(job.images, session.answers, strict=True)
+    results = {image: x.result for image, x in answers if isinstance(x, Trace) and x.result}
+    # A runtime without a rule of its own gives no lesions.
+    for images, answer in zip(job.lesions, session.lesions, strict=bool(session.lesions)):
+        if answer:
+            yield compare_lesion([results[image] for image in images], answer)
 
 
 def _compare_signatures(wanted: Signature, got: Signature) -> Finding:

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from conformance.runtimes.protocol import Job, Runtime, Session, Trace
 from conformance.stages import Finding, Stage, judged
+from mobile_export.manifest import Manifest
 from mobile_export.self_test import CASES, SelfTest, SelfTestCase
 from toolkit.screening.result import Unreadable
 
@@ -23,11 +24,16 @@ def run_with_self_test(runtime: Runtime, job: Job) -> tuple[Session, list[Findin
             picture.write_bytes(job.bundle.read(case.picture))
         session = runtime(replace(job, images=[*map(str, pictures), *job.images]))
     answers = zip(self_test.cases, session.answers[:count], strict=True)
-    findings = [judged(Stage.SELF_TEST, _departure(self_test, *pair)) for pair in answers]
+    findings = [
+        judged(Stage.SELF_TEST, _departure(self_test, *pair, job.bundle.manifest))
+        for pair in answers
+    ]
     return replace(session, answers=session.answers[count:]), findings
 
 
-def _departure(self_test: SelfTest, case: SelfTestCase, answer: Trace | Unreadable) -> str | None:
+def _departure(
+    self_test: SelfTest, case: SelfTestCase, answer: Trace | Unreadable, manifest: Manifest
+) -> str | None:
     if isinstance(answer, Unreadable):
         return f"{case.picture} can't be decoded"
-    return self_test.departure(case, answer.canvas_sha256, answer.outputs)
+    return self_test.departure(case, answer.canvas_sha256, answer.outputs, manifest)

@@ -10,13 +10,15 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
 from mobile_export.archive import Archive, FormatError, open_archive, write_archive
-from mobile_export.manifest import FORMAT_VERSION, Manifest
+from mobile_export.manifest import FORMAT_VERSION, READABLE_VERSIONS, Manifest
+from mobile_export.signing import PrivateKey, PublicKey, is_signed, read_public_key, sign
 from toolkit.errors import InputError
 from toolkit.storage import PathLike
 
 SUFFIX = ".dermscreen"
 MANIFEST = "manifest.json"
 SEAL = "seal.json"
+SIGNATURE = "signature.der"
 MODEL_CARD = "MODEL_CARD.md"
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
@@ -40,7 +42,9 @@ class Bundle:
     path: Path
     manifest: Manifest
     members: Mapping[str, bytes] = field(repr=False)
-    """By name, without the manifest and its seal."""
+    """By name, without the manifest, its seal and its signature."""
+    signer: PublicKey | None = field(default=None, repr=False)
+    """The key that its signature was checked with, if it was."""
 
     def read(self, name: str) -> bytes:
         if name not in self.members:
@@ -62,50 +66,70 @@ class Bundle:
         return folder / self.manifest.model_file
 
 
-def open_bundle(path: PathLike) -> Bundle:
-    """Return the bundle at `path`. Refuse one that is truncated, altered, too large or newer."""
-    path = Path(path)
+def open_bundle(path: PathLike, *, public_key: PathLike | None = None) -> Bundle:
+    """Return the bundle at `path`. Refuse one that is truncated, altered, too large or newer.
+
+    Given the PEM file of a `public_key`, refuse one that its private key did not sign too.
+    """
+    path, signer = Path(path), None if public_key is None else read_public_key(public_key)
     if not path.is_file():
         raise BundleError(f"{path} is not a file. Name a bundle that mobile-export made.")
     try:
         with open_archive(path) as archive:
-            return _verified(path, archive)
+            return _verified(path, archive, signer)
     except FormatError as error:
         raise BundleError.damaged(path, error) from error
 
 
-def write_bundle(path: Path, manifest: Manifest, members: Mapping[str, bytes]) -> None:
+def write_bundle(
+    path: Path, manifest: Manifest, members: Mapping[str, bytes], key: PrivateKey | None = None
+) -> None:
     """Write `members` to `path` under a sealed manifest. The caller makes this atomic."""
     stated = manifest.model_dump(mode="json")
     sealed = {SEAL: _json(stated), **members}
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in sealed.items()}
-    write_archive(path, {MANIFEST: _json({**stated, "members": hashes}), **sealed})
+    listing = _json({**stated, "members": hashes})
+    signed = {SIGNATURE: sign(listing, key)} if key else {}
+    write_archive(path, {MANIFEST: listing, **signed, **sealed})
 
 
-def _verified(path: Path, archive: Archive) -> Bundle:
+def _verified(path: Path, archive: Archive, signer: PublicKey | None) -> Bundle:
     stated = _json_object(MANIFEST, archive.read(MANIFEST))
     version = stated.get("format_version")
     if type(version) is not int:
         raise FormatError(f"{MANIFEST} has no format_version")
-    if version != FORMAT_VERSION:
+    if version not in READABLE_VERSIONS:
         raise BundleError(
-            f"{path} has format version {version}, and this release reads version "
+            f"{path} has format version {version}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade dermscreen, or export the run again."
         )
-    members = _listed_members(archive, stated.pop("members", None))
+    if signer:
+        _require_signature(path, archive, signer)
+    unlisted = {MANIFEST} if version == 1 else {MANIFEST, SIGNATURE}
+    members = _listed_members(archive, stated.pop("members", None), unlisted)
     seal = members.pop(SEAL, b"{}")
     if _json_object(SEAL, seal) != stated:
         raise FormatError(f"{MANIFEST} was edited after export")
     manifest = _parsed(Manifest, MANIFEST, seal)
     if not any(f"{name}/".startswith(f"{manifest.model_file}/") for name in members):
         raise FormatError(f"it has no {manifest.model_file!r}")
-    return Bundle(path, manifest, members)
+    return Bundle(path, manifest, members, signer)
 
 
-def _listed_members(archive: Archive, hashes: object) -> dict[str, bytes]:
+def _require_signature(path: Path, archive: Archive, signer: PublicKey) -> None:
+    if SIGNATURE not in archive.names:
+        raise BundleError(f"{path} is not signed. Export it again with --sign KEY.")
+    if not is_signed(archive.read(MANIFEST), archive.read(SIGNATURE), signer):
+        raise BundleError(
+            f"{path} was signed with another key, or was changed after it was signed. "
+            "Get it again from whoever holds the key."
+        )
+
+
+def _listed_members(archive: Archive, hashes: object, unlisted: set[str]) -> dict[str, bytes]:
     if not isinstance(hashes, dict):
         raise FormatError(f"{MANIFEST} lists no members")
-    if strays := (archive.names - {MANIFEST}) ^ hashes.keys():
+    if strays := (archive.names - unlisted) ^ hashes.keys():
         stray = min(strays)
         raise FormatError(f"{stray!r} is {'missing' if stray in hashes else 'not in its manifest'}")
     members = {}

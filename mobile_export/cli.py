@@ -34,6 +34,13 @@ _PRECISIONS = list(dict.fromkeys(p for precisions in TARGETS.values() for p in p
     type=click.Path(path_type=Path),
     help="Default: RUN-TARGET-PRECISION.dermscreen, in this folder.",
 )
+@click.option("--name", metavar="TEXT", help="What the app calls the model.")
+@click.option(
+    "--sign",
+    metavar="KEY",
+    type=click.Path(path_type=Path),
+    help="Sign it with this private key: a PEM file, on the curve P-256.",
+)
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
 @reading_options
 def main(
@@ -42,6 +49,8 @@ def main(
     precision: str,
     data: tuple[Path, ...],
     out: Path | None,
+    name: str | None,
+    sign: Path | None,
     overwrite: bool,
     reading: Reading,
 ) -> None:
@@ -57,10 +66,19 @@ def main(
     chosen = run or default_run()
     say("Exporting the shipped model" if chosen == PRETRAINED else f"Exporting the run {chosen}")
     source = reading.source(data) if data else None
-    bundle = export(chosen, target, out, precision=precision, data=source, overwrite=overwrite)
+    bundle = export(
+        chosen,
+        target,
+        out,
+        precision=precision,
+        data=source,
+        name=name,
+        sign=sign,
+        overwrite=overwrite,
+    )
     if bundle.manifest.synthetic:
         say_synthetic()
     click.echo(
         f"Wrote {bundle.path} ({bundle.path.stat().st_size / 1e6:.1f} MB), "
-        f"model {bundle.manifest.model}. It passed its self-test."
+        f"model {bundle.manifest.model}{', signed' if sign else ''}. It passed its self-test."
     )

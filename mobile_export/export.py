@@ -1,6 +1,8 @@
 """From a finished run to a bundle that has passed its own self-test."""
 
+import re
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from mobile_export.bundle import MODEL_CARD, SUFFIX, Bundle, open_bundle, write_bundle
@@ -13,7 +15,9 @@ from mobile_export.self_test import (
     self_test_departures,
     steady_pictures,
 )
+from mobile_export.signing import read_private_key
 from mobile_export.targets import TARGETS, Graph, find_target
+from mobile_export.writable import require_writable
 from toolkit.data.loading import DataLike
 from toolkit.errors import CheckError, InputError, bullets
 from toolkit.progress import say
@@ -23,6 +27,7 @@ from toolkit.storage import PathLike, replacing
 
 # Processors round fp16 at different points, and a backbone's depth multiplies that.
 _FP16_TOLERANCE = 0.02
+_NAME = re.compile(r"[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,80}")
 
 
 def default_run() -> str | Path:
@@ -37,23 +42,29 @@ def export(
     *,
     precision: str = "fp32",
     data: DataLike | None = None,
+    name: str | None = None,
+    sign: PathLike | None = None,
     overwrite: bool = False,
 ) -> Bundle:
     """Write the bundle of a run to `out`. Nothing appears there unless it passes its self-test.
 
     A lossy precision must pass the gate too. It needs the run's data: `data`, if that has moved.
+    `name` is what the app calls the model, and `sign` the PEM file of a private key.
     """
+    key = None if sign is None else read_private_key(sign)
+    if name is not None and not _NAME.fullmatch(name.strip()):
+        raise InputError("Give a --name of 1 to 80 characters, on one line.")
     run = load_run(model)
     lowering = find_target(target)
     if precision not in TARGETS[target]:
         raise InputError(f"{target} has no {precision}. It offers: {', '.join(TARGETS[target])}.")
     out = Path(out or f"{run.folder.path.resolve().name}-{target}-{precision}{SUFFIX}")
-    _require_writable(out, overwrite=overwrite)
+    _require_free(out, overwrite=overwrite)
 
     lossy = None if precision == "fp32" else refit(run, lowering, precision, data)
     run, graph = (lossy.run, lossy.graph) if lossy else (run, run.graph)
     canvas = run.recipe.canvas
-    manifest = describe(run, target, precision)
+    manifest = describe(run, target, precision, name)
     tolerance = _FP16_TOLERANCE if precision == "fp16" else lowering.TOLERANCE
     say(f"Lowering model {manifest.model} to {target} in {precision}, which may take a minute")
     model_files = lowering.lower(run.graph, manifest)
@@ -74,20 +85,23 @@ def export(
     self_test = make_self_test(pictures, file, canvas, tolerance)
     members = {**model_files, MODEL_CARD: card.encode(), **self_test}
 
+    out.parent.mkdir(parents=True, exist_ok=True)
     with replacing(out) as draft:
-        write_bundle(draft, manifest, members)
+        write_bundle(draft, manifest, members, key)
         written = replace(open_bundle(draft), path=out)
         if departures := self_test_departures(written, lowering.load(written)):
             raise _refusal("fails its self-test", out, departures)
         # Another export may have finished in the meantime.
-        _require_writable(out, overwrite=overwrite)
+        _require_free(out, overwrite=overwrite)
     return written
 
 
-def describe(run: Run, target: str, precision: str) -> Manifest:
+def describe(run: Run, target: str, precision: str, name: str | None = None) -> Manifest:
     """Return the manifest of `run` for a target."""
     lowering, signature = find_target(target), run.signature
     return Manifest(
+        name=name,
+        created=datetime.now(UTC).replace(microsecond=0),
         model=signature.model,
         target=target,
         precision=precision,
@@ -122,9 +136,9 @@ def _passed_gate(lossy: Refitted, file: Graph, out: Path) -> GateResult:
     return gate
 
 
-def _require_writable(out: Path, *, overwrite: bool) -> None:
+def _require_free(out: Path, *, overwrite: bool) -> None:
     if out.is_dir():
         raise InputError(f"{out} is a folder. Name a file, such as {out / f'model{SUFFIX}'}.")
     if out.exists() and not overwrite:
         raise InputError(f"{out} already exists. Choose another --out, or add --overwrite.")
-    out.parent.mkdir(parents=True, exist_ok=True)
+    require_writable(out.parent)

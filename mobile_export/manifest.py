@@ -1,17 +1,21 @@
 """What a bundle says about its model. docs/bundle-format.md describes each key."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
-from pydantic import ConfigDict, Field, model_validator
+import numpy as np
+from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
 from toolkit.frozen import Frozen
 from toolkit.labels import Label
 from toolkit.screening.result import GRAPH_REASONS, Decision
-from toolkit.screening.signature import Outputs, Signature
+from toolkit.screening.signature import Floats, Outputs, Signature
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-_NAMES = {"outputs": Outputs._fields, "decisions": tuple(Decision), "reasons": GRAPH_REASONS}
+_OUTPUTS = {1: Outputs._fields[: Outputs._fields.index("concern")], 2: Outputs._fields}
+"""By format version."""
+READABLE_VERSIONS = tuple(_OUTPUTS)
 
 
 class Lenient(Frozen):
@@ -37,6 +41,10 @@ class Manifest(Lenient):
     """All of `manifest.json` but the hashes, which are the bundle's business."""
 
     format_version: int = FORMAT_VERSION
+    name: str | None = None
+    """What the app calls the model."""
+    created: AwareDatetime | None = None
+    """When it was exported. Format 1 has no date."""
     model: str
     source_model: str | None = None
     """In a lossy bundle, whose calibration is its own: the run's model."""
@@ -47,9 +55,9 @@ class Manifest(Lenient):
     labels: tuple[Label, ...] = Field(min_length=1)
     canvas: Canvas
     min_side: int
-    outputs: tuple[str, ...] = _NAMES["outputs"]
-    decisions: tuple[str, ...] = _NAMES["decisions"]
-    reasons: tuple[str, ...] = _NAMES["reasons"]
+    outputs: tuple[str, ...] = _OUTPUTS[FORMAT_VERSION]
+    decisions: tuple[str, ...] = tuple(Decision)
+    reasons: tuple[str, ...] = GRAPH_REASONS
     thresholds: dict[str, float]
     metrics: dict[str, ManifestMetric]
     synthetic: bool
@@ -57,9 +65,13 @@ class Manifest(Lenient):
 
     @model_validator(mode="after")
     def _describes_the_screening_graph(self) -> Self:
-        for key, names in _NAMES.items():
+        outputs = _OUTPUTS[self.format_version]
+        known = {"outputs": outputs, "decisions": tuple(Decision), "reasons": GRAPH_REASONS}
+        for key, names in known.items():
             if getattr(self, key) != names:
                 raise ValueError(f"its {key} are not {', '.join(names)}")
+        if self.format_version > 1 and not self.created:
+            raise ValueError("it has no date")
         if self.canvas.width != self.canvas.height:
             raise ValueError("its canvas is not square")
         if len({label.label for label in self.labels}) < len(self.labels):
@@ -76,3 +88,15 @@ class Manifest(Lenient):
         return Signature(
             model=self.model, labels=self.labels, canvas=self.canvas.width, min_side=self.min_side
         )
+
+    def read_outputs(self, values: Iterable[Floats]) -> Outputs[Floats]:
+        """Return the outputs of the bundle's model for one canvas, given in its own order."""
+        return Outputs(**with_concern(dict(zip(self.outputs, values, strict=True)), self.labels))
+
+
+def with_concern(outputs: Mapping[str, Floats], labels: Sequence[Label]) -> Mapping[str, Floats]:
+    """Return one canvas's named outputs, with the `concern` that a graph of format 1 lacks."""
+    if "concern" in outputs:
+        return outputs
+    serious = np.array([label.risk.serious for label in labels], np.float32)
+    return {**outputs, "concern": outputs["probabilities"].reshape(1, -1) @ serious}

@@ -12,7 +12,7 @@ from pydantic import Field
 from torch import Tensor
 
 from mobile_export.bundle import Bundle
-from mobile_export.manifest import Lenient
+from mobile_export.manifest import Lenient, Manifest
 from mobile_export.targets import Graph
 from toolkit.data.synthetic import draw_lesion
 from toolkit.models.network import Head
@@ -42,13 +42,13 @@ class SelfTest(Lenient):
     cases: tuple[SelfTestCase, ...] = Field(min_length=1)
 
     def departure(
-        self, case: SelfTestCase, canvas_sha256: str, outputs: Outputs[Floats]
+        self, case: SelfTestCase, canvas_sha256: str, outputs: Outputs[Floats], manifest: Manifest
     ) -> str | None:
         """Return the first way in which a device's answer departs from `case`, if it does."""
         if canvas_sha256 != case.canvas_sha256:
             return f"{case.picture} gives other pixels"
-        for name, actual in flattened(outputs).items():
-            gap = difference(actual, case.outputs.get(name, ()))
+        for name in manifest.outputs:
+            gap = difference(getattr(outputs, name), case.outputs.get(name, ()))
             if gap > self.tolerance:
                 return f"{case.picture} gives {name} {gap:.2g} off, over {self.tolerance:g}"
         return None
@@ -97,7 +97,7 @@ def self_test_departures(bundle: Bundle, graph: Graph) -> list[str]:
     departures = []
     for case in self_test.cases:
         canvas = area_resize(decode(io.BytesIO(bundle.read(case.picture))), side, side)
-        departures.append(self_test.departure(case, digest(canvas), graph(canvas)))
+        departures.append(self_test.departure(case, digest(canvas), graph(canvas), bundle.manifest))
     return list(filter(None, departures))
 
 

@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 from conformance.runtimes.local import run_locally
 from conformance.runtimes.programs import run_program
 from conformance.runtimes.protocol import Job, RuntimeFailedError, Session
+from mobile_export.manifest import Manifest
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.signature import Floats, Outputs
 
@@ -33,6 +34,7 @@ class EmulatedGraph:
     """A model that runs in a new emulator for each canvas, so that a time-out can stop it."""
 
     command: tuple[str | Path, ...]
+    manifest: Manifest
 
     def __call__(self, canvas: Pixels) -> Outputs[Floats]:
         command = [*self.command, *map(str, canvas.shape[:2])]
@@ -44,7 +46,7 @@ class EmulatedGraph:
             count = int.from_bytes(answer.read(4), "little")
             return np.frombuffer(answer.read(4 * count), np.float32)
 
-        return Outputs(*(next_output() for _ in Outputs._fields))
+        return self.manifest.read_outputs(next_output() for _ in self.manifest.outputs)
 
 
 def run(job: Job) -> Session:
@@ -52,7 +54,8 @@ def run(job: Job) -> Session:
     description = f"ExecuTorch {_VERSION}'s ARM64 kernels, emulated by qemu; not a phone"
     with TemporaryDirectory() as scratch:
         model = job.bundle.unpack(Path(scratch))
-        graph = EmulatedGraph((_QEMU, "-cpu", _CORE, "-L", _system_root(), runner, model))
+        command = (_QEMU, "-cpu", _CORE, "-L", _system_root(), runner, model)
+        graph = EmulatedGraph(command, job.bundle.manifest)
         session = run_locally(job, lambda: graph, description, emulated=True)
     return replace(session, device="an emulated Cortex-A53")
 

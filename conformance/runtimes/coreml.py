@@ -20,7 +20,7 @@ def run(job: Job) -> Session:
     with TemporaryDirectory() as folder:
         package = job.bundle.unpack(Path(folder))
         try:
-            return run_locally(job, lambda: NativeGraph(package), description)
+            return run_locally(job, lambda: NativeGraph(package, job.bundle.manifest), description)
         except RuntimeError as error:
             raise RuntimeFailedError(
                 f"Core ML could not run the model in {job.bundle.path} ({error}). "

@@ -35,5 +35,10 @@ def run(job: Job, api_level: int = 36) -> Session:
         "Android's decoder and this machine's ExecuTorch kernels; not a phone"
     )
     return Session(
-        description, processor(), report.cold_start_seconds, report.answers, report.peak_bytes
+        description,
+        processor(),
+        report.cold_start_seconds,
+        report.answers,
+        report.peak_bytes,
+        lesions=report.lesions,
     )

@@ -16,8 +16,9 @@ import numpy as np
 
 from conformance.runtimes.protocol import Job, RuntimeFailedError, Timing, Trace
 from mobile_export.self_test import digest
+from mobile_export.signing import as_pem
+from toolkit.screening.lesions import LesionResult
 from toolkit.screening.result import Result, Unreadable
-from toolkit.screening.signature import Outputs
 
 ANSWERS = "answers.jsonl"
 
@@ -38,6 +39,7 @@ class RunnerOutput:
     """Opening the bundle for the first time, with its checks and self-test."""
     peak_bytes: int
     answers: list[Trace | Unreadable]
+    lesions: list[LesionResult | None]
 
 
 class Exchange:
@@ -52,10 +54,15 @@ class Exchange:
     def inputs(self, scratch: Path) -> Iterator[tuple[str, Path]]:
         """Yield the name that the runner expects of each file, and the file."""
         order = scratch / "order.json"
-        job, count = self._job, len(self._sent)
-        order.write_text(
-            json.dumps({"images": count, "repeats": job.repeats, "threads": job.setup.threads})
-        )
+        job, numbers = self._job, {image: number for number, image in enumerate(self._sent)}
+        fields = {
+            "images": len(self._sent),
+            "repeats": job.repeats,
+            "threads": job.setup.threads,
+            "lesions": [[numbers[image] for image in lesion] for lesion in job.lesions],
+            "public_key": as_pem(job.bundle.signer) if job.bundle.signer else None,
+        }
+        order.write_text(json.dumps(fields))
         yield "job.json", order
         yield "bundle.dermscreen", job.bundle.path
         yield from ((f"{index}.image", Path(image)) for index, image in enumerate(self._sent))
@@ -76,17 +83,18 @@ class Exchange:
         lines = map(self._parsed, io.BytesIO(answers))
         session = next(lines)
         answered = {image: self._answer(image, next(lines)) for image in self._sent}
-        [memory] = lines
+        [summary] = lines
         return RunnerOutput(
             device=session["device"],
             hardware=session["hardware"],
             api_level=session["api_level"],
             cold_start_seconds=session["cold_start_nanos"] * _NANOSECOND,
-            peak_bytes=memory["peak_bytes"],
+            peak_bytes=summary["peak_bytes"],
             answers=[
                 answered.get(x) or Unreadable(image=x, error=f"{x} is not a file that can be read.")
                 for x in self._job.images
             ],
+            lesions=[LesionResult(**x) if x else None for x in summary["lesions"]],
         )
 
     def _parsed(self, line: bytes) -> dict[str, Any]:
@@ -100,18 +108,18 @@ class Exchange:
     def _answer(self, image: str, line: dict[str, Any]) -> Trace | Unreadable:
         if "error" in line:
             return Unreadable(image=image, error=f"{image} {line['error']}")
-        size = self._job.bundle.manifest.canvas
+        manifest = self._job.bundle.manifest
         canvas = np.frombuffer(b64decode(line["canvas"]), np.uint8)
-        outputs = (np.array(line["outputs"][name], np.float32) for name in Outputs._fields)
+        outputs = (np.array(line["outputs"][name], np.float32) for name in manifest.outputs)
         stages = ("decode_nanos", "resize_nanos", "graph_nanos")
         return Trace(
             short_side=min(line["width"], line["height"]),
             photo_sha256=line["pixels_sha256"],
             canvas_sha256=digest(canvas),
-            outputs=Outputs(*outputs),
+            outputs=manifest.read_outputs(outputs),
             timings=[
                 Timing(*(x[stage] * _NANOSECOND for stage in stages)) for x in line["timings"]
             ],
-            canvas=canvas.reshape(size.height, size.width, 3),
-            result=Result(image=image, **line["result"]),
+            canvas=canvas.reshape(manifest.canvas.height, manifest.canvas.width, 3),
+            result=Result(**line["result"] | {"image": image}),
         )

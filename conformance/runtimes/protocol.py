@@ -8,6 +8,7 @@ from typing import TypeAlias
 from mobile_export.bundle import Bundle
 from toolkit.errors import CheckError
 from toolkit.pictures.decode import Pixels
+from toolkit.screening.lesions import LesionResult
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Floats, Outputs
 
@@ -39,6 +40,8 @@ class Job:
     setup: Setup = Setup()
     repeats: int = 1
     """How often to screen each image. Each time gives one `Timing`."""
+    lesions: Sequence[Sequence[str]] = ()
+    """Each lesion's `images`, for a runtime that has a rule for lesions of its own."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,8 @@ class Session:
     """If so its times say nothing about a real device, and get no verdict."""
     phone: bool = False
     """Whether it ran on a phone, whose decoder may rightly differ on any lossy file."""
+    lesions: Sequence[LesionResult | None] = ()
+    """From such a runtime, one for each lesion of the job. None if it could not read an image."""
 
 
 Runtime: TypeAlias = Callable[[Job], Session]

@@ -15,7 +15,7 @@ from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
 from toolkit.models.backbone import Backbone
 from toolkit.pictures.decode import Pixels
-from toolkit.screening.graph import ScreeningGraph, as_arrays
+from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.predictor import Predictor, RawOutputs
 from toolkit.screening.signature import Floats, Outputs
 
@@ -71,7 +71,7 @@ class InterpretedGraph:
     """A bundle's screening graph, evaluated without Core ML."""
 
     def __init__(self, bundle: Bundle) -> None:
-        side = bundle.manifest.signature.canvas
+        self._manifest, side = bundle.manifest, bundle.manifest.signature.canvas
         try:
             with TemporaryDirectory() as folder:
                 self._interpreter = Interpreter(bundle.unpack(Path(folder)))
@@ -86,4 +86,5 @@ class InterpretedGraph:
             raise BundleError.damaged(bundle.path, f"its model does not run ({error})") from error
 
     def __call__(self, canvas: Pixels) -> Outputs[Floats]:
-        return as_arrays(Outputs(**self._interpreter(canvas)))
+        outputs = self._interpreter(canvas)
+        return self._manifest.read_outputs(outputs[x].numpy() for x in self._manifest.outputs)

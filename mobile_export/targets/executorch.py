@@ -19,7 +19,7 @@ from mobile_export.manifest import Manifest
 from mobile_export.targets.int8 import quantised
 from toolkit.errors import CheckError, bullets
 from toolkit.pictures.decode import Pixels
-from toolkit.screening.graph import ScreeningGraph, as_arrays
+from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.predictor import Predictor
 from toolkit.screening.signature import Floats, Outputs
 
@@ -146,12 +146,12 @@ class LoadedGraph:
     """A bundle's screening graph on the ExecuTorch runtime."""
 
     def __init__(self, bundle: Bundle) -> None:
-        side = bundle.manifest.signature.canvas
+        self._manifest, side = bundle.manifest, bundle.manifest.signature.canvas
         try:
             self._program = PteProgram(bundle.read(bundle.manifest.model_file))
             # A model that belies its manifest is refused here, and not at the first photo.
             self(torch.zeros(side, side, 3, dtype=torch.uint8).numpy())
-        except (RuntimeError, TypeError) as error:
+        except (RuntimeError, ValueError) as error:
             raise BundleError(
                 f"The model in {bundle.path} was made for ExecuTorch "
                 f"{bundle.manifest.runtime_version}, and does not run on {RUNTIME_VERSION} "
@@ -159,4 +159,4 @@ class LoadedGraph:
             ) from error
 
     def __call__(self, canvas: Pixels) -> Outputs[Floats]:
-        return as_arrays(Outputs(*self._program(canvas)))
+        return self._manifest.read_outputs(x.numpy() for x in self._program(canvas))

@@ -1,5 +1,6 @@
 """Conformance passes a right runtime, and names the stage at which a wrong one departs."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from mobile_export.targets import executorch
 from toolkit.data.synthetic import draw_lesion
 from toolkit.pictures.decode import decode
 from toolkit.pictures.resize import area_resize
-from toolkit.screening.result import Unreadable
+from toolkit.screening.lesions import decide_lesion
+from toolkit.screening.result import Decision, Unreadable
 
 
 def device(decoder=lambda photo: photo, resize=area_resize, **facts):
@@ -67,8 +69,9 @@ def test_the_real_runtime_passes_every_stage_on_the_runs_test_images(tiny_run, t
     report = check(tiny_bundle, tiny_run)
     (runtime,) = report.runtimes
     assert report.passed
-    assert report.images == sum(report.decisions.values()) == tiny_run.metrics().images
-    not_asked_for = {Stage.RESULT, Stage.PRECISION, Stage.LATENCY}
+    assert report.images == tiny_run.metrics().images
+    assert report.images + report.added == sum(report.decisions.values())
+    not_asked_for = {Stage.RESULT, Stage.LESION, Stage.PRECISION, Stage.LATENCY}
     assert {x.stage for x in runtime.stages} == set(Stage) - not_asked_for
     assert 0 < tally(runtime, "probabilities").largest < 1e-4
     assert runtime.ratio_to_desktop == runtime.latency.median_ms / report.desktop_latency.median_ms
@@ -124,7 +127,7 @@ def test_a_decoder_must_be_exact_on_a_plain_file_unless_it_is_a_phones(examine):
     on_a_phone = examine(device(one_level_brighter, phone=True))
     assert on_a_phone.passed
     assert (tally(on_a_phone, "decode").excused, tally(on_a_phone, "decode").largest) == (24, 1)
-    assert tally(on_a_phone, "probabilities").compared == 24
+    assert tally(on_a_phone, "probabilities").compared == tally(on_a_phone, "decode").compared
     assert examine(device(lambda photo: photo[..., ::-1], phone=True)).first_difference == "decode"
 
 
@@ -165,7 +168,8 @@ def test_an_excused_decoder_still_holds_the_bundle_to_the_baseline(
 
 def test_a_runtimes_refusal_names_no_file_however_its_path_was_spelt(examine, images):
     file = min(images.iterdir())
-    refusing = changing(lambda *_: Unreadable(image="", error=f"{file} is too large."))
+    refusal = Unreadable(image="", error=f"{file} is too large.")
+    refusing = changing(lambda answer, index: answer if index else refusal)
     runtime = examine(refusing, images=[f"{images}/./{file.name}"])
     assert runtime.first_difference == "decode"
     assert file.name not in runtime.model_dump_json()
@@ -207,6 +211,60 @@ def test_a_runtimes_own_reading_is_checked(examine, tiny_run, wrong, stage):
         return replace(trace, result=result.model_copy(update=wrong))
 
     assert examine(changing(read)).first_difference == stage
+
+
+@pytest.mark.parametrize(
+    ("rule", "stage"), [(decide_lesion, None), (lambda x: decide_lesion(x[-1:]), "lesion")]
+)
+def test_a_runtimes_own_rule_for_lesions_is_checked(examine, tiny_run, rule, stage):
+    def run(job):
+        session = real.run(job)
+        read = [tiny_run.signature.result(x.outputs, 0, "", x.short_side) for x in session.answers]
+        results = dict(zip(job.images, read, strict=True))
+        return replace(
+            session,
+            answers=[replace(x, result=y) for x, y in zip(session.answers, read, strict=True)],
+            lesions=[rule([results[image] for image in lesion]) for lesion in job.lesions],
+        )
+
+    assert examine(run).first_difference == stage
+
+
+@pytest.mark.parametrize("decision", Decision)
+def test_a_fault_in_any_decision_is_found_with_one_image(examine, images, decision):
+    index = list(Decision).index(decision)
+
+    def change(trace, _):
+        wrong = np.where(trace.outputs.decision == index, (index + 1) % 3, trace.outputs.decision)
+        return replace(trace, outputs=trace.outputs._replace(decision=wrong))
+
+    assert examine(changing(change), images=min(images.iterdir())).first_difference == "decision"
+
+
+def test_a_baseline_carries_the_added_pictures(tiny_run, tiny_bundle, images, tmp_path):
+    image, baseline = min(images.iterdir()), tmp_path / "baseline.json"
+    baseline.write_text(check(tiny_bundle, tiny_run, images=image).model_dump_json())
+    report = check(tiny_bundle, baseline=baseline, images=image)
+    assert (report.passed, report.images, report.added, report.notes) == (True, 1, 3, ())
+    assert all(report.decisions.values())
+
+
+def test_a_bundle_and_a_baseline_of_format_1_get_their_concern_from_the_probabilities(
+    images, tmp_path
+):
+    stored, image = Path(__file__).parents[1] / "formats/v1", min(images.iterdir())
+    report = check(stored / "tiny.dermscreen", stored / "run", images=image)
+    assert report.passed
+    assert tally(report.runtimes[0], "concern").compared == 4
+
+    old = report.model_dump(mode="json")
+    key, expected = next(iter(old["reference"]["images"].items()))
+    del expected["outputs"]["concern"], old["reference"]["added"]
+    old["reference"]["images"] = {key: expected}
+    (tmp_path / "old.json").write_text(json.dumps(old))
+    report = check(stored / "tiny.dermscreen", baseline=tmp_path / "old.json", images=image)
+    assert report.passed
+    assert "No picture reached retake" in " ".join(report.notes)
 
 
 def test_the_budget_judges_all_but_an_emulator(examine):

@@ -136,6 +136,7 @@ def test_an_unreadable_file_fails_and_is_named_only_on_request(bundle, model, im
         (["--runtime", "coreml"], "can't run executorch bundles"),
         (["--budget-ms", "nan"], "can't be judged"),
         (["--report", __file__], "is a file"),
+        (["--report", f"{__file__}/report"], "Nothing can be written"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -151,7 +152,7 @@ def test_screen_gives_the_results_of_predict(bundle, tiny_run, images):
     assert (result.exit_code, list(last)) == (1, ["image", "error"])
     for line, desktop in zip(lines, predict([images], tiny_run), strict=True):
         wanted = desktop.model_dump(mode="json")
-        for key in ("probabilities", "entropy", "aleatoric", "epistemic"):
+        for key in ("probabilities", "entropy", "aleatoric", "epistemic", "concern"):
             wanted[key] = pytest.approx(wanted[key], abs=1e-4)
         assert line == wanted
 

@@ -18,6 +18,7 @@ DESKTOP = {
     "heatmap": [0, 1],
     "scores": [0.5],
     "thresholds": [0.7],
+    "concern": [0.3],
 }
 
 
@@ -32,6 +33,10 @@ def compare(tiny_bundle):
         return {x.stage: f"{x.verdict}: {x.detail}" for x in findings if x.verdict != "same"}
 
     return compare
+
+
+def test_a_changed_concern_fails(compare):
+    assert list(compare({}, {"concern": [0.301]})) == ["concern"]
 
 
 def test_a_changed_decision_fails(compare):

@@ -101,7 +101,9 @@ def test_the_labels_that_may_change_are_4_percent_rounded_up(images, most):
 
     def passes(changed):
         labels = [np.float32([index < changed]) for index in range(images)]
-        return limit({str(i): Outputs(*[x] * 11) for i, x in enumerate(labels)})[0].passed
+        return limit({str(i): Outputs(*[x] * len(Outputs._fields)) for i, x in enumerate(labels)})[
+            0
+        ].passed
 
     assert passes(most)
     assert not passes(most + 1)

@@ -17,6 +17,7 @@ from toolkit.labels import describe
 
 MIB = 2**20
 MANIFEST = Manifest(
+    created="2027-01-01T03:00:00Z",
     model="3f9a1c07be42",
     target="executorch",
     precision="fp32",
@@ -86,8 +87,8 @@ def test_unknown_keys_are_ignored(contents, path):
 
 
 def test_a_newer_version_is_named_before_anything_else_is_checked(path):
-    message = refusal(zipped(path, [("manifest.json", '{"format_version": 2}')]))
-    assert "format version 2" in message
+    message = refusal(zipped(path, [("manifest.json", '{"format_version": 3}')]))
+    assert "format version 3" in message
     assert "Upgrade" in message
 
 
@@ -123,6 +124,8 @@ def test_an_edited_manifest_is_refused(contents, path):
     ("change", "cause"),
     [
         ({"decisions": ["refer", "accept", "retake"]}, "decisions"),
+        ({"format_version": 1}, "outputs"),
+        ({"created": None}, "no date"),
         ({"canvas": {"width": 10**6, "height": 10**6}}, "canvas"),
         ({"labels": [MANIFEST.labels[0].model_dump()] * 2}, "repeats a label"),
         ({"model_file": "../model.pte"}, "has no '../model.pte'"),

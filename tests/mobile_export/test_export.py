@@ -20,10 +20,11 @@ from mobile_export.export import export
 from mobile_export.model_card import estimates, model_card
 from mobile_export.self_test import CASES, SelfTest
 from mobile_export.targets import executorch
-from toolkit.calibration.guarantee import promise
+from toolkit.calibration.guarantee import describe_guarantees
 from toolkit.data.synthetic import draw_lesion
 from toolkit.errors import CheckError
 from toolkit.labels import Label, Risk
+from toolkit.metrics.intervals import Estimate
 
 
 @pytest.fixture
@@ -75,15 +76,16 @@ def test_the_manifest_describes_the_run(tiny_run, tiny_bundle):
 
 def test_only_whole_top_level_figures_enter_the_manifest():
     figure = {"value": 0.5, "low": 0.4, "high": 0.6}
-    metrics = {"images": 9, "ece": figure, "mcc": figure | {"low": None}, "by": {"mel": figure}}
-    assert list(estimates(metrics)) == ["ece"]
+    whole, partial = Estimate(**figure), Estimate(**figure | {"low": None})
+    metrics = {"images": 9, "ece": whole, "mcc": partial, "by": {"mel": whole}}
+    assert list(estimates(metrics.items())) == ["ece"]
 
 
-def test_the_card_gives_figures_promises_and_limits(tiny_run, tiny_bundle):
+def test_the_card_gives_figures_guarantees_and_limits(tiny_run, tiny_bundle):
     card, auroc = tiny_bundle.members[MODEL_CARD].decode(), tiny_run.metrics().macro_auroc
     assert "| {value:.3f} | {low:.3f} to {high:.3f} |".format(**auroc.model_dump()) in card
     limits = ["synthetic", "not a medical device", "dermoscopy only", "light skin"]
-    for words in (*promise(tiny_run), *limits):
+    for words in (*describe_guarantees(tiny_run), *limits):
         assert words in card
 
 
@@ -125,7 +127,7 @@ def test_the_command_takes_the_newest_run_and_says_so(lowered, tiny_run, tiny_bu
     result = command()
     assert result.exit_code == 0
     assert "runs/moved" in result.stderr
-    assert Path("moved-executorch-fp32.dermscreen").read_bytes() == tiny_bundle.path.read_bytes()
+    assert open_bundle("moved-executorch-fp32.dermscreen").members == tiny_bundle.members
 
 
 def test_a_file_is_replaced_only_when_asked(lowered, tiny_run):

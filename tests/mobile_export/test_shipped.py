@@ -18,6 +18,13 @@ def test_the_shipped_model_exports(bundle):
     assert not bundle.manifest.synthetic
 
 
+def test_with_no_images_at_hand_generated_pictures_reach_every_decision(bundle):
+    report = check(bundle, count=2)
+    assert (report.passed, report.images) == (True, 2)
+    assert all(report.decisions.values())
+    assert "generated pictures were compared" in report.notes[0]
+
+
 @pytest.mark.realdata
 def test_it_gives_the_desktops_answers_on_real_images(bundle, real_data):
     report = check(bundle, "pretrained", images=[real_data / "other-dermoscopy"], count=30)

@@ -6,6 +6,7 @@ import coremltools
 import numpy as np
 from PIL import Image
 
+from mobile_export.manifest import Manifest
 from mobile_export.targets.ml_program.convert import INPUT
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.signature import Floats, Outputs
@@ -14,7 +15,8 @@ from toolkit.screening.signature import Floats, Outputs
 class NativeGraph:
     """A screening graph, compiled by Core ML for every processor that the machine has."""
 
-    def __init__(self, package: Path) -> None:
+    def __init__(self, package: Path, manifest: Manifest) -> None:
+        self._manifest = manifest
         self._model = coremltools.models.MLModel(str(package))
 
     def __call__(self, canvas: Pixels) -> Outputs[Floats]:
@@ -22,4 +24,5 @@ class NativeGraph:
             outputs = self._model.predict({INPUT: Image.fromarray(canvas)})
         except Exception as error:  # A model that Core ML could not load raises a bare one here.
             raise RuntimeError(str(error)) from error
-        return Outputs(*(np.array(outputs[name], np.float32) for name in Outputs._fields))
+        values = (np.array(outputs[name], np.float32) for name in self._manifest.outputs)
+        return self._manifest.read_outputs(values)

@@ -42,6 +42,7 @@ def test_every_head_step_and_vote_gives_the_desktops_answers(tiny_ensemble, phot
     report = check(export(run, out=tmp_path / "x"), run, images=photos, runtimes=RUNTIMES)
 
     assert [runtime.failure for runtime in report.runtimes] == [None, None]
+    assert all(report.decisions.values())
 
 
 def test_a_read_of_freed_memory_shows_there_and_not_in_python(
