@@ -1,0 +1,1 @@
+"""What a screening programme keeps: the lesions that were screened, and their outcomes."""
