@@ -37,6 +37,12 @@ class Case:
     """Shared by all images connected through a patient, a lesion or an identical picture."""
     first_of_lesion: str | None = None
     """The id of its lesion's first image."""
+    first_of_exact_group: str | None = None
+
+    @property
+    def exact_group(self) -> str:
+        """The part of `group` that ids and identical pixels connect. Stored splits go by it."""
+        return self.first_of_exact_group or self.group
 
     @property
     def lesion(self) -> str:
@@ -124,7 +130,9 @@ def check_cases(dataset: Dataset, canvas: int) -> Checked:
 
 def data_hash(cases: Iterable[Case]) -> str:
     """Return a hash of the ids, pictures, labels and groups, wherever the files lie."""
-    lines = sorted(f"{c.sample.image}\t{c.picture.digest}\t{c.label}\t{c.group}" for c in cases)
+    lines = sorted(
+        f"{c.sample.image}\t{c.picture.digest}\t{c.label}\t{c.exact_group}" for c in cases
+    )
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 

@@ -37,7 +37,8 @@ def open_set(path: Path, source: DataSource) -> tuple[Folder, list[Table]]:
     if frames_folder().resolve() in path.resolve().parents and not source.image_folder:
         cells = {Path(cell) for row in tables[0].rows() for cell in row.cells.values()}
         files = sorted(cell for cell in cells if cell.is_absolute() and cell.is_file())
-        return Folder(Path(os.path.commonpath([x.parent for x in files] or [Path()])), files), tables
+        root = os.path.commonpath([file.parent for file in files] or [Path()])
+        return Folder(Path(root), files), tables
     beside = sorted(p for p in path.parent.iterdir() if _SIDE_TABLE.fullmatch(p.name) and p != path)
     sides = [table for table in _tables_among(beside, source.columns) if not public_layout(table)]
     return Folder(source.image_folder or path.parent), [*tables, *sides]
