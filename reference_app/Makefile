@@ -1,4 +1,5 @@
 # BUNDLE is the bundle that goes into the app and that the tests screen with. By default the shipped model is exported.
+# PUBLIC_KEY is a PEM file, for an app that imports only bundles signed with that key.
 PYTHON ?= $(abspath ../.venv/bin/python)
 BUNDLE ?= build/pretrained.dermscreen
 GRADLE ?= scripts/gradle
@@ -6,15 +7,16 @@ GRADLE ?= scripts/gradle
 gradle = $(GRADLE) -Pdermscreen.python="$(PYTHON)"
 gradle_with_bundle = $(gradle) -Pdermscreen.bundle="$$(realpath "$(BUNDLE)")"
 jvm_runner = sdk/build/jvm-runner/arguments
+app_runner = app/build/jvm-runner/arguments
 
-.PHONY: setup app aar apk jvm-runner test check format benchmark clean
+.PHONY: setup app aar apk jvm-runner app-runner test check format benchmark clean
 .NOTPARALLEL:
 
 setup: ## Find or fetch Gradle, a JDK, an Android SDK and the ARM64 kernels
 	scripts/setup
 
 app: $(BUNDLE) ## Build the app into app/build/outputs/apk/debug
-	$(gradle_with_bundle) :app:assembleDebug
+	$(gradle_with_bundle) $(if $(PUBLIC_KEY),-Pdermscreen.publicKey="$(abspath $(PUBLIC_KEY))") :app:assembleDebug
 
 aar: ## Publish the SDK into sdk/build/repository
 	$(gradle) :sdk:publish
@@ -24,14 +26,16 @@ apk: ## Build the instrumentation APK for `conformance --runtime android`
 
 jvm-runner: $(jvm_runner) ## Build what `conformance --runtime jvm` runs
 
+app-runner: $(app_runner) ## Build what the Python tests drive the app with
+
 test: $(BUNDLE) ## Run the Kotlin tests
 	$(gradle_with_bundle) testDebugUnitTest
 
 check: $(BUNDLE) ## Lint, test, build every artifact and inspect it
 	$(gradle_with_bundle) ktlintCheck javaLevelCheck testDebugUnitTest :sdk:lintDebug :app:lintDebug \
-		:sdk:publish :sdk:jvmRunner :sdk:assembleDebugAndroidTest :app:assembleDebug :app:assembleRelease
+		:sdk:publish :sdk:jvmRunner :app:jvmRunner :sdk:assembleDebugAndroidTest :app:assembleDebug :app:assembleRelease
 	"$(PYTHON)" scripts/check_artifacts.py
-	touch $(jvm_runner)
+	touch $(jvm_runner) $(app_runner)
 
 format: ## Format the Kotlin
 	$(gradle) ktlintFormat
@@ -52,4 +56,8 @@ build/pretrained.dermscreen: $(shell find ../toolkit ../mobile_export -type f -n
 # Gradle knows better what is stale, but takes half a minute to start.
 $(jvm_runner): $(shell find sdk/src host/src gradle -type f) $(wildcard *.kts sdk/*.kts host/*.kts)
 	$(gradle) :sdk:jvmRunner
+	touch $@
+
+$(app_runner): $(shell find app/src sdk/src/main host/src gradle -type f) $(wildcard *.kts */*.kts) | $(BUNDLE)
+	$(gradle_with_bundle) :app:jvmRunner
 	touch $@

@@ -26,6 +26,27 @@ subprojects {
             // These ask the network for newer versions, so their verdict changes while the code does not.
             lint.disable += listOf("AndroidGradlePluginVersion", "GradleDependency", "NewerVersionAvailable")
         }
+
+        tasks.register("jvmRunner") {
+            description = "Gathers the unit tests' class path and JVM options, for scripts/robolectric."
+            val test = tasks.getByName<Test>("testDebugUnitTest")
+            val classpath = test.classpath
+            val properties = test.systemProperties - setOf("dermscreen.bundle", "java.io.tmpdir")
+            val options = test.jvmArgs + properties.map { (key, value) -> "-D$key=$value" }
+            val folder = layout.buildDirectory.dir("jvm-runner").get().asFile
+            dependsOn(":host:compileJni")
+            inputs.files(classpath)
+            inputs.property("options", options)
+            outputs.dir(folder)
+            doLast {
+                folder.deleteRecursively()
+                val copies = classpath.filter { it.exists() }.mapIndexed { index, entry ->
+                    folder.resolve("$index-${entry.name}").also { entry.copyRecursively(it) }
+                }
+                val arguments = options + listOf("-cp", copies.joinToString(File.pathSeparator))
+                folder.resolve("arguments").writeText(arguments.joinToString("\n") { "\"$it\"" })
+            }
+        }
     }
 
     // The official library holds Android binaries only, so Robolectric always gets :host in its place.
@@ -34,6 +55,8 @@ subprojects {
     }
 
     tasks.withType<Test>().configureEach {
+        // The other classes with a @Test are jobs, for scripts/robolectric.
+        include("**/*Test.class")
         dependsOn(":host:compileJni")
         inputs.files(listOfNotNull(hostLibrary, bundle)).withPathSensitivity(PathSensitivity.NONE)
         systemProperty("dermscreen.hostLibrary", hostLibrary)

@@ -1,3 +1,8 @@
+import java.security.KeyFactory
+import java.security.interfaces.ECPublicKey
+import java.security.spec.X509EncodedKeySpec
+import java.util.Base64
+
 plugins {
     alias(libs.plugins.android.application)
     alias(libs.plugins.kotlin.compose)
@@ -31,12 +36,17 @@ android {
     testOptions.unitTests.isIncludeAndroidResources = true
 }
 
-/** Puts the bundle among the assets, under the name that the app opens. */
-abstract class BundleAsset : DefaultTask() {
+/** Puts the bundle and any public key among the assets, under the names that the app opens. */
+abstract class ModelAssets : DefaultTask() {
     @get:InputFile
     @get:Optional
     @get:PathSensitive(PathSensitivity.NONE)
     abstract val bundle: RegularFileProperty
+
+    @get:InputFile
+    @get:Optional
+    @get:PathSensitive(PathSensitivity.NONE)
+    abstract val publicKey: RegularFileProperty
 
     @get:OutputDirectory
     abstract val assets: DirectoryProperty
@@ -48,20 +58,38 @@ abstract class BundleAsset : DefaultTask() {
                 "and give Gradle its absolute path with -Pdermscreen.bundle=FILE."
         }
         bundle.get().asFile.copyTo(assets.file("model.dermscreen").get().asFile, overwrite = true)
+        val keyAsset = assets.file("public-key.pem").get().asFile
+        if (publicKey.isPresent) keyAsset.writeText(checkedKey(publicKey.get().asFile)) else keyAsset.delete()
+    }
+
+    /** Returns the public key alone, so that a private key in the same file can't reach the APK. */
+    private fun checkedKey(pem: File): String {
+        val (begin, end) = listOf("BEGIN", "END").map { "-----$it PUBLIC KEY-----" }
+        val base64 = pem.readText().substringAfter(begin, "").substringBefore(end)
+        val key = runCatching {
+            KeyFactory.getInstance("EC").generatePublic(X509EncodedKeySpec(Base64.getMimeDecoder().decode(base64)))
+        }.getOrNull()
+        check(key is ECPublicKey && key.params.curve.field.fieldSize == 256) {
+            "$pem is not a P-256 public key. Write one with `openssl pkey -in SIGNING_KEY -pubout -out FILE`."
+        }
+        return "$begin$base64$end\n"
     }
 }
 
 androidComponents.onVariants { variant ->
-    val task = tasks.register<BundleAsset>("${variant.name}BundleAsset") {
+    val task = tasks.register<ModelAssets>("${variant.name}ModelAssets") {
         providers.gradleProperty("dermscreen.bundle").orNull?.let { bundle.set(rootDir.resolve(it)) }
+        providers.gradleProperty("dermscreen.publicKey").orNull?.let { publicKey.set(rootDir.resolve(it)) }
     }
-    variant.sources.assets?.addGeneratedSourceDirectory(task, BundleAsset::assets)
+    variant.sources.assets?.addGeneratedSourceDirectory(task, ModelAssets::assets)
 }
 
 tasks.withType<Test>().configureEach {
     val screenshots = layout.buildDirectory.dir("screenshots").get().asFile
     systemProperty("dermscreen.screenshots", screenshots)
     outputs.dir(screenshots)
+    inputs.files("src/test/history-v1", "../../tests/formats", "../../docs/app-export.md")
+        .withPathSensitivity(PathSensitivity.RELATIVE)
 }
 
 dependencies {

@@ -35,7 +35,6 @@ dependencies {
 }
 
 tasks.withType<Test>().configureEach {
-    include("**/*Test.class")
     // FormatsTest and ManualTest read these.
     inputs.files("../../tests/formats", "../../docs/android.md").withPathSensitivity(PathSensitivity.RELATIVE)
 }
@@ -49,26 +48,4 @@ publishing {
         pom.description = "Screens dermoscopic photos with a dermscreen bundle, offline"
     }
     repositories.maven(layout.buildDirectory.dir("repository"))
-}
-
-tasks.register("jvmRunner") {
-    description =
-        "Gathers the unit tests' class path and JVM options, so that `java @arguments` runs them without Gradle."
-    val test = tasks.getByName<Test>("testDebugUnitTest")
-    val classpath = test.classpath
-    val properties = test.systemProperties - setOf("dermscreen.bundle", "java.io.tmpdir")
-    val options = test.jvmArgs + properties.map { (key, value) -> "-D$key=$value" }
-    val folder = layout.buildDirectory.dir("jvm-runner").get().asFile
-    dependsOn(":host:compileJni")
-    inputs.files(classpath)
-    inputs.property("options", options)
-    outputs.dir(folder)
-    doLast {
-        folder.deleteRecursively()
-        val copies = classpath.filter { it.exists() }.mapIndexed { index, entry ->
-            folder.resolve("$index-${entry.name}").also { entry.copyRecursively(it) }
-        }
-        val arguments = options + listOf("-cp", copies.joinToString(File.pathSeparator))
-        folder.resolve("arguments").writeText(arguments.joinToString("\n") { "\"$it\"" })
-    }
 }

@@ -11,13 +11,19 @@ import kotlinx.coroutines.flow.asStateFlow
 import kotlinx.coroutines.flow.update
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.withContext
+import org.dermscreen.app.history.BodySite
+import org.dermscreen.app.history.Case
+import org.dermscreen.app.history.CaseRow
+import org.dermscreen.app.history.Clinic
+import org.dermscreen.app.history.Export
 import org.dermscreen.app.history.Screening
+import org.dermscreen.app.history.toField
 import org.dermscreen.app.history.toScreening
 import org.dermscreen.app.model.Model
 import org.dermscreen.app.photo.Frame
 import org.dermscreen.app.photo.suggestFrame
 import org.dermscreen.sdk.Photo
-import org.dermscreen.sdk.PhotoException
+import java.io.FileNotFoundException
 
 /** For showing, keeping and sharing. The model is always given the original. */
 private const val PREVIEW_SIDE = 2000
@@ -36,26 +42,27 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
         viewModelScope.launch(app.worker) {
             // A kill can leave the capture behind, or CameraX's or the SDK's temporary copy of a photo.
             app.cacheDir.listFiles { it.isFile }?.forEach { it.delete() }
-            report(problemOf(::refreshHistory))
-            problemOf { use(Model(app.models.screener().bundle)) }?.let { problem ->
+            current.update { it.copy(clinic = app.clinics.clinic) }
+            report(problemOf { updateHistory { app.history.cases().map(Case::row).toList() } })
+            problemOf(::showModel)?.let { problem ->
                 current.update { it.copy(model = ModelState.Unusable(problem, app.models.isImported)) }
             }
         }
     }
 
-    fun select(tab: Tab) = show(tab)
+    fun show(screen: Screen) = current.update { it.copy(screen = screen) }
 
     fun back() {
         if (current.value.task != null) return
-        show((current.value.screen as? Screen.Result)?.openedFrom ?: Tab.START)
+        show(current.value.screen.previous)
         viewModelScope.launch(app.worker) { capture.delete() }
     }
 
     fun onCameraPermission(isGranted: Boolean) = current.update {
         if (isGranted) {
-            it.copy(screen = Screen.Camera, camera = CameraAccess.OFFERED)
+            it.copy(screen = Screen.Camera(addingTo()), camera = CameraAccess.OFFERED)
         } else {
-            it.copy(screen = Tab.START, camera = CameraAccess.REFUSED)
+            it.copy(camera = CameraAccess.REFUSED)
         }
     }
 
@@ -72,58 +79,77 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
     }
 
     fun screen(framing: Screen.Framing) = perform(Task.SCREENING) {
-        val (photo, preview, frame) = framing
+        val (photo, preview, frame, addingTo) = framing
         val screener = app.models.screener()
         val result = screener.screen(photo, frame.cropIn(preview.width, preview.height))
-        val screening = result.toScreening(screener.bundle, System.currentTimeMillis())
+        val screening = result.toScreening(screener.bundle, app.now())
+        val case = addingTo?.case?.withPhoto(screening) ?: Case(listOf(screening), current.value.clinic)
         val framed = frame.cutFrom(preview.bitmap)
         // Shown before it is saved, so that a full phone still gives its answer.
-        show(Screen.Result(screening, framed, openedFrom = Tab.START))
+        show(Screen.Result(case, screening, framed, addingTo?.previous ?: Tab.START))
         capture.delete()
-        app.history.add(screening, framed)
-        refreshHistory()
+        save(case)
+        app.history.savePhoto(case, framed)
     }
 
-    fun open(screening: Screening) = perform(Task.PHOTO) {
-        show(Screen.Result(screening, app.history.photo(screening, PREVIEW_SIDE), openedFrom = Tab.HISTORY))
+    fun open(row: CaseRow) = perform(Task.PHOTO) {
+        val case = app.history.case(row.id)
+        showResult(case, case.deciding, Tab.HISTORY)
     }
 
-    suspend fun thumbnail(screening: Screening): Bitmap? = withContext(app.worker) {
-        try {
-            app.history.photo(screening, THUMBNAIL_SIDE)
-        } catch (_: PhotoException) {
-            null
-        }
+    fun showPhoto(result: Screen.Result, screening: Screening) =
+        perform(Task.PHOTO) { showResult(result.case, screening, result.previous) }
+
+    suspend fun thumbnail(row: CaseRow): Bitmap? =
+        withContext(app.worker) { app.history.photo(row.id, row.photoFile, THUMBNAIL_SIDE) }
+
+    fun saveDetails(result: Screen.Result, patient: String, bodySite: BodySite?) = perform(Task.STORAGE) {
+        val case = result.case.withDetails(patient, bodySite)
+        save(case)
+        show(result.copy(case = case))
     }
 
-    fun share(result: Screen.Result) = perform(Task.STORAGE) {
-        val referral = app.referrals.prepare(result.screening, result.photo)
+    fun share(case: Case) = perform(Task.STORAGE) {
+        val referral = app.referrals.prepare(case, app.history.photoFile(case.id, case.deciding.file))
         current.update { it.copy(referral = referral) }
     }
 
     fun onReferralShared() = current.update { it.copy(referral = null) }
 
     fun delete(result: Screen.Result) = perform(Task.STORAGE) {
-        app.referrals.delete(result.screening)
-        app.history.delete(result.screening)
-        refreshHistory()
-        show(result.openedFrom)
+        app.referrals.delete(result.case)
+        app.history.delete(result.case)
+        updateHistory { rows -> rows.filter { it.id != result.case.id } }
+        show(result.previous)
     }
 
     fun deleteHistory() = perform(Task.STORAGE) {
         app.referrals.deleteAll()
         app.history.deleteAll()
-        refreshHistory()
+        updateHistory { emptyList() }
     }
 
-    fun importModel(uri: Uri) = perform(Task.MODEL) {
-        show(Tab.MODEL)
-        use(app.models.import(uri))
+    fun export(uri: Uri) = perform(Task.EXPORT) {
+        val export = Export(checkNotNull(app.clinics.clinic.name), app.history::photoFile)
+        // Without the t, newer Androids leave the end of a longer file in place.
+        val output = app.contentResolver.openOutputStream(uri, "wt") ?: throw FileNotFoundException("$uri")
+        announce(Notice.Exported(output.use { export.write(app.history.cases(), app.now(), it) }))
     }
 
-    fun useBuiltInModel() = perform(Task.MODEL) { use(app.models.useBuiltIn()) }
+    fun saveClinic(name: String, healthWorker: String) = perform(Task.STORAGE) {
+        val clinic = Clinic(name.toField(), healthWorker.toField())
+        app.clinics.clinic = clinic
+        current.update { it.copy(clinic = clinic, screen = Tab.START) }
+    }
 
-    fun dismissProblem() = current.update { it.copy(problem = null) }
+    /** A null [source] is the built-in model. */
+    fun changeModel(source: Uri?, allowOlder: Boolean = false) = perform(Task.MODEL) {
+        current.update { it.copy(screen = Tab.MODEL, notice = null) }
+        val rollback = app.models.change(source, allowOlder)
+        if (rollback == null) showModel() else announce(Notice.OlderModel(rollback))
+    }
+
+    fun dismissNotice() = announce(null)
 
     /** Runs [work] off the main thread. A second tap while it runs is ignored. */
     private fun perform(task: Task, work: suspend () -> Unit) {
@@ -135,19 +161,36 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
         }
     }
 
+    /** The case that a photo taken or chosen now would join. */
+    private fun addingTo(): Screen.Result? =
+        current.value.screen.let { if (it is Screen.Camera) it.addingTo else it as? Screen.Result }
+
     private fun startFraming(photo: Photo) {
         val preview = photo.preview(PREVIEW_SIDE)
-        show(Screen.Framing(photo, preview, suggestFrame(preview.bitmap)))
+        show(Screen.Framing(photo, preview, suggestFrame(preview.bitmap), addingTo()))
     }
 
-    private fun refreshHistory() {
-        val history = app.history.list()
+    private fun showResult(case: Case, shown: Screening, previous: Tab) =
+        show(Screen.Result(case, shown, app.history.photo(case.id, shown.file, PREVIEW_SIDE), previous))
+
+    private fun showModel() {
+        val model = ModelState.Ready(Model(app.models.screener().bundle), app.models.isImported)
+        current.update { it.copy(model = model) }
+    }
+
+    private fun save(case: Case) {
+        app.history.save(case)
+        updateHistory { rows -> rows.filter { it.id != case.id } + case.row }
+    }
+
+    private fun updateHistory(change: (List<CaseRow>) -> List<CaseRow>) {
+        val history = change(current.value.history).sortedByDescending { it.epochMillis }
         current.update { it.copy(history = history) }
     }
 
-    private fun use(model: Model) = current.update { it.copy(model = ModelState.Ready(model, app.models.isImported)) }
+    private fun announce(notice: Notice?) = current.update { it.copy(notice = notice) }
 
-    private fun show(screen: Screen) = current.update { it.copy(screen = screen) }
-
-    private fun report(problem: Problem?) = current.update { it.copy(problem = problem ?: it.problem) }
+    private fun report(problem: Problem?) {
+        if (problem != null) announce(Notice.Failed(problem))
+    }
 }

@@ -2,11 +2,13 @@ package org.dermscreen.app
 
 import android.app.Application
 import kotlinx.coroutines.Dispatchers
+import org.dermscreen.app.history.ClinicStore
 import org.dermscreen.app.history.HistoryStore
 import org.dermscreen.app.history.Referrals
 import org.dermscreen.app.model.ModelStore
 import org.dermscreen.app.photo.BackCamera
 import org.dermscreen.app.photo.Camera
+import java.time.OffsetDateTime
 
 /** The parts that live as long as the process. */
 open class DermscreenApplication : Application() {
@@ -14,7 +16,10 @@ open class DermscreenApplication : Application() {
     val worker = Dispatchers.IO.limitedParallelism(1)
 
     val history by lazy { HistoryStore(noBackupFilesDir.resolve("history")) }
+    val clinics by lazy { ClinicStore(this) }
     val models by lazy { ModelStore(this) }
     val referrals by lazy { Referrals(this) }
     open val camera: Camera by lazy { BackCamera(this) }
+
+    open fun now(): OffsetDateTime = OffsetDateTime.now()
 }

@@ -10,6 +10,7 @@ import androidx.activity.ComponentActivity
 import androidx.activity.compose.setContent
 import androidx.activity.enableEdgeToEdge
 import androidx.activity.result.PickVisualMediaRequest
+import androidx.activity.result.contract.ActivityResultContracts.CreateDocument
 import androidx.activity.result.contract.ActivityResultContracts.OpenDocument
 import androidx.activity.result.contract.ActivityResultContracts.PickVisualMedia
 import androidx.activity.result.contract.ActivityResultContracts.RequestPermission
@@ -19,6 +20,7 @@ import androidx.compose.runtime.getValue
 import androidx.lifecycle.compose.collectAsStateWithLifecycle
 import androidx.lifecycle.viewmodel.initializer
 import androidx.lifecycle.viewmodel.viewModelFactory
+import org.dermscreen.app.history.exportFileName
 import org.dermscreen.app.ui.Actions
 import org.dermscreen.app.ui.DermscreenApp
 import org.dermscreen.app.ui.shareIntent
@@ -30,7 +32,9 @@ class MainActivity : ComponentActivity() {
 
     private val cameraPermission = registerForActivityResult(RequestPermission()) { viewModel.onCameraPermission(it) }
     private val photoPicker = registerForActivityResult(PickVisualMedia()) { it?.let(viewModel::openPhoto) }
-    private val bundlePicker = registerForActivityResult(OpenDocument()) { it?.let(viewModel::importModel) }
+    private val bundlePicker = registerForActivityResult(OpenDocument()) { it?.let(viewModel::changeModel) }
+    private val exportPicker =
+        registerForActivityResult(CreateDocument("application/zip")) { it?.let(viewModel::export) }
 
     override fun onCreate(savedInstanceState: Bundle?) {
         super.onCreate(savedInstanceState)
@@ -40,7 +44,7 @@ class MainActivity : ComponentActivity() {
         val actions = actions()
         setContent {
             val state by viewModel.state.collectAsStateWithLifecycle()
-            DermscreenApp(state, actions, viewfinder = { app.camera.Viewfinder(it) })
+            DermscreenApp(state, actions, app.camera)
             state.referral?.let { referral ->
                 LaunchedEffect(referral) {
                     startActivity(referral.shareIntent(resources))
@@ -51,7 +55,7 @@ class MainActivity : ComponentActivity() {
     }
 
     private fun actions() = Actions(
-        select = viewModel::select,
+        show = viewModel::show,
         back = viewModel::back,
         takePhoto = { cameraPermission.launch(Manifest.permission.CAMERA) },
         pickPhoto = { photoPicker.launch(PickVisualMediaRequest(PickVisualMedia.ImageOnly)) },
@@ -62,14 +66,19 @@ class MainActivity : ComponentActivity() {
         capture = viewModel::capture,
         adjustFrame = viewModel::adjustFrame,
         screen = viewModel::screen,
+        showPhoto = viewModel::showPhoto,
+        saveDetails = viewModel::saveDetails,
         share = viewModel::share,
         delete = viewModel::delete,
         open = viewModel::open,
         thumbnail = viewModel::thumbnail,
+        export = { clinic -> exportPicker.launch(exportFileName(clinic, app.now())) },
         deleteHistory = viewModel::deleteHistory,
+        saveClinic = viewModel::saveClinic,
         // A bundle has no registered media type.
         importModel = { bundlePicker.launch(arrayOf("*/*")) },
-        useBuiltInModel = viewModel::useBuiltInModel,
-        dismissProblem = viewModel::dismissProblem,
+        useBuiltInModel = { viewModel.changeModel(source = null) },
+        rollBack = { viewModel.changeModel(it.source, allowOlder = true) },
+        dismissNotice = viewModel::dismissNotice,
     )
 }

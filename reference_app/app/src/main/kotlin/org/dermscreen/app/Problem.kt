@@ -1,6 +1,7 @@
 package org.dermscreen.app
 
 import androidx.annotation.StringRes
+import org.dermscreen.app.history.ExportTooLargeException
 import org.dermscreen.sdk.BundleException
 import org.dermscreen.sdk.ModelException
 import org.dermscreen.sdk.PhotoException
@@ -19,6 +20,7 @@ enum class Problem(@param:StringRes val message: Int) {
     BUNDLE_UNTRUSTED(R.string.problem_bundle_untrusted),
     SELF_TEST(R.string.problem_self_test),
     RUNTIME(R.string.problem_runtime),
+    EXPORT_TOO_LARGE(R.string.problem_export_too_large),
     STORAGE(R.string.problem_storage),
 }
 
@@ -28,6 +30,8 @@ inline fun problemOf(work: () -> Unit): Problem? = try {
     null
 } catch (error: ScreenerException) {
     error.toProblem()
+} catch (_: ExportTooLargeException) {
+    Problem.EXPORT_TOO_LARGE
 } catch (_: IOException) {
     Problem.STORAGE
 } catch (_: SecurityException) {

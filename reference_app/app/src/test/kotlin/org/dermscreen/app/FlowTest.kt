@@ -1,7 +1,6 @@
 package org.dermscreen.app
 
 import android.Manifest
-import android.app.Activity
 import android.content.Intent
 import android.content.pm.PackageManager
 import android.graphics.BitmapFactory
@@ -10,76 +9,45 @@ import android.view.WindowManager
 import androidx.compose.ui.geometry.Offset
 import androidx.compose.ui.semantics.SemanticsActions
 import androidx.compose.ui.test.assertIsDisplayed
-import androidx.compose.ui.test.hasClickAction
-import androidx.compose.ui.test.hasContentDescription
-import androidx.compose.ui.test.hasScrollAction
 import androidx.compose.ui.test.hasText
-import androidx.compose.ui.test.isEnabled
-import androidx.compose.ui.test.junit4.v2.createAndroidComposeRule
 import androidx.compose.ui.test.onNodeWithContentDescription
 import androidx.compose.ui.test.onNodeWithText
-import androidx.compose.ui.test.performScrollToNode
 import androidx.compose.ui.test.performSemanticsAction
 import androidx.compose.ui.test.performTouchInput
 import androidx.compose.ui.test.swipe
 import androidx.core.content.IntentCompat
-import androidx.lifecycle.ViewModelProvider
+import androidx.core.graphics.createBitmap
 import androidx.test.ext.junit.runners.AndroidJUnit4
 import kotlinx.coroutines.asExecutor
-import org.dermscreen.app.history.Outcome
+import org.dermscreen.app.history.Finding
 import org.dermscreen.app.history.toScreening
-import org.dermscreen.app.model.ModelStore
 import org.dermscreen.app.photo.Frame
 import org.dermscreen.app.ui.title
-import org.dermscreen.sdk.BundleException
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.Screener
-import org.json.JSONObject
 import org.junit.Assert.assertEquals
 import org.junit.Assert.assertFalse
-import org.junit.Assert.assertThrows
 import org.junit.Assert.assertTrue
-import org.junit.Before
-import org.junit.Rule
 import org.junit.Test
-import org.junit.rules.TemporaryFolder
 import org.junit.runner.RunWith
 import org.robolectric.RuntimeEnvironment
 import org.robolectric.Shadows.shadowOf
 import java.io.File
-import java.security.MessageDigest
 import java.util.concurrent.CountDownLatch
-import java.util.zip.ZipEntry
-import java.util.zip.ZipFile
-import java.util.zip.ZipOutputStream
 
-private const val PATIENCE_MILLIS = 60_000L
-
-/** The real activity, SDK, kernels and bundle. The test plays the camera, and Android's pickers and dialogs. */
+/** From a photo to a case, with the real bundle. The test plays the camera. */
 @RunWith(AndroidJUnit4::class)
-class FlowTest {
-    @get:Rule
-    val compose = createAndroidComposeRule<MainActivity>()
-
-    @get:Rule
-    val folder = TemporaryFolder()
-
-    private val app = RuntimeEnvironment.getApplication() as TestApplication
+class FlowTest : AppDriver() {
     private val bundle = File(checkNotNull(System.getProperty("dermscreen.bundle")) { "Give -Pdermscreen.bundle=FILE" })
-    private val state get() = ViewModelProvider(compose.activity)[AppViewModel::class.java].state.value
     private val frame get() = (state.screen as Screen.Framing).frame
-
-    @Before
-    fun awaitModel() {
-        compose.waitUntil(PATIENCE_MILLIS) { state.model != ModelState.Opening }
-        assertTrue("${state.model}", state.model is ModelState.Ready)
-    }
 
     @Test
     fun `a photo is taken, framed, screened, shared without EXIF, found in the history and deleted`() {
         val scene = lesion(1200, 900).inDisc().also { app.camera.scene = it }
         shadowOf(app).grantPermissions(Manifest.permission.CAMERA)
         tap("Take a photo")
+        tap("Torch")
+        assertTrue(app.camera.status.isTorchOn)
         tap("Capture")
         await("Frame the lesion")
         assertTrue("The surround is framed out", frame.size < 0.6f)
@@ -87,17 +55,14 @@ class FlowTest {
         tap("Screen this lesion")
         await("Result")
 
-        val shown = (state.screen as Screen.Result).screening
+        val shown = result.shown
         val photo = Photo.of(scene.saveAsCameraDoes(folder.newFile()))
-        val expected = Screener.open(bundle).use { it.screen(photo, crop).toScreening(it.bundle, shown.epochMillis) }
-        assertEquals(expected.copy(id = shown.id), shown)
-        val headline = app.getString(shown.outcome.title)
+        val expected = Screener.open(bundle).use { it.screen(photo, crop).toScreening(it.bundle, shown.time, shown.id) }
+        assertEquals(expected, shown)
+        val headline = app.getString(shown.finding.title)
         await(headline)
 
-        tap("Share a referral summary")
-        compose.waitUntil(PATIENCE_MILLIS) { compose.runOnIdle { shadowOf(app).peekNextStartedActivity() != null } }
-        val chooser = shadowOf(app).nextStartedActivity
-        val send = IntentCompat.getParcelableExtra(chooser, Intent.EXTRA_INTENT, Intent::class.java)!!
+        val send = shareReferral()
         val uri = IntentCompat.getParcelableExtra(send, Intent.EXTRA_STREAM, Uri::class.java)!!
         val jpeg = app.contentResolver.openInputStream(uri)!!.use { it.readBytes() }
         assertTrue(headline in send.getStringExtra(Intent.EXTRA_TEXT)!!)
@@ -109,21 +74,21 @@ class FlowTest {
         assertTrue(storedPhotos().all { it.startsWith(app.noBackupFilesDir) || it.startsWith(app.cacheDir) })
 
         tap("Back")
-        tap("History")
+        tap("Cases")
         tap(headline)
-        tap("Delete this screening")
-        assertEquals(shown, (state.screen as Screen.Result).screening)
+        tap("Delete this case")
+        assertEquals(shown, result.shown)
         tap("Delete")
-        await("No screenings yet")
+        await("No cases yet")
         assertEquals(emptyList<File>(), storedPhotos())
     }
 
     @Test
-    fun `the bundle's own pictures are shown with the answers that Python recorded`() = ZipFile(bundle).use { zip ->
-        val cases = JSONObject(zip.read("self_test/cases.json").decodeToString()).getJSONArray("cases")
-        for (case in List(cases.length(), cases::getJSONObject)) {
+    fun `the bundle's own pictures are shown with the answers that Python recorded`() {
+        val members = bundle.readZip()
+        for (case in members.json("self_test/cases.json").objects("cases")) {
             val outputs = case.getJSONObject("outputs")
-            pick(folder.newFile().apply { writeBytes(zip.read(case.getString("picture"))) })
+            pick(folder.newFile().apply { writeBytes(members.getValue(case.getString("picture"))) })
             await("Frame the lesion")
             resizeFrame(1f)
             tap("Screen this lesion")
@@ -134,8 +99,8 @@ class FlowTest {
                 "refer" -> compose.onNodeWithText("Uncertain: a specialist must look")
                 else -> compose.onNodeWithText("Retake the photo")
             }.assertIsDisplayed()
-            val shown = (state.screen as Screen.Result).screening
-            if (shown.outcome != Outcome.RETAKE) {
+            val shown = result.shown
+            if (shown.finding != Finding.RETAKE) {
                 val top = outputs.getJSONArray("probabilities").getDouble(outputs.getJSONArray("label").getInt(0))
                 assertEquals(top, shown.classes.first().probability.toDouble(), 1e-3)
                 compose.onNodeWithText(shown.classes.first().label.name).assertExists()
@@ -170,7 +135,7 @@ class FlowTest {
         await("Retake the photo")
         await("too few pixels")
         compose.onNodeWithText("Likely classes").assertDoesNotExist()
-        assertEquals(1, app.history.list().size)
+        assertEquals(1, app.history.cases().count())
     }
 
     @Test
@@ -186,13 +151,13 @@ class FlowTest {
         tap("Screen this lesion")
         await("Result")
         tap("Back")
-        tap("History")
-        tap("Delete all screenings")
+        tap("Cases")
+        tap("Delete all cases")
         tap("Cancel")
         assertEquals(1, storedPhotos().size)
-        tap("Delete all screenings")
+        tap("Delete all cases")
         tap("Delete")
-        await("No screenings yet")
+        await("No cases yet")
         assertEquals(emptyList<File>(), storedPhotos())
     }
 
@@ -221,51 +186,52 @@ class FlowTest {
     }
 
     @Test
-    fun `an imported bundle shows its card and is kept, and a damaged one changes nothing`() {
-        tap("Model")
-        await("Built-in model")
-        import(bundleWithCard("# Another clinic's card"))
-        await("Imported model")
-        import(bundle.firstHalf())
-        await("This file is damaged")
-        tap("Close")
-        compose.onNode(hasScrollAction()).performScrollToNode(hasText("Another clinic's card"))
-        assertEquals("# Another clinic's card", ModelStore(app).screener().use { it.bundle.modelCard })
+    fun `a case gathers its retakes until it is referred, and is exported under the code in its referral`() {
+        val dark = createBitmap(300, 300).saveAsCameraDoes(folder.newFile())
+        app.time = NOON
+        nameClinic(" Hill  clinic ", "Nurse 2")
+        screen(dark)
+        enterDetails("H-0412", "Back")
+        choose("Choose another photo", dark)
+        await("Adding to case ${state.history.single().code}")
+        tap("Back")
+        screen(dark)
+        await("Retake the photo")
+        app.camera.scene = createBitmap(300, 300)
+        shadowOf(app).grantPermissions(Manifest.permission.CAMERA)
+        tap("Take another photo")
+        tap("Capture")
+        tap("Screen this lesion")
+        await("both retakes could not be judged")
+        compose.onNodeWithText("Choose another photo").assertDoesNotExist()
+        tap("Photo 1: not usable")
+        awaitIdle()
+        assertEquals(result.case.screenings.first(), result.shown)
+        val referral = shareReferral().getStringExtra(Intent.EXTRA_TEXT)!!
+        tap("Back")
+        screen(lesion().saveAsCameraDoes(folder.newFile()))
+        tap("Back")
 
-        app.noBackupFilesDir.resolve("imported.dermscreen").writeText("damaged since")
-        assertThrows(BundleException::class.java) { ModelStore(app).screener() }
+        val file = folder.newFile().apply { writeBytes(ByteArray(1 shl 20)) }
+        assertEquals("cases-Hill-clinic-2027-03-02.zip", export(file))
 
-        tap("Go back to the built-in model")
-        await("Built-in model")
-        assertFalse(ModelStore(app).isImported)
-    }
+        val members = file.readZip()
+        val (single, retaken) = members.json("cases.json").objects("cases").sortedBy { it.objects("photos").size }
+        val keys = listOf("clinic", "health_worker", "patient", "body_site", "decision")
+        assertEquals(listOf("Hill clinic", "Nurse 2", "H-0412", "back", "refer"), keys.map(retaken::getString))
+        assertTrue(retaken.getString("code") in referral)
+        val pictures = listOf(single, retaken).flatMap { it.objects("photos") }.map { it.getString("file") }
+        assertEquals(4 to members.keys - "cases.json", pictures.size to pictures.toSet())
 
-    private fun await(text: String) = compose.waitUntil("'$text' is shown", PATIENCE_MILLIS) {
-        compose.onAllNodes(hasText(text, substring = true)).fetchSemanticsNodes().isNotEmpty() && state.task == null
-    }
-
-    private fun tap(name: String) {
-        val control = (hasText(name) or hasContentDescription(name)) and hasClickAction() and isEnabled()
-        compose.waitUntil("'$name' can be tapped", PATIENCE_MILLIS) {
-            compose.onAllNodes(control).fetchSemanticsNodes().isNotEmpty()
-        }
-        compose.onNode(control).performSemanticsAction(SemanticsActions.OnClick)
+        type("Find a code or patient", retaken.getString("code").lowercase())
+        compose.onNodeWithText("H-0412", substring = true).assertExists()
+        compose.onNodeWithText(single.getString("code")).assertDoesNotExist()
     }
 
     private fun resizeFrame(size: Float) = compose.onNodeWithContentDescription("Frame size")
         .performSemanticsAction(SemanticsActions.SetProgress) { it(size) }
 
     private fun pick(photo: File) = choose("Choose a photo", photo)
-
-    private fun import(bundle: File) = choose("Import a model bundle", bundle)
-
-    private fun choose(button: String, file: File) {
-        tap(button)
-        val activity = shadowOf(compose.activity)
-        val picker = generateSequence { activity.nextStartedActivityForResult }.toList()
-            .single { it.intent.type != null }
-        activity.receiveResult(picker.intent, Activity.RESULT_OK, Intent().setData(Uri.fromFile(file)))
-    }
 
     private fun rotate(qualifiers: String) {
         RuntimeEnvironment.setQualifiers(qualifiers)
@@ -276,20 +242,4 @@ class FlowTest {
         .flatMap { it.walk() }.filter { it.extension == "jpg" }.distinct()
 
     private fun File.firstHalf() = folder.newFile().also { it.writeBytes(readBytes().copyOf(length().toInt() / 2)) }
-
-    private fun ZipFile.read(name: String) = getInputStream(getEntry(name)).readBytes()
-
-    private fun bundleWithCard(card: String): File = folder.newFile().also { file ->
-        val members = ZipFile(bundle).use { zip -> zip.entries().toList().associate { it.name to zip.read(it.name) } }
-        val (old, new) = listOf(members.getValue("MODEL_CARD.md"), card.toByteArray())
-            .map { MessageDigest.getInstance("SHA-256").digest(it).toHexString() }
-        val manifest = members.getValue("manifest.json").decodeToString().replace(old, new)
-        ZipOutputStream(file.outputStream()).use { zip ->
-            val edits = mapOf("MODEL_CARD.md" to card.toByteArray(), "manifest.json" to manifest.toByteArray())
-            for ((name, bytes) in members + edits) {
-                zip.putNextEntry(ZipEntry(name))
-                zip.write(bytes)
-            }
-        }
-    }
 }

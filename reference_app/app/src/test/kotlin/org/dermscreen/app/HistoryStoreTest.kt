@@ -1,11 +1,13 @@
 package org.dermscreen.app
 
 import androidx.test.ext.junit.runners.AndroidJUnit4
+import org.dermscreen.app.history.BodySite
 import org.dermscreen.app.history.HistoryStore
 import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.Reason
 import org.junit.Assert.assertEquals
 import org.junit.Assert.assertFalse
+import org.junit.Assert.assertNull
 import org.junit.Before
 import org.junit.Rule
 import org.junit.Test
@@ -17,39 +19,51 @@ class HistoryStoreTest {
     @get:Rule
     val folder = TemporaryFolder()
 
-    private val older = screening(Decision.Refer(MELANOMA, listOf(Reason.HIGH_ENTROPY)), epochMillis = 1)
-    private val newer = screening(Decision.Retake(listOf(Reason.NON_FINITE)), top = Float.NaN, epochMillis = 2)
+    private val referred = case(screening(Decision.Refer(MELANOMA, listOf(Reason.HIGH_ENTROPY))))
+        .withDetails("H-1", BodySite.BACK)
+    private val retake = case(screening(Decision.Retake(listOf(Reason.NON_FINITE)), top = Float.NaN))
     private val store get() = HistoryStore(folder.root)
 
     @Before
-    fun addTwo() = listOf(older, newer).forEach { store.add(it, lesion(80, 60)) }
+    fun addTwo() = listOf(referred, retake).forEach {
+        store.save(it)
+        store.savePhoto(it, lesion(80, 60))
+    }
 
     @Test
-    fun `screenings come back whole, newest first`() {
-        assertEquals(listOf(newer, older), store.list())
-        assertEquals(40 to 30, store.photo(older, 40).run { width to height })
+    fun `cases come back whole`() {
+        assertEquals(setOf(referred, retake), store.cases().toSet())
+        assertEquals(40 to 30, store.photo(referred.id, referred.deciding.file, 40)?.run { width to height })
+    }
+
+    @Test
+    fun `a result counts though its picture could not be kept`() {
+        val grown = retake.withPhoto(screening(Decision.Accept(MELANOMA))).also(store::save)
+
+        assertEquals(grown, store.case(retake.id))
+        assertNull(store.photo(grown.id, grown.deciding.file, 40))
     }
 
     @Test
     fun `deleting one takes its photo and leaves the other`() {
-        store.delete(newer)
+        store.delete(retake)
 
-        assertEquals(listOf(older), store.list())
-        assertEquals(listOf(older.id), folder.root.list()?.toList())
+        assertEquals(listOf(referred), store.cases().toList())
+        assertEquals(listOf(referred.id), folder.root.list()?.toList())
     }
 
     @Test
     fun `a damaged record does not hide the others`() {
-        folder.root.resolve("${newer.id}/screening.json").writeText("{\"id\":")
+        folder.root.resolve("${retake.id}/case.json").writeText("{\"case\":")
 
-        assertEquals(listOf(older), store.list())
+        assertEquals(listOf(referred), store.cases().toList())
     }
 
     @Test
-    fun `a save that was cut short leaves no photo behind`() {
-        folder.root.resolve("${newer.id}/screening.json").delete()
+    fun `a deletion that was cut short leaves no photo behind`() {
+        folder.root.resolve("${retake.id}/case.json").delete()
 
-        assertEquals(listOf(older), store.list())
-        assertFalse(folder.root.resolve(newer.id).exists())
+        assertEquals(listOf(referred), store.cases().toList())
+        assertFalse(folder.root.resolve(retake.id).exists())
     }
 }

@@ -1,5 +1,7 @@
 package org.dermscreen.app
 
+import org.dermscreen.app.history.Case
+import org.dermscreen.app.history.Clinic
 import org.dermscreen.app.history.Screening
 import org.dermscreen.app.history.toScreening
 import org.dermscreen.sdk.BundleInfo
@@ -9,6 +11,7 @@ import org.dermscreen.sdk.Heatmap
 import org.dermscreen.sdk.Label
 import org.dermscreen.sdk.Risk
 import org.dermscreen.sdk.ScreeningResult
+import java.time.OffsetDateTime
 import kotlin.math.exp
 
 // Made-up answers, for the decisions that a real model does not give to drawn pictures.
@@ -18,6 +21,8 @@ val MELANOMA = Label("mel", "Melanoma", Risk.MALIGNANT)
 val KERATOSIS = Label("bkl", "Benign keratosis", Risk.BENIGN)
 val ACTINIC = Label("akiec", "Actinic keratosis or intraepithelial carcinoma", Risk.PRECANCEROUS)
 val OTHER = Label("other", "Other lesion", Risk.UNKNOWN)
+
+val NOON: OffsetDateTime = OffsetDateTime.parse("2027-03-02T12:00:00.5+03:00")
 
 val BUNDLE = BundleInfo(
     model = "3f9a1c07be42",
@@ -50,23 +55,26 @@ fun screening(
     top: Float = 0.94f,
     predictionSet: List<Label> = emptyList(),
     isSynthetic: Boolean = false,
-    epochMillis: Long = 1_790_000_000_000,
+    concern: Float? = null,
 ): Screening {
     val label = (decision as? Decision.Accept)?.label ?: (decision as? Decision.Refer)?.label ?: NEVUS
     val others = (BUNDLE.labels - label).zip(listOf(0.7f, 0.2f, 0.07f, 0.03f)) { other, share ->
         other.label to share * (1 - top)
     }
     val heat = List(49) { cell -> exp(-((cell % 7 - 3) * (cell % 7 - 3) + (cell / 7 - 3) * (cell / 7 - 3)) / 3f) }
+    val probabilities = others.toMap() + (label.label to top)
     return ScreeningResult(
         model = BUNDLE.model,
         decision = decision,
-        probabilities = others.toMap() + (label.label to top),
+        probabilities = probabilities,
         entropy = 0.3f,
         aleatoric = 0.2f,
         epistemic = 0.1f,
         predictionSet = (predictionSet + label).map { it.label },
         heatmap = Heatmap(7, 7, heat),
-        concern = 0.5f,
+        concern = concern ?: (1 - probabilities.getValue(NEVUS.label) - probabilities.getValue(KERATOSIS.label)),
         crop = Crop(0, 0, 600, 450),
-    ).toScreening(BUNDLE.copy(isSynthetic = isSynthetic), epochMillis)
+    ).toScreening(BUNDLE.copy(isSynthetic = isSynthetic), NOON)
 }
+
+fun case(vararg screenings: Screening) = Case(screenings.asList(), Clinic("Hill clinic", "Nurse 2"))

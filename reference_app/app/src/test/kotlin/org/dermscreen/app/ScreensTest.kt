@@ -6,6 +6,7 @@ import androidx.compose.runtime.getValue
 import androidx.compose.runtime.key
 import androidx.compose.runtime.mutableStateOf
 import androidx.compose.runtime.setValue
+import androidx.compose.ui.geometry.Offset
 import androidx.compose.ui.semantics.SemanticsActions
 import androidx.compose.ui.semantics.SemanticsProperties
 import androidx.compose.ui.test.SemanticsMatcher
@@ -20,7 +21,13 @@ import androidx.compose.ui.text.TextLayoutResult
 import androidx.compose.ui.unit.dp
 import androidx.core.view.drawToBitmap
 import androidx.test.ext.junit.runners.AndroidJUnit4
+import org.dermscreen.app.history.BodySite
+import org.dermscreen.app.history.Case
+import org.dermscreen.app.history.Clinic
 import org.dermscreen.app.model.Model
+import org.dermscreen.app.model.Rollback
+import org.dermscreen.app.photo.CameraStatus
+import org.dermscreen.app.photo.Focus
 import org.dermscreen.app.photo.suggestFrame
 import org.dermscreen.app.ui.Actions
 import org.dermscreen.app.ui.DermscreenApp
@@ -44,7 +51,12 @@ class ScreensTest {
     @get:Rule
     val compose = createAndroidComposeRule<ComponentActivity>()
 
-    private class Case(val name: String, val state: AppState, val says: String)
+    private class Shot(
+        val name: String,
+        val state: AppState,
+        val says: String,
+        val camera: CameraStatus = CameraStatus(),
+    )
 
     private val scene = lesion(750, 1000).inDisc()
     private val framed = suggestFrame(scene).cutFrom(scene)
@@ -64,8 +76,10 @@ class ScreensTest {
     @Config(qualifiers = "+land")
     fun landscape() = drawAll("landscape")
 
-    private fun cases(): List<Case> {
-        val ready = AppState(model = ModelState.Ready(Model(BUNDLE), isImported = false))
+    private fun shots(): List<Shot> {
+        val spring = BUNDLE.copy(name = "Hill clinics, spring", created = NOON.toInstant())
+        val clinic = Clinic("Hill clinic", "Nurse 2")
+        val ready = AppState(model = ModelState.Ready(Model(spring), isImported = false), clinic = clinic)
         val synthetic = AppState(model = ModelState.Ready(Model(BUNDLE.copy(isSynthetic = true)), isImported = true))
         val unusable = AppState(model = ModelState.Unusable(Problem.SELF_TEST, isImported = true))
         val framing = Photo.of(scene).let { Screen.Framing(it, it.preview(1000), suggestFrame(scene)) }
@@ -79,50 +93,69 @@ class ScreensTest {
             Triple("precancerous", screening(Decision.Accept(ACTINIC)), "See a specialist"),
             Triple("unknown-risk", screening(Decision.Accept(OTHER)), "See a specialist"),
             Triple("uncertain-malignant", screening(Decision.Refer(MELANOMA, doubts.take(1)), 0.6f), "urgently"),
-        )
+        ).map { (name, screening, says) -> Triple(name, case(screening), says) }
+        val blurred = List(3) { screening(Decision.Retake(listOf(Reason.BLUR))) }
+        val doubted = screening(Decision.Refer(NEVUS, doubts), 0.85f, listOf(MELANOMA))
+        val mixed = case(blurred[0], doubted, screening(Decision.Accept(NEVUS))).withDetails("H-0412", BodySite.BACK)
+        val history = ready.copy(screen = Tab.HISTORY, history = listOf(mixed.row) + results.map { it.second.row })
         return listOf(
-            Case("start", ready, "Not a medical device"),
-            Case("start-opening", AppState(), "Checking the model"),
-            Case("start-synthetic", synthetic, "Synthetic model"),
-            Case("start-refused", ready.copy(camera = CameraAccess.REFUSED), "The camera is not allowed"),
-            Case("camera", ready.copy(screen = Screen.Camera), "Capture"),
-            Case("framing", ready.copy(screen = framing), "Screen this lesion"),
-            Case("screening", ready.copy(screen = framing, task = Task.SCREENING), "Screening on this phone"),
-            Case("history", ready.copy(screen = Tab.HISTORY, history = results.map { it.second }), "See a specialist"),
-            Case("history-empty", ready.copy(screen = Tab.HISTORY), "No screenings yet"),
-            Case("model", ready.copy(screen = Tab.MODEL), "Built-in model"),
-            Case("model-synthetic", synthetic.copy(screen = Tab.MODEL), "Synthetic model"),
-            Case("model-unusable", unusable.copy(screen = Tab.MODEL), "Go back to the built-in model"),
-            Case("problem", ready.copy(problem = Problem.BUNDLE_UNSUPPORTED), "another kind of phone"),
-        ) + results.map { (name, screening, says) ->
-            Case("result-$name", ready.copy(screen = Screen.Result(screening, framed, Tab.START)), says)
-        }
+            Shot("start", ready, "Not a medical device"),
+            Shot("start-opening", AppState(), "Checking the model"),
+            Shot("start-synthetic", synthetic, "Synthetic model"),
+            Shot("start-refused", ready.copy(camera = CameraAccess.REFUSED), "The camera is not allowed"),
+            Shot("camera", ready.copy(screen = Screen.Camera()), "Capture"),
+            Shot("camera-sharp", ready.copy(screen = Screen.Camera()), "In focus", focused(Focus.State.SHARP)),
+            Shot("camera-unsharp", ready.copy(screen = Screen.Camera()), "Could not", focused(Focus.State.FAILED)),
+            Shot("framing-another", ready.copy(screen = framing.copy(addingTo = resultOf(mixed))), mixed.code),
+            Shot("details", ready.copy(screen = Screen.Details(resultOf(mixed))), "H-0412"),
+            Shot("clinic", ready.copy(screen = Tab.CLINIC), "Health worker"),
+            Shot("framing", ready.copy(screen = framing), "Screen this lesion"),
+            Shot("screening", ready.copy(screen = framing, task = Task.SCREENING), "Screening on this phone"),
+            Shot("history", history, "Export cases"),
+            Shot("history-unnamed", history.copy(clinic = Clinic(), history = listOf(mixed.row)), "Name the clinic"),
+            Shot("exported", history.copy(notice = Notice.Exported(11)), "11 cases"),
+            Shot("older-model", ready.copy(notice = Notice.OlderModel(Rollback(null, BUNDLE, spring))), "spring"),
+            Shot("history-empty", ready.copy(screen = Tab.HISTORY), "No cases yet"),
+            Shot("model", ready.copy(screen = Tab.MODEL), "Built-in model"),
+            Shot("model-synthetic", synthetic.copy(screen = Tab.MODEL), "Synthetic model"),
+            Shot("model-unusable", unusable.copy(screen = Tab.MODEL), "Go back to the built-in model"),
+            Shot("problem", ready.copy(notice = Notice.Failed(Problem.BUNDLE_UNSUPPORTED)), "another kind of phone"),
+            Shot("result-mixed", ready.copy(screen = resultOf(mixed)), "Photo 3: looks benign"),
+            Shot("result-lost", ready.copy(screen = resultOf(mixed).copy(photo = null)), "still counts"),
+            Shot("result-no-usable", ready.copy(screen = resultOf(case(*blurred.toTypedArray()))), "both retakes"),
+        ) + results.map { (name, case, says) -> Shot("result-$name", ready.copy(screen = resultOf(case)), says) }
     }
+
+    private fun resultOf(case: Case) = Screen.Result(case, case.screenings.last(), framed, Tab.START)
+
+    private fun focused(state: Focus.State) = CameraStatus(true, isTorchOn = true, Focus(Offset(270f, 330f), state))
 
     private fun drawAll(variant: String) {
         val folder = File(System.getProperty("dermscreen.screenshots"), variant)
         folder.deleteRecursively()
         folder.mkdirs()
-        val cases = cases()
-        var shown by mutableStateOf(cases.first())
+        val shots = shots()
+        var shown by mutableStateOf(shots.first())
+        val camera = FakeCamera(scene)
         val actions = Actions(thumbnail = { framed })
-        compose.setContent { key(shown) { DermscreenApp(shown.state, actions) { FakeCamera(scene).Viewfinder(it) } } }
+        compose.setContent { key(shown) { DermscreenApp(shown.state, actions, camera) } }
 
-        for (case in cases) {
-            shown = case
-            assertTrue("${case.name} should say: ${case.says}", count(hasText(case.says, substring = true)) > 0)
-            if (case.state.screen is Screen.Result) {
-                val isCleared = case.name == "result-benign" || case.name == "result-synthetic"
-                assertEquals(case.name, isCleared, count(hasText("No concern", substring = true)) > 0)
+        for (shot in shots) {
+            shown = shot
+            camera.status = shot.camera
+            assertTrue("${shot.name} should say: ${shot.says}", count(hasText(shot.says, substring = true)) > 0)
+            if (shot.state.screen is Screen.Result) {
+                val isCleared = shot.name == "result-benign" || shot.name == "result-synthetic"
+                assertEquals(shot.name, isCleared, count(hasText("No concern", substring = true)) > 0)
             }
             var page = 1
             do {
-                checkAccessible(case.name)
-                photograph(folder.resolve("${case.name}-${page++}.png"))
-            } while (case.state.problem == null && scrollDown())
+                checkAccessible(shot.name)
+                photograph(folder.resolve("${shot.name}-${page++}.png"))
+            } while (shot.state.notice == null && scrollDown())
         }
 
-        compose.onNodeWithContentDescription("Delete this screening").performClick()
+        compose.onNodeWithContentDescription("Delete this case").performClick()
         checkAccessible("delete")
         photograph(folder.resolve("delete.png"))
     }

@@ -1,6 +1,8 @@
 package org.dermscreen.app
 
 import androidx.test.ext.junit.runners.AndroidJUnit4
+import org.dermscreen.app.history.BodySite
+import org.dermscreen.app.history.Case
 import org.dermscreen.app.history.Screening
 import org.dermscreen.app.ui.summary
 import org.dermscreen.sdk.Decision
@@ -14,7 +16,19 @@ import org.robolectric.RuntimeEnvironment
 
 @RunWith(AndroidJUnit4::class)
 class SummaryTest {
-    private val Screening.text get() = summary(RuntimeEnvironment.getApplication().resources)
+    private val Case.text get() = summary(RuntimeEnvironment.getApplication().resources)
+    private val Screening.text get() = case(this).text
+
+    @Test
+    fun `a summary has the code and the most serious photo's classes, and not the patient's reference`() {
+        val case = case(screening(Decision.Accept(MELANOMA)), screening(Decision.Accept(NEVUS)))
+            .withDetails("H-0412", BodySite.BACK)
+
+        for (part in listOf(case.code, "Hill clinic", "Body site: Back", "2 photos", "Melanoma: 94%", "urgently")) {
+            assertTrue(part, part in case.text)
+        }
+        assertFalse("H-0412" in case.text)
+    }
 
     @Test
     fun `only an accepted benign label reads as good news, and all else asks for a referral`() {

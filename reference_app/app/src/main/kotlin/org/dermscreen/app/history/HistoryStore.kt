@@ -1,43 +1,68 @@
 package org.dermscreen.app.history
 
 import android.graphics.Bitmap
-import kotlinx.serialization.SerializationException
+import kotlinx.serialization.Serializable
 import kotlinx.serialization.json.Json
 import org.dermscreen.app.erase
 import org.dermscreen.app.writeJpeg
 import org.dermscreen.app.writeWhole
 import org.dermscreen.sdk.Photo
+import org.dermscreen.sdk.PhotoException
 import java.io.File
+import java.io.IOException
 
-private const val RECORD = "screening.json"
-private const val PHOTO = "photo.jpg"
+private const val RECORD = "case.json"
+private const val FORMAT_1_RECORD = "screening.json"
+private const val FORMAT_VERSION = 2
 
-/** One folder under [root] for each screening. Every call blocks, and calls must not overlap. */
+private val json = Json { encodeDefaults = true }
+
+@Serializable
+private class Record(val formatVersion: Int, val case: Case)
+
+/** One folder under [root] for each case. Every call blocks, and calls must not overlap. */
 class HistoryStore(private val root: File) {
-    /** Newest first. A damaged record is passed over, so that it can't hide the others. */
-    fun list(): List<Screening> {
-        val (finished, unfinished) = root.listFiles().orEmpty().partition { it.resolve(RECORD).exists() }
-        // A save that was cut short must not leave a photo that no one can see or delete.
+    /** Reads one case at a time, in no order. A damaged record is passed over, so that it can't hide the others. */
+    fun cases(): Sequence<Case> {
+        val (finished, unfinished) = root.listFiles().orEmpty()
+            .partition { it.resolve(RECORD).exists() || it.resolve(FORMAT_1_RECORD).exists() }
+        // A save or a deletion that was cut short must not leave a photo that no one can see or delete.
         unfinished.forEach { it.deleteRecursively() }
-        return finished.mapNotNull(::read).sortedByDescending { it.epochMillis }
+        return finished.asSequence().mapNotNull(::read)
     }
 
-    fun add(screening: Screening, photo: Bitmap) {
-        val folder = root.resolve(screening.id)
-        folder.resolve(PHOTO).writeJpeg(photo)
-        folder.resolve(RECORD).writeWhole { it.write(Json.encodeToString(screening).toByteArray()) }
+    fun case(id: String): Case = read(root.resolve(id)) ?: throw IOException("The record of case $id is damaged")
+
+    fun save(case: Case) {
+        val folder = root.resolve(case.id)
+        folder.resolve(RECORD).writeWhole { it.write(json.encodeToString(Record(FORMAT_VERSION, case)).toByteArray()) }
+        folder.resolve(FORMAT_1_RECORD).erase()
     }
 
-    fun photo(screening: Screening, longestSide: Int): Bitmap =
-        Photo.of(root.resolve(screening.id).resolve(PHOTO)).preview(longestSide).bitmap
+    /** Keeps the [photo] of the case's last screening. [save] comes first: a full phone may lose a picture only. */
+    fun savePhoto(case: Case, photo: Bitmap) = photoFile(case.id, case.screenings.last().file).writeJpeg(photo)
 
-    fun delete(screening: Screening) = root.resolve(screening.id).erase()
+    fun photoFile(caseId: String, name: String): File = root.resolve(caseId).resolve(name)
+
+    /** Returns null if the picture was not kept, or is damaged. */
+    fun photo(caseId: String, name: String, longestSide: Int): Bitmap? = try {
+        Photo.of(photoFile(caseId, name)).preview(longestSide).bitmap
+    } catch (_: PhotoException) {
+        null
+    }
+
+    fun delete(case: Case) = root.resolve(case.id).erase()
 
     fun deleteAll() = root.erase()
 
-    private fun read(folder: File): Screening? = try {
-        Json.decodeFromString<Screening>(folder.resolve(RECORD).readText())
-    } catch (_: SerializationException) {
+    private fun read(folder: File): Case? = try {
+        val record = folder.resolve(RECORD)
+        if (record.exists()) {
+            json.decodeFromString<Record>(record.readText()).takeIf { it.formatVersion == FORMAT_VERSION }?.case
+        } else {
+            json.decodeFromString<Format1Record>(folder.resolve(FORMAT_1_RECORD).readText()).toCase()
+        }
+    } catch (_: IllegalArgumentException) {
         null
     }
 }

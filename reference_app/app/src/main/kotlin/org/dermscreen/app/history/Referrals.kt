@@ -1,25 +1,26 @@
 package org.dermscreen.app.history
 
 import android.content.Context
-import android.graphics.Bitmap
 import android.net.Uri
 import androidx.core.content.FileProvider
 import org.dermscreen.app.erase
-import org.dermscreen.app.writeJpeg
+import org.dermscreen.app.writeWhole
+import java.io.File
 
-/** A screening that is ready to be shared. */
-data class Referral(val screening: Screening, val photo: Uri)
+/** A case that is ready to be shared, with its deciding [photo] unless that picture was not kept. */
+data class Referral(val case: Case, val photo: Uri?)
 
 /** The copies of photos that other apps may be given. They can reach nothing else, the history included. */
 class Referrals(private val context: Context) {
     private val folder get() = context.cacheDir.resolve("referrals")
 
-    fun prepare(screening: Screening, photo: Bitmap): Referral {
-        val file = fileOf(screening).apply { writeJpeg(photo) }
-        return Referral(screening, FileProvider.getUriForFile(context, "${context.packageName}.referrals", file))
+    fun prepare(case: Case, photo: File): Referral {
+        if (!photo.exists()) return Referral(case, photo = null)
+        val copy = fileOf(case.deciding).apply { writeWhole { it.write(photo.readBytes()) } }
+        return Referral(case, FileProvider.getUriForFile(context, "${context.packageName}.referrals", copy))
     }
 
-    fun delete(screening: Screening) = fileOf(screening).erase()
+    fun delete(case: Case) = case.screenings.forEach { fileOf(it).erase() }
 
     fun deleteAll() = folder.erase()
 

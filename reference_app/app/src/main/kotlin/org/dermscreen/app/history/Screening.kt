@@ -1,32 +1,64 @@
 package org.dermscreen.app.history
 
 import kotlinx.serialization.Serializable
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.JsonObject
+import kotlinx.serialization.json.JsonPrimitive
+import kotlinx.serialization.json.floatOrNull
+import org.dermscreen.sdk.Answer
 import org.dermscreen.sdk.BundleInfo
 import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.Label
 import org.dermscreen.sdk.Reason
 import org.dermscreen.sdk.Risk
 import org.dermscreen.sdk.ScreeningResult
+import java.time.Instant
+import java.time.OffsetDateTime
+import java.time.ZoneOffset
 import java.util.UUID
 
 private const val CLASSES_ALWAYS_SHOWN = 3
 
 /**
- * A result as the health worker sees it. It names its own classes, so it still reads the same after a change of model.
+ * One photo's result. It names its own classes, so it still reads the same after a change of model.
  *
+ * @property file The framed photo's name in its case's folder.
  * @property classes Most likely first. Empty on a retake, like [heatmap]: an unusable photo suggests no diagnosis.
  * @property heatmap Rows of values from 0 to 1, over the whole framed photo.
+ * @property result The desktop's JSON, for the export.
  */
 @Serializable
 data class Screening(
     val id: String,
+    val file: String,
     val epochMillis: Long,
-    val model: String,
-    val isSynthetic: Boolean,
-    val outcome: Outcome,
+    val utcOffsetSeconds: Int,
+    val model: ModelIdentity,
+    val finding: Finding,
     val reasons: List<Reason>,
     val classes: List<LikelyClass>,
     val heatmap: List<List<Float>>,
+    val result: JsonObject,
+) : Answer {
+    val time: OffsetDateTime
+        get() = Instant.ofEpochMilli(epochMillis).atOffset(ZoneOffset.ofTotalSeconds(utcOffsetSeconds))
+
+    /** Null for a screening of format 1 that showed no classes. */
+    val knownConcern: Float? get() = (result["concern"] as? JsonPrimitive)?.floatOrNull
+
+    override val kind get() = finding.kind
+    override val isCleared get() = finding == Finding.NO_CONCERN
+    override val concern get() = knownConcern ?: 0f
+}
+
+/** The model that gave a result. The export lists it under these names. */
+@Serializable
+data class ModelIdentity(
+    val model: String,
+    val name: String?,
+    val created: String?,
+    val synthetic: Boolean,
+    val labels: List<Label>,
 )
 
 /** @property isOpenConcern Not the top class, and neither benign nor ruled out. */
@@ -34,33 +66,50 @@ data class Screening(
 data class LikelyClass(val label: Label, val probability: Float, val isOpenConcern: Boolean)
 
 /** The decision and the top class's risk together: neither alone says whether the news is good. */
-enum class Outcome { NO_CONCERN, MALIGNANT, PRECANCEROUS, UNKNOWN_RISK, UNCERTAIN, UNCERTAIN_MALIGNANT, RETAKE }
+enum class Finding(val kind: Decision.Kind) {
+    NO_CONCERN(Decision.Kind.ACCEPT),
+    MALIGNANT(Decision.Kind.ACCEPT),
+    PRECANCEROUS(Decision.Kind.ACCEPT),
+    UNKNOWN_RISK(Decision.Kind.ACCEPT),
+    UNCERTAIN(Decision.Kind.REFER),
+    UNCERTAIN_MALIGNANT(Decision.Kind.REFER),
+    RETAKE(Decision.Kind.RETAKE),
 
-fun ScreeningResult.toScreening(bundle: BundleInfo, epochMillis: Long): Screening {
+    /** Of a case only: its retakes failed too. */
+    NO_USABLE_PHOTO(Decision.Kind.REFER),
+}
+
+fun ScreeningResult.toScreening(
+    bundle: BundleInfo,
+    time: OffsetDateTime,
+    id: String = UUID.randomUUID().toString(),
+): Screening {
     val isJudged = decision !is Decision.Retake && Reason.NON_FINITE !in reasons
     return Screening(
-        id = UUID.randomUUID().toString(),
-        epochMillis = epochMillis,
-        model = model,
-        isSynthetic = bundle.isSynthetic,
-        outcome = decision.toOutcome(),
+        id = id,
+        file = "$id.jpg",
+        epochMillis = time.toInstant().toEpochMilli(),
+        utcOffsetSeconds = time.offset.totalSeconds,
+        model = ModelIdentity(model, bundle.name, bundle.created?.toString(), bundle.isSynthetic, bundle.labels),
+        finding = decision.toFinding(),
         reasons = reasons,
         classes = if (isJudged) likelyClasses(bundle.labels) else emptyList(),
         heatmap = if (isJudged) heatmap.values.chunked(heatmap.width) else emptyList(),
+        result = Json.decodeFromString(toJson(image = exportedPhotoName(id))),
     )
 }
 
-private fun Decision.toOutcome(): Outcome = when (this) {
+private fun Decision.toFinding(): Finding = when (this) {
     is Decision.Accept -> when (label.risk) {
-        Risk.BENIGN -> Outcome.NO_CONCERN
-        Risk.PRECANCEROUS -> Outcome.PRECANCEROUS
-        Risk.MALIGNANT -> Outcome.MALIGNANT
-        Risk.UNKNOWN -> Outcome.UNKNOWN_RISK
+        Risk.BENIGN -> Finding.NO_CONCERN
+        Risk.PRECANCEROUS -> Finding.PRECANCEROUS
+        Risk.MALIGNANT -> Finding.MALIGNANT
+        Risk.UNKNOWN -> Finding.UNKNOWN_RISK
     }
 
-    is Decision.Refer -> if (label.risk == Risk.MALIGNANT) Outcome.UNCERTAIN_MALIGNANT else Outcome.UNCERTAIN
+    is Decision.Refer -> if (label.risk == Risk.MALIGNANT) Finding.UNCERTAIN_MALIGNANT else Finding.UNCERTAIN
 
-    is Decision.Retake -> Outcome.RETAKE
+    is Decision.Retake -> Finding.RETAKE
 }
 
 /** The top few, and however many more the model could not rule out. */

@@ -2,13 +2,16 @@ package org.dermscreen.app.ui
 
 import android.graphics.Bitmap
 import org.dermscreen.app.Screen
-import org.dermscreen.app.Tab
+import org.dermscreen.app.history.BodySite
+import org.dermscreen.app.history.Case
+import org.dermscreen.app.history.CaseRow
 import org.dermscreen.app.history.Screening
+import org.dermscreen.app.model.Rollback
 import org.dermscreen.app.photo.Frame
 
 /** What the screens can ask for. With the defaults, any state can be drawn without a view model. */
 class Actions(
-    val select: (Tab) -> Unit = {},
+    val show: (Screen) -> Unit = {},
     val back: () -> Unit = {},
     val takePhoto: () -> Unit = {},
     val pickPhoto: () -> Unit = {},
@@ -16,12 +19,17 @@ class Actions(
     val capture: () -> Unit = {},
     val adjustFrame: ((Frame) -> Frame) -> Unit = {},
     val screen: (Screen.Framing) -> Unit = {},
-    val share: (Screen.Result) -> Unit = {},
+    val showPhoto: (Screen.Result, Screening) -> Unit = { _, _ -> },
+    val saveDetails: (Screen.Result, patient: String, BodySite?) -> Unit = { _, _, _ -> },
+    val share: (Case) -> Unit = {},
     val delete: (Screen.Result) -> Unit = {},
-    val open: (Screening) -> Unit = {},
-    val thumbnail: suspend (Screening) -> Bitmap? = { null },
+    val open: (CaseRow) -> Unit = {},
+    val thumbnail: suspend (CaseRow) -> Bitmap? = { null },
+    val export: (clinic: String) -> Unit = {},
     val deleteHistory: () -> Unit = {},
+    val saveClinic: (name: String, healthWorker: String) -> Unit = { _, _ -> },
     val importModel: () -> Unit = {},
     val useBuiltInModel: () -> Unit = {},
-    val dismissProblem: () -> Unit = {},
+    val rollBack: (Rollback) -> Unit = {},
+    val dismissNotice: () -> Unit = {},
 )

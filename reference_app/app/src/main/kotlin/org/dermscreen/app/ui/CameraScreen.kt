@@ -1,22 +1,52 @@
 package org.dermscreen.app.ui
 
+import androidx.compose.foundation.Canvas
 import androidx.compose.foundation.layout.fillMaxSize
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Modifier
+import androidx.compose.ui.graphics.Color
+import androidx.compose.ui.graphics.PathEffect
+import androidx.compose.ui.graphics.drawscope.Stroke
 import androidx.compose.ui.res.stringResource
+import androidx.compose.ui.semantics.LiveRegionMode
 import androidx.compose.ui.semantics.contentDescription
+import androidx.compose.ui.semantics.liveRegion
 import androidx.compose.ui.semantics.semantics
+import androidx.compose.ui.unit.dp
 import org.dermscreen.app.R
+import org.dermscreen.app.photo.Camera
+import org.dermscreen.app.photo.Focus
 
 @Composable
-fun CameraScreen(viewfinder: @Composable (Modifier) -> Unit, onCapture: () -> Unit, onBack: () -> Unit) {
+fun CameraScreen(camera: Camera, onCapture: () -> Unit, onBack: () -> Unit) {
     val description = stringResource(R.string.viewfinder)
-    val described = Modifier.fillMaxSize().semantics { contentDescription = description }
+    val status = camera.status
+    val hint = when (status.focus?.state) {
+        null -> R.string.camera_hint
+        Focus.State.SEEKING -> R.string.focus_seeking
+        Focus.State.SHARP -> R.string.focus_sharp
+        Focus.State.FAILED -> R.string.focus_failed
+    }
     Page(R.string.camera_title, onBack) {
-        PictureWithControls(picture = { viewfinder(described) }) {
-            Text(stringResource(R.string.camera_hint))
+        PictureWithControls(
+            picture = {
+                camera.Viewfinder(Modifier.fillMaxSize().semantics { contentDescription = description })
+                status.focus?.let { FocusRing(it) }
+            },
+        ) {
+            // Two lines for every hint, so that the viewfinder does not move under the ring.
+            Text(stringResource(hint), Modifier.semantics { liveRegion = LiveRegionMode.Polite }, minLines = 2)
+            if (status.hasTorch) SwitchRow(R.string.torch, status.isTorchOn, camera::setTorch)
             WideButton(R.string.capture, Icons.Camera, onCapture)
         }
     }
+}
+
+/** Dashed until the spot is sharp. White inside black shows on skin of any tone. */
+@Composable
+private fun FocusRing(focus: Focus) = Canvas(Modifier.fillMaxSize()) {
+    val dashes = PathEffect.dashPathEffect(FloatArray(2) { 8.dp.toPx() }).takeIf { focus.state != Focus.State.SHARP }
+    drawCircle(Color.Black, 36.dp.toPx(), focus.point, style = Stroke(4.dp.toPx(), pathEffect = dashes))
+    drawCircle(Color.White, 36.dp.toPx(), focus.point, style = Stroke(2.dp.toPx(), pathEffect = dashes))
 }

@@ -9,6 +9,8 @@ import androidx.compose.foundation.layout.fillMaxWidth
 import androidx.compose.foundation.layout.heightIn
 import androidx.compose.foundation.layout.padding
 import androidx.compose.foundation.rememberScrollState
+import androidx.compose.foundation.selection.toggleable
+import androidx.compose.foundation.text.KeyboardOptions
 import androidx.compose.foundation.verticalScroll
 import androidx.compose.material3.AlertDialog
 import androidx.compose.material3.Button
@@ -16,7 +18,9 @@ import androidx.compose.material3.ButtonDefaults
 import androidx.compose.material3.Icon
 import androidx.compose.material3.IconButton
 import androidx.compose.material3.MaterialTheme
+import androidx.compose.material3.OutlinedTextField
 import androidx.compose.material3.Surface
+import androidx.compose.material3.Switch
 import androidx.compose.material3.Text
 import androidx.compose.material3.TextButton
 import androidx.compose.runtime.Composable
@@ -29,12 +33,14 @@ import androidx.compose.ui.Modifier
 import androidx.compose.ui.graphics.Color
 import androidx.compose.ui.graphics.vector.ImageVector
 import androidx.compose.ui.res.stringResource
+import androidx.compose.ui.semantics.Role
 import androidx.compose.ui.semantics.clearAndSetSemantics
 import androidx.compose.ui.semantics.heading
 import androidx.compose.ui.semantics.semantics
 import androidx.compose.ui.text.style.TextAlign
 import androidx.compose.ui.unit.dp
 import org.dermscreen.app.R
+import org.dermscreen.app.history.MAX_FIELD_LENGTH
 
 /** A full-width button, tall enough for a gloved thumb. */
 @Composable
@@ -101,10 +107,54 @@ fun SyntheticWarning() {
     }
 }
 
+/** One line of text, up to the length that an export allows. */
+@Composable
+fun Field(@StringRes label: Int, value: String, onChange: (String) -> Unit) {
+    OutlinedTextField(
+        value = value,
+        onValueChange = { if (it.length <= MAX_FIELD_LENGTH) onChange(it) },
+        modifier = Modifier.fillMaxWidth(),
+        label = { Text(stringResource(label)) },
+        keyboardOptions = KeyboardOptions(autoCorrectEnabled = false),
+        singleLine = true,
+    )
+}
+
+@Composable
+fun SwitchRow(@StringRes label: Int, isOn: Boolean, onChange: (Boolean) -> Unit) {
+    Row(
+        modifier = Modifier.heightIn(min = 56.dp).toggleable(isOn, role = Role.Switch, onValueChange = onChange),
+        verticalAlignment = Alignment.CenterVertically,
+    ) {
+        Text(stringResource(label), Modifier.weight(1f))
+        Switch(checked = isOn, onCheckedChange = null)
+    }
+}
+
 /** Scrolls, because a dialog cuts off what large type makes too long. */
 @Composable
-fun DialogText(@StringRes text: Int) {
-    Text(stringResource(text), Modifier.verticalScroll(rememberScrollState()))
+fun DialogText(text: String) {
+    Text(text, Modifier.verticalScroll(rememberScrollState()))
+}
+
+/** Asks before a step that the user may regret. */
+@Composable
+fun Question(
+    @StringRes title: Int,
+    text: String,
+    @StringRes confirm: Int,
+    onConfirm: () -> Unit,
+    onDismiss: () -> Unit,
+) {
+    AlertDialog(
+        onDismissRequest = onDismiss,
+        title = { Text(stringResource(title)) },
+        text = { DialogText(text) },
+        dismissButton = { TextButton(onDismiss) { Text(stringResource(R.string.cancel)) } },
+        confirmButton = {
+            TextButton(onConfirm) { Text(stringResource(confirm), color = MaterialTheme.colorScheme.error) }
+        },
+    )
 }
 
 /** A bin that asks [question] before it deletes. */
@@ -113,19 +163,15 @@ fun DeleteButton(@StringRes description: Int, @StringRes question: Int, onDelete
     var asking by rememberSaveable { mutableStateOf(false) }
     IconButton(onClick = { asking = true }) { Icon(Icons.Delete, stringResource(description)) }
     if (asking) {
-        AlertDialog(
-            onDismissRequest = { asking = false },
-            title = { Text(stringResource(question)) },
-            text = { DialogText(R.string.delete_warning) },
-            dismissButton = { TextButton(onClick = { asking = false }) { Text(stringResource(R.string.cancel)) } },
-            confirmButton = {
-                TextButton(
-                    onClick = {
-                        asking = false
-                        onDelete()
-                    },
-                ) { Text(stringResource(R.string.delete), color = MaterialTheme.colorScheme.error) }
+        Question(
+            title = question,
+            text = stringResource(R.string.delete_warning),
+            confirm = R.string.delete,
+            onConfirm = {
+                asking = false
+                onDelete()
             },
+            onDismiss = { asking = false },
         )
     }
 }

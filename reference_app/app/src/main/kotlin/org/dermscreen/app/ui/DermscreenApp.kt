@@ -5,11 +5,12 @@ import androidx.compose.foundation.layout.Arrangement
 import androidx.compose.foundation.layout.Box
 import androidx.compose.foundation.layout.Column
 import androidx.compose.foundation.layout.WindowInsets
+import androidx.compose.foundation.layout.consumeWindowInsets
 import androidx.compose.foundation.layout.fillMaxSize
+import androidx.compose.foundation.layout.imePadding
 import androidx.compose.foundation.layout.padding
 import androidx.compose.foundation.layout.safeDrawing
 import androidx.compose.foundation.layout.wrapContentSize
-import androidx.compose.material3.AlertDialog
 import androidx.compose.material3.CircularProgressIndicator
 import androidx.compose.material3.Icon
 import androidx.compose.material3.MaterialTheme
@@ -18,7 +19,6 @@ import androidx.compose.material3.NavigationBarItem
 import androidx.compose.material3.Scaffold
 import androidx.compose.material3.Surface
 import androidx.compose.material3.Text
-import androidx.compose.material3.TextButton
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Alignment
 import androidx.compose.ui.Modifier
@@ -30,55 +30,59 @@ import androidx.compose.ui.semantics.semantics
 import androidx.compose.ui.text.style.TextAlign
 import androidx.compose.ui.unit.dp
 import org.dermscreen.app.AppState
-import org.dermscreen.app.Problem
 import org.dermscreen.app.R
 import org.dermscreen.app.Screen
 import org.dermscreen.app.Tab
 import org.dermscreen.app.Task
+import org.dermscreen.app.photo.Camera
 
 /** The whole app, as a function of its [state]. */
 @Composable
-fun DermscreenApp(state: AppState, actions: Actions, viewfinder: @Composable (Modifier) -> Unit) {
+fun DermscreenApp(state: AppState, actions: Actions, camera: Camera) {
     DermscreenTheme {
         BackHandler(enabled = state.screen != Tab.START, onBack = actions.back)
         Scaffold(
             // The screen stays under a task's cover, so that the camera keeps running. A screen reader must not see it.
             modifier = if (state.task == null) Modifier else Modifier.clearAndSetSemantics {},
-            bottomBar = { if (state.screen is Tab) TabBar(state.screen, actions.select) },
+            bottomBar = { if (state.screen is Tab) TabBar(state.screen, actions.show) },
             contentWindowInsets = WindowInsets.safeDrawing,
         ) { padding ->
-            Box(Modifier.padding(padding)) { CurrentScreen(state, actions, viewfinder) }
+            Box(Modifier.padding(padding).consumeWindowInsets(padding).imePadding()) {
+                CurrentScreen(state, actions, camera)
+            }
         }
         state.task?.let { TaskCover(it) }
-        state.problem?.let { ProblemDialog(it, actions.dismissProblem) }
+        state.notice?.let { NoticeDialog(it, actions.rollBack, actions.dismissNotice) }
     }
 }
 
 @Composable
-private fun CurrentScreen(state: AppState, actions: Actions, viewfinder: @Composable (Modifier) -> Unit) {
+private fun CurrentScreen(state: AppState, actions: Actions, camera: Camera) {
     when (val screen = state.screen) {
-        Tab.START -> StartScreen(state.model, state.camera, actions.takePhoto, actions.pickPhoto, actions.openSettings)
+        Tab.START -> StartScreen(state, actions)
 
-        Tab.HISTORY -> HistoryScreen(state.history, actions.thumbnail, actions.open, actions.deleteHistory)
+        Tab.HISTORY -> HistoryScreen(state.history, state.clinic, actions)
+
+        Tab.CLINIC -> ClinicScreen(state.clinic, actions.saveClinic)
 
         Tab.MODEL -> ModelScreen(state.model, actions.importModel, actions.useBuiltInModel)
 
-        Screen.Camera -> CameraScreen(viewfinder, actions.capture, actions.back)
+        is Screen.Camera -> CameraScreen(camera, actions.capture, actions.back)
 
         is Screen.Framing -> FramingScreen(
             preview = screen.preview.bitmap,
             frame = screen.frame,
+            caseCode = screen.addingTo?.case?.code,
             onAdjust = actions.adjustFrame,
             onScreen = { actions.screen(screen) },
             onBack = actions.back,
         )
 
-        is Screen.Result -> ResultScreen(
-            screening = screen.screening,
-            photo = screen.photo,
-            onNewPhoto = { actions.select(Tab.START) },
-            onShare = { actions.share(screen) },
-            onDelete = { actions.delete(screen) },
+        is Screen.Result -> ResultScreen(screen, state, actions)
+
+        is Screen.Details -> DetailsScreen(
+            case = screen.previous.case,
+            onSave = { patient, bodySite -> actions.saveDetails(screen.previous, patient, bodySite) },
             onBack = actions.back,
         )
     }
@@ -91,6 +95,7 @@ private fun TabBar(selected: Tab, onSelect: (Tab) -> Unit) {
             val (label, icon) = when (tab) {
                 Tab.START -> R.string.tab_start to Icons.Lens
                 Tab.HISTORY -> R.string.tab_history to Icons.Clock
+                Tab.CLINIC -> R.string.tab_clinic to Icons.Clinic
                 Tab.MODEL -> R.string.tab_model to Icons.Document
             }
             NavigationBarItem(
@@ -114,14 +119,4 @@ private fun TaskCover(task: Task) {
             }
         }
     }
-}
-
-@Composable
-private fun ProblemDialog(problem: Problem, onDismiss: () -> Unit) {
-    AlertDialog(
-        onDismissRequest = onDismiss,
-        title = { Text(stringResource(R.string.problem_title)) },
-        text = { DialogText(problem.message) },
-        confirmButton = { TextButton(onDismiss) { Text(stringResource(R.string.close)) } },
-    )
 }

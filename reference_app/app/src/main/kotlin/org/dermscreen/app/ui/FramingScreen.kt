@@ -41,11 +41,15 @@ private val Nudges =
         R.string.frame_down to Offset(0f, STEP),
     )
 
-/** [onAdjust] gets a change and not a new frame, because several touches can arrive between two drawings. */
+/**
+ * @param caseCode Of the case that the photo will join, or null if it opens a new one.
+ * @param onAdjust Gets a change and not a new frame, because several touches can arrive between two drawings.
+ */
 @Composable
 fun FramingScreen(
     preview: Bitmap,
     frame: Frame,
+    caseCode: String?,
     onAdjust: ((Frame) -> Frame) -> Unit,
     onScreen: () -> Unit,
     onBack: () -> Unit,
@@ -53,6 +57,7 @@ fun FramingScreen(
     val sizeLabel = stringResource(R.string.frame_size)
     Page(R.string.framing_title, onBack) {
         PictureWithControls(picture = { FramedPhoto(preview, frame, onAdjust) }) {
+            Heading(caseCode?.let { stringResource(R.string.adding_to, it) } ?: stringResource(R.string.new_case))
             Text(stringResource(R.string.framing_hint))
             Column {
                 Caption(sizeLabel)

@@ -4,14 +4,10 @@ import android.graphics.Bitmap
 import androidx.compose.foundation.Image
 import androidx.compose.foundation.layout.Box
 import androidx.compose.foundation.layout.Column
-import androidx.compose.foundation.layout.Row
 import androidx.compose.foundation.layout.aspectRatio
 import androidx.compose.foundation.layout.fillMaxWidth
 import androidx.compose.foundation.layout.heightIn
-import androidx.compose.foundation.selection.toggleable
 import androidx.compose.material3.MaterialTheme
-import androidx.compose.material3.Switch
-import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.runtime.getValue
 import androidx.compose.runtime.mutableStateOf
@@ -27,7 +23,6 @@ import androidx.compose.ui.graphics.asImageBitmap
 import androidx.compose.ui.graphics.toArgb
 import androidx.compose.ui.layout.ContentScale
 import androidx.compose.ui.res.stringResource
-import androidx.compose.ui.semantics.Role
 import androidx.compose.ui.unit.dp
 import org.dermscreen.app.R
 
@@ -51,13 +46,7 @@ fun HeatmapPhoto(photo: Bitmap, heatmap: List<List<Float>>) {
             }
         }
         if (heatmap.isNotEmpty()) {
-            Row(
-                modifier = Modifier.heightIn(min = 56.dp).toggleable(isWanted, role = Role.Switch) { isWanted = it },
-                verticalAlignment = Alignment.CenterVertically,
-            ) {
-                Text(stringResource(R.string.heatmap_switch), Modifier.weight(1f))
-                Switch(checked = isWanted, onCheckedChange = null)
-            }
+            SwitchRow(R.string.heatmap_switch, isWanted) { isWanted = it }
             Box(Modifier.fillMaxWidth()) { Caption(stringResource(R.string.heatmap_caption)) }
         }
     }

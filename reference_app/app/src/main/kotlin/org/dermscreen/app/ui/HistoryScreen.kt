@@ -17,7 +17,11 @@ import androidx.compose.material3.Surface
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.runtime.getValue
+import androidx.compose.runtime.mutableStateOf
 import androidx.compose.runtime.produceState
+import androidx.compose.runtime.remember
+import androidx.compose.runtime.saveable.rememberSaveable
+import androidx.compose.runtime.setValue
 import androidx.compose.ui.Alignment
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.graphics.asImageBitmap
@@ -26,20 +30,19 @@ import androidx.compose.ui.platform.LocalResources
 import androidx.compose.ui.res.stringResource
 import androidx.compose.ui.unit.dp
 import org.dermscreen.app.R
-import org.dermscreen.app.history.Screening
+import org.dermscreen.app.Tab
+import org.dermscreen.app.history.CaseRow
+import org.dermscreen.app.history.Clinic
 
 @Composable
-fun HistoryScreen(
-    history: List<Screening>,
-    thumbnail: suspend (Screening) -> Bitmap?,
-    onOpen: (Screening) -> Unit,
-    onDeleteAll: () -> Unit,
-) {
+fun HistoryScreen(history: List<CaseRow>, clinic: Clinic, actions: Actions) {
+    var query by rememberSaveable { mutableStateOf("") }
+    val found = remember(history, query) { history.filter { it.matches(query) } }
     Page(
         title = R.string.history_title,
         action = {
             if (history.isNotEmpty()) {
-                DeleteButton(R.string.delete_history, R.string.delete_history_question, onDeleteAll)
+                DeleteButton(R.string.delete_history, R.string.delete_history_question, actions.deleteHistory)
             }
         },
     ) {
@@ -48,26 +51,39 @@ fun HistoryScreen(
             contentPadding = PaddingValues(horizontal = 16.dp, vertical = 8.dp),
             verticalArrangement = Arrangement.spacedBy(8.dp),
         ) {
-            item {
-                if (history.isEmpty()) {
+            if (history.isEmpty()) {
+                item {
                     Panel(stringResource(R.string.history_empty_title), Icons.Clock) {
                         Text(stringResource(R.string.history_empty_body))
                     }
-                } else {
-                    Caption(stringResource(R.string.history_privacy))
                 }
+            } else {
+                item { ExportButton(clinic, actions) }
+                item { Caption(stringResource(R.string.history_privacy)) }
+                item { Field(R.string.find_case, query) { query = it } }
+                if (found.isEmpty()) item { Caption(stringResource(R.string.none_found)) }
             }
-            items(history, key = { it.id }) { screening ->
-                val photo by produceState<Bitmap?>(null) { value = thumbnail(screening) }
-                HistoryRow(screening, photo, onClick = { onOpen(screening) })
+            items(found, key = { it.id }) { row ->
+                val photo by produceState<Bitmap?>(null, row) { value = actions.thumbnail(row) }
+                HistoryRow(row, photo, onClick = { actions.open(row) })
             }
         }
     }
 }
 
+/** An export must say which clinic it comes from. */
 @Composable
-private fun HistoryRow(screening: Screening, photo: Bitmap?, onClick: () -> Unit) {
-    val signal = screening.signal()
+private fun ExportButton(clinic: Clinic, actions: Actions) {
+    if (clinic.name == null) {
+        WideButton(R.string.name_clinic_to_export, Icons.Clinic, { actions.show(Tab.CLINIC) }, primary = false)
+    } else {
+        WideButton(R.string.export_cases, Icons.Export, { actions.export(clinic.name) }, primary = false)
+    }
+}
+
+@Composable
+private fun HistoryRow(row: CaseRow, photo: Bitmap?, onClick: () -> Unit) {
+    val signal = row.advice.signal()
     Surface(
         onClick = onClick,
         modifier = Modifier.fillMaxWidth(),
@@ -79,11 +95,13 @@ private fun HistoryRow(screening: Screening, photo: Bitmap?, onClick: () -> Unit
                 if (photo != null) Image(photo.asImageBitmap(), null, contentScale = ContentScale.Crop)
             }
             Column(Modifier.weight(1f)) {
-                if (screening.isSynthetic) {
+                if (row.advice.isSynthetic) {
                     Text(stringResource(R.string.synthetic_title), style = MaterialTheme.typography.labelLarge)
                 }
-                Text(stringResource(screening.outcome.title), style = MaterialTheme.typography.titleMedium)
-                Caption(screening.time(LocalResources.current))
+                Text(stringResource(row.advice.finding.title), style = MaterialTheme.typography.titleMedium)
+                if (row.advice.isUrgent) Text(stringResource(R.string.urgent), color = MaterialTheme.colorScheme.error)
+                Caption(listOfNotNull(row.code, row.patient).joinToString(" · "))
+                Caption(localTime(row.epochMillis, LocalResources.current))
             }
             Surface(shape = MaterialTheme.shapes.medium, color = signal.fill, contentColor = signal.ink) {
                 Icon(signal.icon, contentDescription = null, Modifier.padding(6.dp))

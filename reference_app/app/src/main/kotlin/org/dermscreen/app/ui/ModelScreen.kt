@@ -11,6 +11,7 @@ import androidx.compose.material3.HorizontalDivider
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Modifier
+import androidx.compose.ui.platform.LocalResources
 import androidx.compose.ui.res.stringResource
 import androidx.compose.ui.semantics.semantics
 import androidx.compose.ui.unit.dp
@@ -44,7 +45,8 @@ fun ModelScreen(state: ModelState, onImport: () -> Unit, onUseBuiltIn: () -> Uni
 @Composable
 private fun Identity(state: ModelState.Ready) {
     Panel(stringResource(if (state.isImported) R.string.model_imported else R.string.model_built_in), Icons.Document) {
-        Text(stringResource(R.string.model_identity, state.model.bundle.model, state.model.bundle.licence))
+        Text(state.model.bundle.title(LocalResources.current))
+        Caption(state.model.bundle.licence)
         Caption(stringResource(R.string.model_checked))
     }
 }

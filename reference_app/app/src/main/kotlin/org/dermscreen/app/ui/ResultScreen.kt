@@ -1,12 +1,13 @@
 package org.dermscreen.app.ui
 
-import android.graphics.Bitmap
 import androidx.compose.foundation.layout.Arrangement
 import androidx.compose.foundation.layout.Column
+import androidx.compose.foundation.layout.FlowRow
 import androidx.compose.foundation.layout.Row
 import androidx.compose.foundation.layout.fillMaxWidth
 import androidx.compose.foundation.layout.padding
 import androidx.compose.foundation.layout.size
+import androidx.compose.material3.FilterChip
 import androidx.compose.material3.Icon
 import androidx.compose.material3.LinearProgressIndicator
 import androidx.compose.material3.MaterialTheme
@@ -22,62 +23,93 @@ import androidx.compose.ui.semantics.heading
 import androidx.compose.ui.semantics.semantics
 import androidx.compose.ui.text.font.FontWeight
 import androidx.compose.ui.unit.dp
+import org.dermscreen.app.AppState
 import org.dermscreen.app.R
+import org.dermscreen.app.Screen
+import org.dermscreen.app.history.Advice
+import org.dermscreen.app.history.Case
+import org.dermscreen.app.history.Finding
 import org.dermscreen.app.history.LikelyClass
-import org.dermscreen.app.history.Outcome
 import org.dermscreen.app.history.Screening
 
-/** The next step comes first, and the evidence under it. */
+/** The next step for the whole case comes first, and under it the evidence of one photo at a time. */
 @Composable
-fun ResultScreen(
-    screening: Screening,
-    photo: Bitmap,
-    onNewPhoto: () -> Unit,
-    onShare: () -> Unit,
-    onDelete: () -> Unit,
-    onBack: () -> Unit,
-) {
-    val needsReferral = screening.outcome != Outcome.NO_CONCERN && screening.outcome != Outcome.RETAKE
+fun ResultScreen(result: Screen.Result, state: AppState, actions: Actions) {
+    val (case, shown, photo) = result
+    val advice = case.advice
+    val needsRetake = advice.finding == Finding.RETAKE
     Page(
         title = R.string.result_title,
-        onBack = onBack,
-        action = { DeleteButton(R.string.delete_screening, R.string.delete_screening_question, onDelete) },
+        onBack = actions.back,
+        action = { DeleteButton(R.string.delete_case, R.string.delete_case_question) { actions.delete(result) } },
     ) {
         ScrollingColumn {
-            if (screening.isSynthetic) SyntheticWarning()
-            NextStep(screening)
-            if (screening.reasons.isNotEmpty()) {
+            if (advice.isSynthetic) SyntheticWarning()
+            NextStep(advice)
+            if (!needsRetake) CaseDetails(case) { actions.show(Screen.Details(result)) }
+            if (case.screenings.size > 1) PhotoChooser(case, shown) { actions.showPhoto(result, it) }
+            if (shown.reasons.isNotEmpty()) {
                 Panel(stringResource(R.string.reasons_title)) {
-                    screening.reasons.forEach { Bullet(stringResource(it.explanation)) }
+                    shown.reasons.forEach { Bullet(stringResource(it.explanation)) }
                 }
             }
-            if (screening.outcome == Outcome.RETAKE) WideButton(R.string.new_photo, Icons.Camera, onNewPhoto)
-            HeatmapPhoto(photo, screening.heatmap)
-            if (screening.classes.isNotEmpty()) {
-                Panel(stringResource(R.string.classes_title)) { screening.classes.forEach { ClassRow(it) } }
+            if (needsRetake) {
+                PhotoButtons(R.string.take_another, R.string.pick_another, state, actions)
+                CaseDetails(case) { actions.show(Screen.Details(result)) }
             }
-            WideButton(R.string.share_referral, Icons.Share, onShare, primary = needsReferral)
+            if (photo == null) Caption(stringResource(R.string.photo_lost)) else HeatmapPhoto(photo, shown.heatmap)
+            if (shown.classes.isNotEmpty()) {
+                Panel(stringResource(R.string.classes_title)) { shown.classes.forEach { ClassRow(it) } }
+            }
+            WideButton(R.string.share_referral, Icons.Share, { actions.share(case) }, primary = advice.needsReferral)
             Caption(stringResource(R.string.share_caption))
-            Caption(screening.provenance(LocalResources.current))
+            if (case.acceptsPhoto && !needsRetake) {
+                PhotoButtons(R.string.take_another, R.string.pick_another, state, actions, isNextStep = false)
+                Caption(stringResource(R.string.another_caption))
+            }
+            Caption(shown.provenance(LocalResources.current))
         }
     }
 }
 
 @Composable
-private fun NextStep(screening: Screening) {
-    val signal = screening.signal()
+private fun PhotoChooser(case: Case, shown: Screening, onChoose: (Screening) -> Unit) {
+    Column {
+        Caption(stringResource(R.string.photos_caption))
+        FlowRow(horizontalArrangement = Arrangement.spacedBy(8.dp)) {
+            case.screenings.forEachIndexed { index, screening ->
+                val label = stringResource(R.string.photo_chip, index + 1, stringResource(screening.photoNote))
+                FilterChip(selected = screening == shown, onClick = { onChoose(screening) }, label = { Text(label) })
+            }
+        }
+    }
+}
+
+@Composable
+private fun CaseDetails(case: Case, onEdit: () -> Unit) {
+    Panel(stringResource(R.string.case_code, case.code)) {
+        Caption(stringResource(R.string.code_caption))
+        case.patient?.let { Text(stringResource(R.string.patient_is, it)) }
+        case.bodySite?.let { Text(stringResource(R.string.body_site_is, stringResource(it.title))) }
+        WideButton(R.string.details_title, Icons.Edit, onEdit, primary = false)
+    }
+}
+
+@Composable
+private fun NextStep(advice: Advice) {
+    val signal = advice.signal()
     Surface(Modifier.fillMaxWidth(), MaterialTheme.shapes.large, signal.fill, signal.ink) {
         Column(Modifier.padding(16.dp), verticalArrangement = Arrangement.spacedBy(8.dp)) {
             Row(horizontalArrangement = Arrangement.spacedBy(12.dp), verticalAlignment = Alignment.CenterVertically) {
                 Icon(signal.icon, contentDescription = null, Modifier.size(36.dp))
                 Text(
-                    text = stringResource(screening.outcome.title),
+                    text = stringResource(advice.finding.title),
                     modifier = Modifier.semantics { heading() },
                     style = MaterialTheme.typography.headlineSmall,
                     fontWeight = FontWeight.Bold,
                 )
             }
-            Text(stringResource(screening.outcome.advice))
+            Text(advice.text(LocalResources.current))
         }
     }
 }

@@ -4,14 +4,14 @@ import androidx.compose.foundation.isSystemInDarkTheme
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.graphics.Color
 import androidx.compose.ui.graphics.vector.ImageVector
-import org.dermscreen.app.history.Outcome
-import org.dermscreen.app.history.Screening
+import org.dermscreen.app.history.Advice
+import org.dermscreen.app.history.Finding
 
-/** How an outcome looks at a glance. Each kind has a shape as well as a colour, and always stands beside its title. */
+/** How advice looks at a glance. Each kind has a shape as well as a colour, and always stands beside its title. */
 class Signal(val icon: ImageVector, val fill: Color, val ink: Color)
 
 @Composable
-fun Screening.signal(): Signal {
+fun Advice.signal(): Signal {
     val isDark = isSystemInDarkTheme()
     fun soft(icon: ImageVector, pale: Long, deep: Long) =
         if (isDark) Signal(icon, Color(deep), Color(pale)) else Signal(icon, Color(pale), Color(deep))
@@ -19,16 +19,15 @@ fun Screening.signal(): Signal {
     fun red(icon: ImageVector) = Signal(icon, Color(0xFFB3261E), Color.White)
     fun grey(icon: ImageVector) = soft(icon, 0xFFE1E6EE, 0xFF2B3441)
 
-    return when (outcome) {
+    return when (finding) {
         // A synthetic model has no good news to give.
-        Outcome.NO_CONCERN -> if (isSynthetic) grey(Icons.Flask) else soft(Icons.Check, 0xFFD6EFDC, 0xFF113D22)
+        Finding.NO_CONCERN -> if (isSynthetic) grey(Icons.Flask) else soft(Icons.Check, 0xFFD6EFDC, 0xFF113D22)
 
-        Outcome.MALIGNANT, Outcome.PRECANCEROUS, Outcome.UNKNOWN_RISK -> red(Icons.Warning)
+        Finding.MALIGNANT, Finding.PRECANCEROUS, Finding.UNKNOWN_RISK -> red(Icons.Warning)
 
-        Outcome.UNCERTAIN_MALIGNANT -> red(Icons.Question)
+        Finding.UNCERTAIN, Finding.UNCERTAIN_MALIGNANT, Finding.NO_USABLE_PHOTO ->
+            if (isUrgent) red(Icons.Question) else Signal(Icons.Question, Color(0xFFFFCF66), Color(0xFF332200))
 
-        Outcome.UNCERTAIN -> Signal(Icons.Question, Color(0xFFFFCF66), Color(0xFF332200))
-
-        Outcome.RETAKE -> grey(Icons.Repeat)
+        Finding.RETAKE -> grey(Icons.Repeat)
     }
 }

@@ -1,5 +1,6 @@
 package org.dermscreen.app.ui
 
+import androidx.annotation.StringRes
 import androidx.compose.foundation.layout.Arrangement
 import androidx.compose.foundation.layout.Column
 import androidx.compose.foundation.layout.fillMaxWidth
@@ -13,31 +14,28 @@ import androidx.compose.ui.Alignment
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.res.stringResource
 import androidx.compose.ui.unit.dp
+import org.dermscreen.app.AppState
 import org.dermscreen.app.CameraAccess
 import org.dermscreen.app.ModelState
 import org.dermscreen.app.R
+import org.dermscreen.app.Tab
 
 @Composable
-fun StartScreen(
-    model: ModelState,
-    camera: CameraAccess,
-    onTakePhoto: () -> Unit,
-    onPickPhoto: () -> Unit,
-    onOpenSettings: () -> Unit,
-) {
-    val isReady = model is ModelState.Ready
+fun StartScreen(state: AppState, actions: Actions) {
     Page(R.string.app_name) {
         ScrollingColumn {
             Column(Modifier.padding(vertical = 8.dp), verticalArrangement = Arrangement.spacedBy(8.dp)) {
                 Text(stringResource(R.string.start_title), style = MaterialTheme.typography.headlineMedium)
                 Text(stringResource(R.string.research_only))
             }
-            ModelWarning(model)
-            if (camera != CameraAccess.ABSENT) {
-                WideButton(R.string.take_photo, Icons.Camera, onTakePhoto, camera == CameraAccess.OFFERED, isReady)
+            ModelWarning(state.model)
+            PhotoButtons(R.string.take_photo, R.string.pick_photo, state, actions)
+            if (state.clinic.name == null) {
+                WideButton(R.string.name_clinic, Icons.Clinic, { actions.show(Tab.CLINIC) }, primary = false)
+            } else {
+                val names = listOfNotNull(state.clinic.name, state.clinic.healthWorker).joinToString(" · ")
+                Caption(stringResource(R.string.screening_as, names))
             }
-            WideButton(R.string.pick_photo, Icons.Picture, onPickPhoto, camera != CameraAccess.OFFERED, isReady)
-            if (camera == CameraAccess.REFUSED) CameraRefused(onOpenSettings)
             Panel(stringResource(R.string.tips_title)) {
                 Bullet(stringResource(R.string.tip_dermatoscope))
                 Bullet(stringResource(R.string.tip_centre))
@@ -46,6 +44,24 @@ fun StartScreen(
             Caption(stringResource(R.string.start_privacy))
         }
     }
+}
+
+/** The two ways to a photo, on the first screen and in a case. */
+@Composable
+fun PhotoButtons(
+    @StringRes take: Int,
+    @StringRes pick: Int,
+    state: AppState,
+    actions: Actions,
+    isNextStep: Boolean = true,
+) {
+    val isReady = state.model is ModelState.Ready
+    val isOffered = state.camera == CameraAccess.OFFERED
+    if (state.camera != CameraAccess.ABSENT) {
+        WideButton(take, Icons.Camera, actions.takePhoto, primary = isNextStep && isOffered, enabled = isReady)
+    }
+    WideButton(pick, Icons.Picture, actions.pickPhoto, primary = isNextStep && !isOffered, enabled = isReady)
+    if (state.camera == CameraAccess.REFUSED) CameraRefused(actions.openSettings)
 }
 
 /** Why this model's answers can't be had or trusted. Draws nothing if they can. */

@@ -2,9 +2,13 @@ package org.dermscreen.app.ui
 
 import android.content.res.Resources
 import org.dermscreen.app.R
+import org.dermscreen.app.history.Advice
+import org.dermscreen.app.history.BodySite
+import org.dermscreen.app.history.Finding
 import org.dermscreen.app.history.LikelyClass
-import org.dermscreen.app.history.Outcome
 import org.dermscreen.app.history.Screening
+import org.dermscreen.sdk.BundleInfo
+import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.Reason
 import org.dermscreen.sdk.Risk
 import java.text.DateFormat
@@ -13,23 +17,53 @@ import kotlin.math.roundToInt
 
 // The screens and the shared summary both take their words from here, so they can't disagree.
 
-val Outcome.title: Int
+val Finding.title: Int
     get() = when (this) {
-        Outcome.NO_CONCERN -> R.string.no_concern_title
-        Outcome.MALIGNANT, Outcome.PRECANCEROUS, Outcome.UNKNOWN_RISK -> R.string.specialist_title
-        Outcome.UNCERTAIN, Outcome.UNCERTAIN_MALIGNANT -> R.string.uncertain_title
-        Outcome.RETAKE -> R.string.retake_title
+        Finding.NO_CONCERN -> R.string.no_concern_title
+        Finding.MALIGNANT, Finding.PRECANCEROUS, Finding.UNKNOWN_RISK -> R.string.specialist_title
+        Finding.UNCERTAIN, Finding.UNCERTAIN_MALIGNANT, Finding.NO_USABLE_PHOTO -> R.string.uncertain_title
+        Finding.RETAKE -> R.string.retake_title
     }
 
-val Outcome.advice: Int
+fun Advice.text(resources: Resources): String {
+    val explanation = resources.getString(
+        when (finding) {
+            Finding.NO_CONCERN -> R.string.no_concern_advice
+            Finding.MALIGNANT -> R.string.specialist_malignant_advice
+            Finding.PRECANCEROUS -> R.string.specialist_precancerous_advice
+            Finding.UNKNOWN_RISK -> R.string.specialist_unknown_advice
+            Finding.UNCERTAIN -> R.string.uncertain_advice
+            Finding.UNCERTAIN_MALIGNANT -> R.string.uncertain_malignant_advice
+            Finding.RETAKE -> R.string.retake_advice
+            Finding.NO_USABLE_PHOTO -> R.string.no_usable_photo_advice
+        },
+    )
+    if (!needsReferral) return explanation
+    return resources.getString(if (isUrgent) R.string.refer_urgently else R.string.refer, explanation)
+}
+
+/** A word for one photo among several. It is never the case's good news, which another photo may rule out. */
+val Screening.photoNote: Int
+    get() = when (kind) {
+        Decision.Kind.ACCEPT -> if (isCleared) R.string.photo_benign else R.string.photo_serious
+        Decision.Kind.REFER -> R.string.photo_uncertain
+        Decision.Kind.RETAKE -> R.string.photo_unusable
+    }
+
+val BodySite.title: Int
     get() = when (this) {
-        Outcome.NO_CONCERN -> R.string.no_concern_advice
-        Outcome.MALIGNANT -> R.string.specialist_malignant_advice
-        Outcome.PRECANCEROUS -> R.string.specialist_precancerous_advice
-        Outcome.UNKNOWN_RISK -> R.string.specialist_unknown_advice
-        Outcome.UNCERTAIN -> R.string.uncertain_advice
-        Outcome.UNCERTAIN_MALIGNANT -> R.string.uncertain_malignant_advice
-        Outcome.RETAKE -> R.string.retake_advice
+        BodySite.SCALP -> R.string.site_scalp
+        BodySite.FACE -> R.string.site_face
+        BodySite.EAR -> R.string.site_ear
+        BodySite.NECK -> R.string.site_neck
+        BodySite.CHEST -> R.string.site_chest
+        BodySite.ABDOMEN -> R.string.site_abdomen
+        BodySite.BACK -> R.string.site_back
+        BodySite.UPPER_EXTREMITY -> R.string.site_upper_extremity
+        BodySite.HAND -> R.string.site_hand
+        BodySite.LOWER_EXTREMITY -> R.string.site_lower_extremity
+        BodySite.FOOT -> R.string.site_foot
+        BodySite.GENITAL -> R.string.site_genital
     }
 
 val Reason.explanation: Int
@@ -65,9 +99,12 @@ fun LikelyClass.percent(resources: Resources): String = when {
     else -> resources.getString(R.string.percent, (probability * 100).roundToInt())
 }
 
-fun Screening.time(resources: Resources): String = DateFormat
+fun localTime(epochMillis: Long, resources: Resources): String = DateFormat
     .getDateTimeInstance(DateFormat.MEDIUM, DateFormat.SHORT, resources.configuration.locales[0])
     .format(Date(epochMillis))
 
 fun Screening.provenance(resources: Resources): String =
-    resources.getString(R.string.screened_with, time(resources), model)
+    resources.getString(R.string.screened_with, localTime(epochMillis, resources), model.model)
+
+fun BundleInfo.title(resources: Resources): String =
+    listOfNotNull(name, created?.let { localTime(it.toEpochMilli(), resources) }, model).joinToString(" · ")

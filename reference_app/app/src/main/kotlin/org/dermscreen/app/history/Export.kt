@@ -1,0 +1,112 @@
+package org.dermscreen.app.history
+
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.JsonArray
+import kotlinx.serialization.json.buildJsonObject
+import kotlinx.serialization.json.put
+import java.io.File
+import java.io.IOException
+import java.io.OutputStream
+import java.time.OffsetDateTime
+import java.time.format.DateTimeFormatter
+import java.time.temporal.ChronoUnit
+import java.util.zip.CRC32
+import java.util.zip.ZipEntry
+import java.util.zip.ZipOutputStream
+
+// docs/app-export.md describes the format and these limits.
+
+private const val MAX_CASES = 20_000
+private const val MAX_PHOTOS = 50_000
+private const val MAX_LISTING_BYTES = 128L shl 20
+
+class ExportTooLargeException : IOException("The export would be past the limits that readers keep")
+
+fun exportedPhotoName(screeningId: String) = "photos/$screeningId.jpg"
+
+/** The name that is offered for the file. It has the clinic's, so that several clinics' exports can share a folder. */
+fun exportFileName(clinic: String, now: OffsetDateTime): String =
+    "cases-${clinic.replace(Regex("[^\\p{L}\\p{M}\\p{N}]+"), "-").trim('-')}-${now.toLocalDate()}.zip"
+
+/**
+ * One export, written as a stream: it holds one case or one photo in memory at a time.
+ *
+ * @param clinic For the cases that were opened before the phone had one.
+ * @param photoFile Finds a photo by its case's id and its [Screening.file].
+ */
+class Export(private val clinic: String, private val photoFile: (String, String) -> File) {
+    private val pictures = mutableMapOf<String, File>()
+    private val models = mutableMapOf<String, ModelIdentity>()
+    private var caseCount = 0
+    private var photoCount = 0
+
+    /** Returns the number of cases. The caller closes the [output]. */
+    fun write(cases: Sequence<Case>, now: OffsetDateTime, output: OutputStream): Int {
+        // Not closed after a failure: that would write the directory, and make part of an export look whole.
+        val zip = ZipOutputStream(output.buffered())
+        zip.writeListing(cases, now)
+        pictures.forEach { (name, file) -> zip.store(name, file.readBytes()) }
+        zip.finish()
+        zip.flush()
+        return caseCount
+    }
+
+    private fun ZipOutputStream.writeListing(cases: Sequence<Case>, now: OffsetDateTime) {
+        val entry = ZipEntry("cases.json").also(::putNextEntry)
+        val listing = writer()
+        listing.write("""{"format":"dermscreen-cases","format_version":1,"exported":"${now.iso()}","cases":[""")
+        cases.joinTo(listing, separator = ",\n") { add(it).toString() }
+        listing.write("""],"models":${Json.encodeToString(models.values.toList())}}""")
+        listing.flush()
+        closeEntry()
+        if (entry.size > MAX_LISTING_BYTES) throw ExportTooLargeException()
+    }
+
+    /** Notes the case's pictures and models, and returns its entry in the listing. */
+    private fun add(case: Case) = buildJsonObject {
+        caseCount += 1
+        photoCount += case.screenings.size
+        if (caseCount > MAX_CASES || photoCount > MAX_PHOTOS) throw ExportTooLargeException()
+        val lesion = case.lesion
+        put("id", case.id)
+        put("revision", case.revision)
+        put("code", case.code)
+        put("time", case.screenings.first().time.iso())
+        put("clinic", case.clinic.name ?: clinic)
+        put("health_worker", case.clinic.healthWorker)
+        put("patient", case.patient)
+        put("body_site", case.bodySite?.name?.lowercase())
+        put("decision", lesion.decision.code)
+        put("cleared", lesion.isCleared)
+        put("concern", lesion.concern.takeIf { case.screenings.any { it.knownConcern != null } })
+        put("urgent", case.advice.isUrgent)
+        put("photos", JsonArray(case.screenings.map { add(it, photoFile(case.id, it.file)) }))
+    }
+
+    private fun add(screening: Screening, picture: File) = buildJsonObject {
+        val name = exportedPhotoName(screening.id).takeIf { picture.exists() }?.also { pictures[it] = picture }
+        models.merge(screening.model.model, screening.model, ::combined)
+        put("id", screening.id)
+        put("file", name)
+        put("time", screening.time.iso())
+        put("result", screening.result)
+    }
+}
+
+/** A screening of format 1 knows only some of its model's labels, and not its name or date. */
+private fun combined(a: ModelIdentity, b: ModelIdentity) =
+    (if (a.created == null) b else a).copy(labels = (a.labels + b.labels).distinct())
+
+private fun ZipOutputStream.store(name: String, bytes: ByteArray) {
+    val entry = ZipEntry(name).apply {
+        method = ZipEntry.STORED
+        size = bytes.size.toLong()
+        crc = CRC32().apply { update(bytes) }.value
+    }
+    putNextEntry(entry)
+    write(bytes)
+    closeEntry()
+}
+
+private fun OffsetDateTime.iso(): String =
+    truncatedTo(ChronoUnit.SECONDS).format(DateTimeFormatter.ISO_OFFSET_DATE_TIME)

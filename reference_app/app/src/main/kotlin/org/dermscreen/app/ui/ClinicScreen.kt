@@ -1,0 +1,25 @@
+package org.dermscreen.app.ui
+
+import androidx.compose.runtime.Composable
+import androidx.compose.runtime.getValue
+import androidx.compose.runtime.mutableStateOf
+import androidx.compose.runtime.saveable.rememberSaveable
+import androidx.compose.runtime.setValue
+import androidx.compose.ui.res.stringResource
+import org.dermscreen.app.R
+import org.dermscreen.app.history.Clinic
+
+@Composable
+fun ClinicScreen(clinic: Clinic, onSave: (name: String, healthWorker: String) -> Unit) {
+    var name by rememberSaveable(clinic) { mutableStateOf(clinic.name.orEmpty()) }
+    var healthWorker by rememberSaveable(clinic) { mutableStateOf(clinic.healthWorker.orEmpty()) }
+    Page(R.string.clinic_title) {
+        ScrollingColumn {
+            Field(R.string.clinic_name, name) { name = it }
+            Caption(stringResource(R.string.clinic_name_caption))
+            Field(R.string.health_worker, healthWorker) { healthWorker = it }
+            Caption(stringResource(R.string.health_worker_caption))
+            WideButton(R.string.save, Icons.Check, onClick = { onSave(name, healthWorker) })
+        }
+    }
+}
