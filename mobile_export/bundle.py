@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from pydantic import BaseModel, JsonValue, RootModel, ValidationError
 
-from mobile_export.archive import Archive, FormatError, open_archive, write_archive
 from mobile_export.manifest import FORMAT_VERSION, READABLE_VERSIONS, Manifest
 from mobile_export.signing import PrivateKey, PublicKey, is_signed, read_public_key, sign
+from toolkit.archive import MIB, Archive, FormatError, Limits, open_archive
 from toolkit.errors import InputError
 from toolkit.storage import PathLike
 
@@ -20,6 +21,13 @@ MANIFEST = "manifest.json"
 SEAL = "seal.json"
 SIGNATURE = "signature.der"
 MODEL_CARD = "MODEL_CARD.md"
+
+_LIMITS = Limits(
+    members=256,
+    directory=MIB,
+    unpacked=512 * MIB,
+    member=lambda name: (4 if name.endswith((".json", ".md", ".png")) else 512) * MIB,
+)
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
@@ -75,7 +83,7 @@ def open_bundle(path: PathLike, *, public_key: PathLike | None = None) -> Bundle
     if not path.is_file():
         raise BundleError(f"{path} is not a file. Name a bundle that mobile-export made.")
     try:
-        with open_archive(path) as archive:
+        with open_archive(path, _LIMITS) as archive:
             return _verified(path, archive, signer)
     except FormatError as error:
         raise BundleError.damaged(path, error) from error
@@ -90,7 +98,9 @@ def write_bundle(
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in sealed.items()}
     listing = _json({**stated, "members": hashes})
     signed = {SIGNATURE: sign(listing, key)} if key else {}
-    write_archive(path, {MANIFEST: listing, **signed, **sealed})
+    with ZipFile(path, "w") as archive:
+        for name, content in {MANIFEST: listing, **signed, **sealed}.items():
+            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)
 
 
 def _verified(path: Path, archive: Archive, signer: PublicKey | None) -> Bundle:

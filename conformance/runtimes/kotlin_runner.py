@@ -111,6 +111,7 @@ class Exchange:
         manifest = self._job.bundle.manifest
         canvas = np.frombuffer(b64decode(line["canvas"]), np.uint8)
         outputs = (np.array(line["outputs"][name], np.float32) for name in manifest.outputs)
+        result = {key: line["result"][key] for key in Result.model_fields}
         stages = ("decode_nanos", "resize_nanos", "graph_nanos")
         return Trace(
             short_side=min(line["width"], line["height"]),
@@ -121,5 +122,5 @@ class Exchange:
                 Timing(*(x[stage] * _NANOSECOND for stage in stages)) for x in line["timings"]
             ],
             canvas=canvas.reshape(manifest.canvas.height, manifest.canvas.width, 3),
-            result=Result(**line["result"] | {"image": image}),
+            result=Result(**result | {"image": image}),
         )
