@@ -9,7 +9,7 @@ from scipy.stats import betabinom, binom
 
 from toolkit.metrics.figures import MACRO_AUROC
 from toolkit.metrics.predictions import Predictions
-from toolkit.runs.record import Basis, Guarantee
+from toolkit.runs.record import Basis, Guarantee, can_clear
 
 LEAST_LABELS_UNCHANGED = 0.96
 MOST_AUROC_LOST = 0.005
@@ -35,10 +35,11 @@ def judge(
 ) -> list[Check]:
     """Compare two models' answers for the same test images, under the bounds of `guarantees`."""
     # Each bound is about some labels, and rests on a number of calibration lesions.
-    bounds = {g.label: ({g.label}, g.lesions) for g in guarantees if g.basis is Basis.OWN}
-    if not bounds or len(bounds) < len(guarantees):
+    # An inherited bound is about other lesions, so only the comparison with the desktop guards it.
+    bounds = {g.label: ({g.label}, g.groups) for g in guarantees if g.basis is Basis.OWN}
+    if not can_clear(guarantees) or any(g.basis is Basis.POOLED for g in guarantees):
         serious = {label.label for label in exported.classes if label.risk.serious}
-        pool = sum(g.lesions for g in guarantees if g.basis is not Basis.NONE)
+        pool = sum(g.groups for g in guarantees if g.basis is not Basis.NONE)
         bounds["all serious classes"] = (serious, pool)
 
     checks = [_labels(exported, desktop), _auroc(exported, desktop)]

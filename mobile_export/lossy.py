@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from torch import Tensor, nn
 
 from mobile_export.gate import Check, judge
 from mobile_export.targets import Graph, Target
-from toolkit.calibration.fit import fit_calibration
+from toolkit.calibration.fit import Calibrator
 from toolkit.calibration.validation import infer_validation
 from toolkit.data.cases import Case
 from toolkit.data.loading import DataLike
@@ -18,6 +18,7 @@ from toolkit.errors import InputError
 from toolkit.evaluation.screened import decide, read_outputs
 from toolkit.metrics.figures import measure_all
 from toolkit.metrics.intervals import Estimate
+from toolkit.metrics.predictions import Predictions
 from toolkit.progress import say, track
 from toolkit.runs.own_data import own_data
 from toolkit.runs.run import Run
@@ -32,9 +33,17 @@ class GateResult:
     """How an exported file did on the test split."""
 
     checks: Sequence[Check]
-    images: int
-    metrics: dict[str, Estimate]
-    """The file's own figures, under the names of `metrics.json`."""
+    predictions: Predictions
+    priors: tuple[float, ...]
+
+    @property
+    def images(self) -> int:
+        return len(self.predictions)
+
+    @cached_property
+    def metrics(self) -> dict[str, Estimate]:
+        """The file's own figures, under the names of `metrics.json`."""
+        return measure_all(self.predictions, self.priors)
 
     @property
     def passed(self) -> bool:
@@ -49,6 +58,8 @@ class Refitted:
     graph: ScreeningGraph
     """Computes here what the file will."""
     test: Sequence[Case]
+    cross_fitted: Predictions | None
+    """With no test split, `test` is the validation split, and the figures come from these."""
 
     def judge(self, file: Graph) -> GateResult:
         """Run the exported `file` and the desktop model on the test split, and compare them."""
@@ -59,7 +70,7 @@ class Refitted:
         outputs = Outputs(*map(np.concatenate, zip(*rows, strict=True)))
         exported = read_outputs(run, self.test, outputs)
         checks = judge(exported, desktop, run.calibration.guarantees, run.recipe.miss_rate)
-        return GateResult(checks, len(exported), measure_all(exported, run.calibration.priors))
+        return GateResult(checks, self.cross_fitted or exported, run.calibration.priors)
 
 
 def refit(run: Run, target: Target, precision: str, data: DataLike | None) -> Refitted:
@@ -76,9 +87,17 @@ def refit(run: Run, target: Target, precision: str, data: DataLike | None) -> Re
     raw = infer_validation(run.predictor, cases, run.labels, run.recipe, simulate)
     if not all(part.isfinite().all() for part in raw):
         raise InputError(f"This model overflows in {precision}. Export it in fp32.")
-    new = replace(run, calibration=fit_calibration(raw, cases, run.labels, run.recipe))
+    calibration = Calibrator(cases, run.labels, run.recipe, run.inherited).fit(raw)
+    new = replace(run, calibration=calibration)
+    cross_fitted = None if partition.test else decide(new, cases, raw, cross_fit=True)
     predictor = _Simulated(run.predictor, [simulate(member) for member in run.predictor.members])
-    return Refitted(run, new, ScreeningGraph(predictor, new.graph.decision_rule), partition.test)
+    return Refitted(
+        run,
+        new,
+        ScreeningGraph(predictor, new.graph.decision_rule),
+        partition.reported,
+        cross_fitted,
+    )
 
 
 class _Simulated(nn.Module):

@@ -8,7 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mobile_export.gate import Check
 from mobile_export.manifest import Manifest, ManifestMetric
-from toolkit.calibration.guarantee import describe_guarantees
+from toolkit.calibration.wording import describe_guarantees
+from toolkit.metrics import words
+from toolkit.metrics.caveats import caveats
 from toolkit.metrics.figures import CLEARING, DIAGNOSIS
 from toolkit.metrics.intervals import Estimate
 from toolkit.recipe import Policy
@@ -28,6 +30,15 @@ def estimates(metrics: Iterable[tuple[str, object]]) -> dict[str, ManifestMetric
 def licence(provenance: Provenance) -> str:
     """Return the licences of all the data that a model learnt from, which bind the model too."""
     return "; ".join(provenance.licences) or "Not stated: ask the owner of the training data"
+
+
+def cautions(run: Run) -> list[str]:
+    """Return what anyone who ships `run` must know first."""
+    metrics = run.metrics()
+    if run.calibration.can_clear and metrics.benign_cleared.value != 0:
+        return caveats(metrics)
+    cause = "no benign case in its report" if run.calibration.can_clear else "nobody"
+    return [f"This model clears {cause}, so it spares no visit.", *caveats(metrics)]
 
 
 def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] = ()) -> str:
@@ -50,20 +61,23 @@ def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] 
         provenance=run.provenance,
         recipe=run.recipe,
         description=run.description,
-        panel=run.panel,
+        ensemble=run.ensemble,
         settings=_settings(run),
         figures=figures,
         images=images,
         gate=gate,
         calibration_images=run.calibration.images,
-        promises=describe_guarantees(run),
+        guarantees=describe_guarantees(run),
+        metrics=run.metrics(),
+        cautions=cautions(run),
+        words=words,
     )
 
 
 def _settings(run: Run) -> str:
     """Return the recipe as TOML, without the path of a weights file. An ensemble has a policy."""
     values = run.recipe.model_dump(
-        mode="json", include=set(Policy.model_fields) if run.panel else None
+        mode="json", include=set(Policy.model_fields) if run.ensemble else None
     )
     if values.get("weights") not in (None, "imagenet", "random"):
         values["weights"] = "WEIGHTS.safetensors"

@@ -9,14 +9,15 @@ from mobile_export.bundle import open_bundle
 from mobile_export.export import describe
 from toolkit.data.dataset import DataSource
 from toolkit.recipe import load_recipe
-from toolkit.runs.record import FORMAT_VERSION
+from toolkit.runs.leakage import seen_by
+from toolkit.runs.own_data import own_data
 from toolkit.runs.run import load_run
 from toolkit.workflows.train import train
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=sorted(Path(__file__).with_name("formats").iterdir()), ids=lambda x: x.name)
 def stored(request):
-    return Path(__file__).with_name("formats") / f"v{request.param}"
+    return request.param
 
 
 def test_the_run_and_its_bundle_still_give_the_same_answers(stored, sample):
@@ -28,7 +29,7 @@ def test_the_run_and_its_bundle_still_give_the_same_answers(stored, sample):
     assert now.model_dump(include=same) == bundle.manifest.model_dump(include=same)
 
 
-def test_the_run_keeps_its_figures_split_and_memory(stored, sample, tmp_path):
+def test_the_run_keeps_its_figures_split_and_ids(stored, sample, tmp_path):
     run = load_run(stored / "run")
     assert run.metrics().model == run.signature.model
     assert set(run.folder.read_split().values()) == {"train", "val", "test"}
@@ -36,4 +37,6 @@ def test_the_run_keeps_its_figures_split_and_memory(stored, sample, tmp_path):
     recipe = load_recipe(run.folder.recipe, ["epochs=1"])
     tuned = train(DataSource(paths=(sample,)), recipe, tmp_path / "run", stored / "run")
 
-    assert tuned.folder.read_fitted_ids() >= run.folder.read_fitted_ids() != frozenset()
+    cases = own_data(tuned).data.cases
+    before, after = seen_by([run], cases), seen_by([tuned], cases)
+    assert after.trained | after.calibrated >= before.trained != frozenset()

@@ -48,10 +48,12 @@ def desk(tmp_path, monkeypatch, sample, tiny_run):
     monkeypatch.setattr(
         RunFolder, "named", lambda run: tiny_run.folder if run == "pretrained" else named(run)
     )
-    for name in ("clinic", "DATA"):
+    for name in ("clinic", "DATA", "other"):
         Path(name).symlink_to(sample)
     shutil.copytree(tiny_run.folder.path, "RUN")
     Image.fromarray(draw_lesion("nv", 0, 96, 72)[0]).save("photo.jpg")
+    Path("today").mkdir()
+    shutil.copy("photo.jpg", "today")
 
 
 @pytest.mark.parametrize("page", RUNNABLE)
@@ -66,8 +68,9 @@ def test_a_pages_commands_run(desk, page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
 def test_a_pages_python_runs(desk, page, capsys):
+    names = {}
     for block in blocks(page, "python"):
-        exec(block, {})
+        exec(block, names)
     assert capsys.readouterr().out
 
 
@@ -88,7 +91,7 @@ def test_the_python_page_names_what_exists():
         r"`((?:toolkit|mobile_export|conformance)\.[\w.]+)`", PAGES["python"].read_text()
     )
     assert names
-    assert all(callable(pkgutil.resolve_name(name)) for name in names)
+    assert all(map(pkgutil.resolve_name, names))
 
 
 def test_the_training_page_has_every_recipe_and_setting():

@@ -1,5 +1,6 @@
 """The device to compute on, and the processes that `torchrun` started."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,6 +54,14 @@ class ProcessGroup:
             distributed.all_reduce(tensor)
         return tensor
 
+    def agrees(self, content: bytes) -> bool:
+        """Whether every process has the same `content`."""
+        if self.size == 1:
+            return True
+        everyones: list[object] = [None] * self.size
+        distributed.all_gather_object(everyones, hashlib.sha256(content).digest())
+        return len(set(everyones)) == 1
+
     def follow(self, tensor: Tensor) -> Tensor:
         """Overwrite `tensor` with the leader's, and return it."""
         if self.size > 1:
@@ -65,6 +74,9 @@ def joined_process_group() -> Iterator[ProcessGroup]:
     """Join the other processes under `torchrun`. Without it, this one is alone."""
     if not distributed.is_available() or not distributed.is_torchelastic_launched():
         yield ProcessGroup(0, 1)
+        return
+    if distributed.is_initialized():  # `torchrun`'s store can't be joined a second time.
+        yield ProcessGroup(distributed.get_rank(), distributed.get_world_size())
         return
     if torch.cuda.is_available():
         torch.cuda.set_device(best_device())

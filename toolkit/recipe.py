@@ -90,6 +90,8 @@ class Policy(Frozen):
     """The number of dropout masks."""
     risks: dict[str, Risk] = Field(default_factory=dict)
     """The risk of labels that the toolkit doesn't know."""
+    keep_parent: bool = True
+    """Keep each protection of the run that this one is made from, until its data replaces it."""
 
 
 class Recipe(Policy):
@@ -233,7 +235,7 @@ def changed(original: Value, *changes: Settings) -> Value:
 
 def with_policy(recipe: Recipe, source: Policy, *changes: Settings) -> Recipe:
     """Return `recipe` with the policy of `source`, after `changes` to that."""
-    policy = Policy(**source.model_dump(include=set(Policy.model_fields)))
+    policy = Policy(**source.model_dump(include=set(Policy.model_fields) - {"keep_parent"}))
     return recipe.model_copy(update=dict(changed(policy, *changes)))
 
 

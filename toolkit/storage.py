@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,9 +34,21 @@ def is_private(folder: Path) -> bool:
 
 
 def require_vacant(folder: Path) -> None:
-    """Refuse a destination that already holds something."""
+    """Refuse a destination that already holds something, or can't be written."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists and is not an empty folder. Choose another.")
+    require_writable(folder)
+
+
+def require_writable(folder: Path) -> None:
+    """Refuse a folder that can't be made or written to. It leaves nothing behind."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(
+            f"Nothing can be written in {folder} ({error.strerror}). Choose another place."
+        ) from error
 
 
 def unused(path: Path) -> Path:

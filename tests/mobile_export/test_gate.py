@@ -29,7 +29,9 @@ def answers(melanoma=SOUND, cleared=(), images_per_lesion=1):
 
 
 def failures(exported, desktop, basis=Basis.OWN):
-    checks = judge(exported, desktop, [Guarantee(label="mel", lesions=99, basis=basis)], 0.05)
+    checks = judge(
+        exported, desktop, [Guarantee(label="mel", lesions=99, groups=99, basis=basis)], 0.05
+    )
     return [check.subject for check in checks if not check.passed]
 
 

@@ -1,7 +1,8 @@
 """Fitting the gates that stop pictures which the model shouldn't judge."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import compress
 from statistics import NormalDist
 
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor
 from toolkit.data.cases import Case
 from toolkit.models.network import Network, to_pictures
 from toolkit.recipe import Augmentation
+from toolkit.runs.record import Inherited, Shared
 from toolkit.screening.inference import canvas_batches
 from toolkit.screening.novelty import Novelty, texture
 from toolkit.screening.predictor import RawOutputs
@@ -18,6 +20,10 @@ from toolkit.screening.thresholds import Gates
 from toolkit.training.augment import restyle
 
 _MOST_PICTURES = 1200
+_MARGIN = math.log(1.25)
+_FEWEST_TO_WIDEN = 20
+# Four standard deviations.
+_OUTLYING = 0.99997
 # Lamps and surrounds differ between dermatoscopes, and say nothing against a picture.
 _OTHER_DERMATOSCOPES = Augmentation(surround=0.2, noise=0)
 
@@ -38,34 +44,70 @@ def fit_novelty(network: Network, train: Sequence[Case]) -> Novelty:
     return Novelty(textures.mean(0).float(), (root.inverse() / spread).float().contiguous())
 
 
-def fit_gates(raw: RawOutputs) -> Gates:
-    """Return thresholds just beyond what the usable pictures in `raw` reach."""
+def fit_gates(raw: RawOutputs, groups: Sequence[str], inherited: Inherited | None) -> Gates:
+    """Return thresholds just beyond what the usable pictures in `raw` reach.
+
+    A parent's gates on quality stay: one clinic's photos say little of what is usable.
+    """
     blur, darkness, glare, flatness = raw.quality.T
     # A needless referral costs less than a retake that can never succeed, hence the wide margins.
     # All scores but glare are logs, so their margins are factors.
-    return Gates(
-        unfamiliar_picture=_edge(raw.novelty, 0.975),
-        not_dermoscopy=_edge(raw.novelty, 0.99) + math.log(1.25),
+    own = Gates(
+        **_familiarity(raw.novelty, _edge),
         blur=_edge(blur, 0.998),
-        under_exposure=_edge(darkness, 0.995) + math.log(1.25),
+        under_exposure=_edge(darkness, 0.995) + _MARGIN,
         over_exposure=_edge(glare, 0.995) + 0.1,
-        blank=_edge(flatness, 0.995) + math.log(1.25),
+        blank=_edge(flatness, 0.995) + _MARGIN,
     )
+    if not inherited:
+        return own
+    kept = inherited.thresholds.gates
+    limits = torch.tensor([kept.blur, kept.under_exposure, kept.over_exposure, kept.blank])
+    usable = (raw.quality <= limits).all(1)
+    if inherited.shared is Shared.CANVAS:
+        return kept.model_copy(update=_familiarity(raw.novelty, _edge))
+    # Each lesion or patient has one say, and only the bulk of them can widen what is familiar.
+    scores = dict(compress(zip(groups, raw.novelty.tolist(), strict=True), usable.tolist()))
+    if len(scores) < _FEWEST_TO_WIDEN:
+        return kept
+    local = _familiarity(torch.tensor(list(scores.values())), _robust_edge)
+    return kept.model_copy(update={x: max(local[x], getattr(kept, x)) for x in local})
 
 
 def fit_min_side(cases: Sequence[Case]) -> int:
-    """Return the canvas's side, unless the usable pictures themselves are smaller.
+    """Return the canvas's side, unless more than a few of the pictures are smaller.
 
     An enlarged photo lacks the detail that the network looks for.
     """
     sides = sorted(case.picture.short_side for case in cases)
-    return min(cases[0].picture.canvas, sides[len(sides) // 100])
+    return min(cases[0].picture.canvas, sides[min(_few(len(sides)), len(sides) // 2)])
+
+
+def _familiarity(novelty: Tensor, edge: Callable[[Tensor, float], float]) -> dict[str, float]:
+    return {
+        "unfamiliar_picture": edge(novelty, 0.975),
+        "not_dermoscopy": edge(novelty, 0.99) + _MARGIN,
+    }
 
 
 def _edge(scores: Tensor, share: float) -> float:
     """Return the score that `share` of usable pictures stay under.
 
-    A few pictures hold no tail, so a normal distribution's serves where it reaches further.
+    A few pictures far beyond the rest are bad photos, and set nothing. Many are another camera.
+    A small sample holds no tail, so a normal distribution's serves where it reaches further.
     """
+    bulk = scores[scores <= _robust_edge(scores, _OUTLYING)]
+    if len(scores) - len(bulk) <= _few(len(scores)):
+        scores = bulk
     normal = scores.mean() + NormalDist().inv_cdf(share) * scores.std(correction=0)
     return max(scores.quantile(share).item(), normal.item())
+
+
+def _robust_edge(scores: Tensor, share: float) -> float:
+    """As `_edge`, from the median and the median absolute deviation, which outliers don't move."""
+    deviation = (scores - scores.median()).abs().median() / NormalDist().inv_cdf(0.75)
+    return float(scores.median() + NormalDist().inv_cdf(share) * deviation)
+
+
+def _few(pictures: int) -> int:
+    return max(5, pictures // 20)

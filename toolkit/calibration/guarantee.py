@@ -1,41 +1,48 @@
-"""What a run guarantees about cleared cancers, in words."""
+"""Which bound on cleared lesions each serious class can have. It takes counting, and no model."""
 
-from toolkit.calibration.conformal import lesions_needed
-from toolkit.labels import Risk
-from toolkit.runs.record import Basis
-from toolkit.runs.run import Run
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from toolkit.data.cases import Case
+from toolkit.labels import Label, describe
+from toolkit.recipe import Policy
+from toolkit.runs.label_matching import match, true_labels
+from toolkit.runs.record import Basis, Guarantee, Inherited, InheritedBound
 
 
-def describe_guarantees(run: Run) -> list[str]:
-    """Return sentences that give the bound for each serious class, and the numbers behind it."""
-    rate, needed = f"{100 * run.recipe.miss_rate:g}%", lesions_needed(run.recipe.miss_rate)
-    guarantees = run.calibration.guarantees
-    own, pooled, unmet = (
-        ", ".join(f"{g.label} ({g.lesions})" for g in guarantees if g.basis is basis)
-        for basis in Basis
-    )
-    lines = []
-    if own:
-        lines.append(
-            f"Of lesions like those it was calibrated on, at most {rate} of each of these classes "
-            f"are expected to be cleared (validation lesions in brackets): {own}."
+def lesions_needed(error_rate: float) -> int:
+    """Return the fewest calibration lesions that can bound an error at `error_rate`."""
+    return math.ceil(1 / Fraction(str(error_rate))) - 1
+
+
+def plan_guarantees(
+    cases: Sequence[Case], labels: Sequence[Label], policy: Policy, inherited: Inherited | None
+) -> tuple[Guarantee, ...]:
+    """Return what calibrating on `cases` gives each serious class: of the model, data or parent."""
+    truths = true_labels(cases, labels, policy.risks)
+    classes = list(dict.fromkeys([*labels, *truths]))
+    bounds = {
+        describe(x, {}): bound for x, bound in (inherited.bounds if inherited else {}).items()
+    }
+    forgotten = [label for label in bounds if not match(label.label, classes)]
+    serious = [(case, x) for case, x in zip(cases, truths, strict=True) if x.risk.serious]
+    needed, pool = lesions_needed(policy.miss_rate), len({case.group for case, _ in serious})
+
+    def plan(label: Label) -> Guarantee:
+        own = [case for case, truth in serious if truth == label]
+        groups = len({case.group for case in own})
+        same = match(label.label, list(bounds))
+        kept: InheritedBound | None = bounds[same] if same else None
+        if label in labels and groups >= needed:
+            basis, kept = Basis.OWN, None
+        elif kept and kept.miss_rate <= policy.miss_rate:
+            basis = Basis.INHERITED
+        else:
+            basis = Basis.POOLED if groups and pool >= needed else Basis.NONE
+        lesions = len({case.lesion for case in own})
+        return Guarantee(
+            label=label.label, lesions=lesions, groups=groups, basis=basis, inherited=kept
         )
-    if pooled:
-        lines.append(
-            f"A class needs its own label and {needed} validation lesions for a bound of its own, "
-            f"which these lack: {pooled}. So the serious classes are pooled, and the bound of "
-            f"{rate} holds for them together."
-        )
-    if not run.calibration.can_clear:
-        lines.append(
-            f"Nothing is cleared: a bound of {rate} needs {needed} serious validation lesions, "
-            f"and there are only: {unmet or 'none'}."
-        )
-    elif run.provenance.validation_chose_weights:
-        lines.append("The bound is approximate, since the same lesions helped to choose the model.")
-    if unknown := [label.label for label in run.labels if label.risk is Risk.UNKNOWN]:
-        lines.append(
-            f"These labels have no known risk, and count as serious: {', '.join(unknown)}. "
-            "Give one with --set risks.LABEL=benign, precancerous or malignant."
-        )
-    return lines
+
+    return tuple(map(plan, [*(label for label in classes if label.risk.serious), *forgotten]))

@@ -28,6 +28,14 @@ from toolkit.cli.summary import print_figures
     show_default=True,
     help="Screen up to N images again varied, and N serious ones spoiled.",
 )
+@click.option(
+    "--prevalence",
+    metavar="P",
+    type=float,
+    default=0.02,
+    show_default=True,
+    help="The share of cancers among the lesions that you will screen.",
+)
 @reading_options
 def evaluate(
     run: str,
@@ -36,11 +44,14 @@ def evaluate(
     no_images: bool,
     isic: bool,
     stress: int,
+    prevalence: float,
     reading: Reading,
 ) -> None:
     """Write report.html, metrics.json and predictions.csv for RUN."""
     from toolkit.workflows import evaluate as workflow
 
     source = reading.source(data) if data else None
-    done = workflow.evaluate(run, source, out, stress=stress, pictures=not no_images, isic=isic)
+    done = workflow.evaluate(
+        run, source, out, stress=stress, pictures=not no_images, isic=isic, prevalence=prevalence
+    )
     print_figures(done.metrics, done.folder)

@@ -24,7 +24,7 @@ policy_option = click.option(
     "settings",
     metavar="KEY=VALUE",
     multiple=True,
-    help="Change refer_rate, miss_rate, coverage, samples or risks.LABEL.",
+    help="Change refer_rate, miss_rate, coverage, samples, keep_parent or risks.LABEL.",
 )
 moved_data_option = click.option(
     "--data", multiple=True, type=click.Path(path_type=Path), help="The data, if it has moved."

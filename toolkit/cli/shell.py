@@ -39,8 +39,7 @@ def _failure(message: str, status: int) -> click.ClickException:
 def _explain(error: OSError) -> str:
     cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return (
-            f"{cause}. Nothing finished was lost. Free some space (`toolkit clear-cache` helps) "
-            "and run the command again, training with --resume."
-        )
+        then = " ".join(getattr(error, "__notes__", ["Then run the command again."]))
+        free = "Free some space (`toolkit clear-cache` helps)."
+        return f"{cause}. Nothing finished was lost. {free} {then}"
     return f"{cause}. Check the path and its permissions."

@@ -9,15 +9,16 @@ from toolkit.labels import Risk
 from toolkit.text import printable
 
 if TYPE_CHECKING:
+    from toolkit.metrics.intervals import Share
     from toolkit.metrics.schema import Metrics
     from toolkit.runs.run import Run
 
 
 def print_run(run: "Run") -> None:
     click.echo(f"Run {run.folder.path}, model {run.signature.model}")
-    if run.panel:
+    if run.ensemble:
         click.echo(f"A {run.description}. On validation, their AUROC and Shapley share of it:")
-        for x in run.panel.members:
+        for x in run.ensemble.members:
             click.echo(f"  {x.model}  {x.auroc:.3f}  {x.shapley:+.3f}  {x.recipe.backbone}")
     print_figures(run.metrics(), run.folder.report)
 
@@ -26,29 +27,43 @@ def print_figures(metrics: "Metrics", report: Path) -> None:
     """Print the headlines, and where the report with the rest is."""
     from toolkit.metrics import words
     from toolkit.metrics.caveats import caveats
+    from toolkit.metrics.figures import ECE, MACRO_AUROC, MACRO_F1
 
-    shares = {
-        "Cancers cleared": metrics.outcomes["cancer"].cleared,
+    def counted(share: "Share") -> str:
+        return f"{words.with_interval(share, words.percent)}, {share.count} of {share.total}"
+
+    lines = {}
+    for kind, name in (
+        ("cancer", "Cancers"),
+        ("melanoma", "Melanomas"),
+        ("benign", "Benign lesions"),
+    ):
+        if (lesions := metrics.by_lesion.get(kind)) and lesions.lesions:
+            lines[f"{name} cleared"] = f"{counted(lesions.cleared)} lesions"
+            if kind != "benign" and lesions.any_photo_cleared != lesions.cleared:
+                lines[f"{name} with any photo cleared"] = (
+                    f"{counted(lesions.any_photo_cleared)} lesions"
+                )
+    photos = {
+        "Photos of cancers cleared": metrics.outcomes["cancer"].cleared,
         **{
             f"  {printable(figures.name)}": figures.cleared
             for figures in metrics.classes.values()
             if figures.risk is Risk.MALIGNANT and figures.images
         },
-        "Serious cases cleared": metrics.outcomes["serious"].cleared,
-        "Benign cases cleared": metrics.outcomes["benign"].cleared,
-        "Sent on": metrics.outcomes["all"].sent_on,
-        "Referred": metrics.outcomes["all"].referred,
-        "Retaken": metrics.outcomes["all"].retaken,
+        "Photos of serious cases cleared": metrics.outcomes["serious"].cleared,
+        "Photos of benign cases cleared": metrics.outcomes["benign"].cleared,
+        "Photos sent on": metrics.outcomes["all"].sent_on,
+        "Photos referred": metrics.outcomes["all"].referred,
+        "Photos retaken": metrics.outcomes["all"].retaken,
     }
-    scores = {"Macro AUROC": metrics.macro_auroc, "Macro-F1": metrics.macro_f1, "ECE": metrics.ece}
-    lines = {
-        name: f"{words.with_interval(x, words.percent)}, {x.count} of {x.total}"
-        for name, x in shares.items()
+    lines |= {name: counted(share) for name, share in photos.items()}
+    lines |= {
+        x.title: words.with_interval(metrics[x.key], x.show) for x in (MACRO_AUROC, MACRO_F1, ECE)
     }
-    lines |= {name: words.with_interval(x, words.decimal) for name, x in scores.items()}
 
     kind = "Synthetic figures" if metrics.synthetic else "Figures"
-    click.echo(f"{kind} on {words.scope(metrics)}, with 95% intervals:")
+    click.echo(printable(f"{kind} on {words.scope(metrics)}. Brackets hold 95% intervals."))
     width = max(map(len, lines))
     for name, line in lines.items():
         click.echo(f"  {name:<{width}}  {line}")

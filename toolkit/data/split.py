@@ -13,7 +13,6 @@ from toolkit.errors import InputError, bullets
 Part = TypeVar("Part")
 
 TRAINING_SHARES = {Split.TRAIN: 0.70, Split.VALIDATION: 0.15, Split.TEST: 0.15}
-CALIBRATION_SHARES = {Split.VALIDATION: 0.5, Split.TEST: 0.5}
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,11 @@ class Partition:
     def of(cls, cases: Sequence[Case], splits: Mapping[str, Split]) -> "Partition":
         """Sort `cases` by the split of their group, leaving out groups that have none."""
         return cls(*([case for case in cases if splits.get(case.group) is s] for s in Split))
+
+    @property
+    def reported(self) -> Sequence[Case]:
+        """What the run is judged on. With no test split, that takes cross-fitting."""
+        return self.test or self.validation
 
     def parts(self) -> dict[Split, Sequence[Case]]:
         return dict(zip(Split, (self.train, self.validation, self.test), strict=True))
@@ -54,6 +58,15 @@ def split_for_training(
     partition = Partition.of(cases, splits | assign(free, shares, seed))
     _require_every_class(cases, partition, classes)
     return partition
+
+
+def split_for_cross_fitting(
+    cases: Sequence[Case], seed: int, fitted: frozenset[str], held_out: float
+) -> Partition:
+    """Validate on the share `held_out`, and train on the rest. No test split takes any away."""
+    shares = {Split.TRAIN: 1 - held_out, Split.VALIDATION: held_out}
+    drawn = assign([case for case in cases if case.group not in fitted], shares, seed)
+    return Partition.of(cases, drawn | dict.fromkeys(fitted, Split.TRAIN))
 
 
 def split_into_folds(

@@ -69,6 +69,7 @@ def merge(member_outputs: Sequence[RawOutputs], vote: nn.Module) -> RawOutputs:
         class_maps=sum(heatmaps[1:], heatmaps[0]) / count,
         novelty=torch.cat([x.novelty[:, None] for x in member_outputs], dim=1).mean(1),
         quality=member_outputs[0].quality,
+        veto=torch.cat([x.veto[:, None] for x in member_outputs], dim=1).amax(1),
     )
 
 

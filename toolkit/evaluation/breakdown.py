@@ -1,30 +1,34 @@
 """Results by risk, by diagnosis, and by the traits of patient and picture."""
 
-from collections import Counter
-
 import numpy as np
 
-from toolkit.data.dataset import Trait
 from toolkit.labels import Label
 from toolkit.metrics import figures
 from toolkit.metrics.intervals import Share
 from toolkit.metrics.predictions import Outcome, Predictions
-from toolkit.metrics.schema import ClassFigures, Outcomes, Subgroup
+from toolkit.metrics.schema import ClassFigures, LesionOutcomes, Outcomes, Subgroup
 
 FEW_LESIONS = 30
-"""A group with fewer lesions than this is marked as small."""
-_AGE_BANDS = {20: "0 to 19", 40: "20 to 39", 60: "40 to 59", 80: "60 to 79", np.inf: "80 and over"}
-# A column of free text would otherwise give each patient a row.
-_MOST_GROUPS = 20
-_OTHERS, _MISSING = "(all others)", "(not recorded)"
+"""A group with fewer patients, or separate lesions, than this is marked as small."""
 
 
 def outcomes(predictions: Predictions) -> Outcomes:
     return Outcomes(
         images=len(predictions),
-        lesions=predictions.group_count,
+        lesions=len(predictions.lesions),
         small=predictions.group_count < FEW_LESIONS,
         **{figure.key: figure.count(predictions) for figure in figures.OUTCOMES.values()},
+    )
+
+
+def lesion_outcomes(predictions: Predictions) -> LesionOutcomes:
+    lesions, cleared = predictions.by_lesion(), predictions.cleared
+    return LesionOutcomes(
+        lesions=len(lesions),
+        **{figure.key: figure.count(lesions) for figure in figures.OUTCOMES.values()},
+        any_photo_cleared=lesions.share(
+            np.array([cleared[x].any() for x in predictions.lesions], bool)
+        ),
     )
 
 
@@ -65,27 +69,10 @@ def class_figures(predictions: Predictions, label: Label) -> ClassFigures:
     return found.model_copy(update=estimates)
 
 
-def subgroups(predictions: Predictions, trait: Trait) -> dict[str, Subgroup]:
-    """Return the results for each value of `trait`, or nothing if no image has one."""
-    texts = [case.sample.traits.get(trait) for case in predictions.cases]
-    values = [_age_band(text) if text and trait is Trait.AGE else text for text in texts]
-    largest = [value for value, _ in Counter(filter(None, values)).most_common(_MOST_GROUPS)]
-    names = [(value if value in largest else _OTHERS) if value else _MISSING for value in values]
-    return {
-        group: _subgroup(predictions.among(np.array(names) == group))
-        for group in (*sorted(largest), _OTHERS, _MISSING)
-        if largest and group in names
-    }
-
-
-def _age_band(years: str) -> str:
-    return next(band for limit, band in _AGE_BANDS.items() if float(years) < limit)
-
-
-def _subgroup(predictions: Predictions) -> Subgroup:
+def subgroup(predictions: Predictions) -> Subgroup:
     return Subgroup(
         images=len(predictions),
-        lesions=predictions.group_count,
+        lesions=len(predictions.lesions),
         small=predictions.group_count < FEW_LESIONS,
         few_serious=predictions.among(predictions.serious).group_count < FEW_LESIONS,
         serious_cleared=figures.SERIOUS_CLEARED.count(predictions),

@@ -1,21 +1,38 @@
 """Gathering every figure of a report."""
 
+from datetime import date
+
 from toolkit.data.dataset import Trait
-from toolkit.evaluation.breakdown import class_figures, outcomes, set_coverage, subgroups
+from toolkit.evaluation.breakdown import (
+    class_figures,
+    lesion_outcomes,
+    outcomes,
+    set_coverage,
+    subgroup,
+)
 from toolkit.evaluation.overlap import overlaps
 from toolkit.evaluation.robustness import corruption_figures, perturbation_figures
 from toolkit.evaluation.screened import SAMPLE_COUNTS, ScreenedCases
-from toolkit.evaluation.what_if import sampling, trade_off
+from toolkit.evaluation.trait_groups import trait_groups
+from toolkit.evaluation.what_if import miss_rate_figures, sampling, trade_off
 from toolkit.metrics.figures import ECE, measure_all
 from toolkit.metrics.intervals import Estimate
+from toolkit.metrics.planning import at_prevalence, more_cancers_needed
 from toolkit.metrics.schema import Metrics, Scope
 from toolkit.runs.leakage import HeldOut
 
 
-def measure(screened: ScreenedCases, held_out: HeldOut, stress: int) -> Metrics:
+def measure(screened: ScreenedCases, held_out: HeldOut, stress: int, prevalence: float) -> Metrics:
     """Return every figure. The checks that need further passes take `stress` images each."""
     found, calibration = screened.predictions, screened.run.calibration
-    masks = overlaps(found)
+    kinds = {"cancer": found.malignant, "serious": found.serious, "benign": ~found.serious}
+    parts = {"all": found} | {name: found.among(chosen) for name, chosen in kinds.items()}
+    by_lesion = {
+        name: lesion_outcomes(part)
+        for name, part in (parts | {"melanoma": found.among(found.melanoma)}).items()
+    }
+    cleared = by_lesion["cancer"].cleared, lesion_outcomes(found.among(~found.malignant)).cleared
+    groups, masks = trait_groups(found.cases), overlaps(found)
     return Metrics(
         **dict(_scope(screened, held_out)),
         **measure_all(found, calibration.priors),
@@ -23,14 +40,29 @@ def measure(screened: ScreenedCases, held_out: HeldOut, stress: int) -> Metrics:
         set_coverage=set_coverage(found),
         heatmap_iou=masks.overall.heatmap if masks else Estimate(),
         disc_iou=masks.overall.disc if masks else Estimate(),
-        outcomes={
-            "all": outcomes(found),
-            "cancer": outcomes(found.among(found.malignant)),
-            "serious": outcomes(found.among(found.serious)),
-            "benign": outcomes(found.among(~found.serious)),
+        outcomes={name: outcomes(part) for name, part in parts.items()},
+        by_lesion=by_lesion,
+        at_prevalence=at_prevalence(prevalence, *cleared),
+        at_own_prevalence=at_prevalence(
+            by_lesion["cancer"].lesions / by_lesion["all"].lesions, *cleared
+        ),
+        more_cancers_needed=more_cancers_needed(
+            by_lesion["cancer"].any_photo_cleared,
+            parts["cancer"].group_count,
+            screened.run.recipe.miss_rate,
+        ),
+        miss_rates=tuple(
+            miss_rate_figures(screened, x) for x in range(len(calibration.operating_points))
+        ),
+        by_source={
+            name: measure_all(found.among(chosen), calibration.priors)
+            for name, chosen in groups.get(Trait.SOURCE, {}).items()
         },
         classes={label.label: class_figures(found, label) for label in found.classes},
-        subgroups={trait: groups for trait in Trait if (groups := subgroups(found, trait))},
+        subgroups={
+            trait: {name: subgroup(found.among(chosen)) for name, chosen in its.items()}
+            for trait, its in groups.items()
+        },
         trade_off=tuple(trade_off(screened, step) for step in range(len(calibration.trade_off))),
         sampling=tuple(sampling(screened, samples) for samples in SAMPLE_COUNTS),
         overlaps=masks,
@@ -42,14 +74,20 @@ def measure(screened: ScreenedCases, held_out: HeldOut, stress: int) -> Metrics:
 def _scope(screened: ScreenedCases, held_out: HeldOut) -> Scope:
     run, found = screened.run, screened.predictions
     identified = all(case.sample.lesion or case.sample.patient for case in held_out.cases)
+    patients = {case.sample.patient for case in held_out.cases}
     return Scope(
         model=run.signature.model,
         images=len(found),
-        lesions=found.group_count,
+        lesions=len(found.lesions),
+        patients=None if None in patients else len(patients),
+        data=held_out.data.name,
+        date=date.today(),
+        cross_fitted=screened.cross_fitted is not None,
+        calibrated_before=run.provenance.calibrated_before if held_out.own else 0,
         test_split=held_out.own,
         left_out=held_out.left_out,
         without_label=int((~found.known).sum()),
-        has_ids=run.provenance.has_ids and identified,
+        has_ids=run.provenance.has_ids and identified and held_out.ids_matched,
         synthetic=run.provenance.synthetic or held_out.data.dataset.synthetic,
         miss_rate=run.recipe.miss_rate,
     )

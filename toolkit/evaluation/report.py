@@ -17,6 +17,7 @@ from toolkit.storage import PathLike, private_folder, require_vacant, unused, wr
 
 # Each costs thirteen more passes, and training must not wait long for its report.
 _FEW_STRESSED = 32
+USUAL_PREVALENCE = 0.02
 
 
 def vacant_report(out: PathLike | None, name: str, runs: Sequence[Run]) -> Path:
@@ -40,6 +41,7 @@ def write_report(
     stress: int = _FEW_STRESSED,
     pictures: bool = True,
     isic: bool = False,
+    prevalence: float = USUAL_PREVALENCE,
 ) -> Metrics:
     """Judge `run` on `held_out`, and write the report into `folder`, which must be vacant.
 
@@ -47,8 +49,10 @@ def write_report(
     the page shows no patient's image or id. `isic` adds a submission file.
     """
     columns = tables.isic_columns(run.labels, held_out.data.dataset.layout) if isic else None
-    screened = ScreenedCases.of(run, held_out.cases)
-    metrics, predictions = measure(screened, held_out, stress), screened.predictions
+    screened = ScreenedCases.of(
+        run, held_out.cases, cross_fit=held_out.own and run.provenance.cross_fitted
+    )
+    metrics, predictions = measure(screened, held_out, stress, prevalence), screened.predictions
     files = {
         "report.html": render(metrics, screened, held_out.data.dataset, pictures=pictures),
         "predictions.csv": tables.predictions_csv(predictions),

@@ -9,7 +9,7 @@ import torch
 
 from toolkit.evaluation.corruptions import CORRUPTIONS, shrink
 from toolkit.evaluation.perturbations import PERTURBATIONS
-from toolkit.evaluation.screened import ScreenedCases, decide
+from toolkit.evaluation.screened import ScreenedCases
 from toolkit.metrics.figures import MACRO_AUROC
 from toolkit.metrics.intervals import Reals, estimate
 from toolkit.metrics.predictions import Outcome, Predictions
@@ -92,7 +92,7 @@ def _changed(
         batches.append(run.predictor(torch.from_numpy(np.stack(canvases))))
     joined, count = RawOutputs.joined(batches), len(sides) // len(cases)
     return [
-        decide(run, cases, joined.rows(slice(i, None, count)), sides[i::count])
+        screened.decide(cases, joined.rows(slice(i, None, count)), sides[i::count])
         for i in range(count)
     ]
 

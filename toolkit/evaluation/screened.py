@@ -1,16 +1,19 @@
 """Running a run's networks over some cases once, and deciding under any settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import torch
 
+from toolkit.calibration.fit import Calibrator
 from toolkit.data.cases import Case
 from toolkit.metrics.predictions import Predictions
 from toolkit.runs.label_matching import true_labels
 from toolkit.runs.record import Calibration
 from toolkit.runs.run import Run
+from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.graph import as_arrays
 from toolkit.screening.inference import infer, merged
 from toolkit.screening.predictor import RawOutputs
@@ -27,16 +30,23 @@ class ScreenedCases:
     run: Run
     cases: Sequence[Case]
     member_outputs: Sequence[RawOutputs]
+    cross_fitted: Mapping[str, Calibration] | None = None
+    """If the run was calibrated on these cases: for each group, a calibration that was not."""
 
     @classmethod
-    def of(cls, run: Run, cases: Sequence[Case]) -> "ScreenedCases":
+    def of(cls, run: Run, cases: Sequence[Case], *, cross_fit: bool = False) -> "ScreenedCases":
         predictor = run.predictor.resampled(max(run.recipe.samples, *SAMPLE_COUNTS))
-        return cls(run, cases, [infer(x, cases, "Screening") for x in predictor.members])
+        screened = cls(run, cases, [infer(x, cases, "Screening") for x in predictor.members])
+        return (
+            replace(screened, cross_fitted=cross_fitted(run, cases, screened._raw))
+            if cross_fit
+            else screened
+        )
 
     @cached_property
     def predictions(self) -> Predictions:
         """What the run really says."""
-        return decide(self.run, self.cases, self._raw)
+        return self.decide(self.cases, self._raw)
 
     @cached_property
     def uncalibrated(self) -> Predictions:
@@ -44,11 +54,22 @@ class ScreenedCases:
         return self.under(lambda calibration: calibration.model_copy(update={"scaling": unit}))
 
     def under(self, change: Callable[[Calibration], Calibration]) -> Predictions:
-        run = replace(self.run, calibration=change(self.run.calibration))
-        return decide(run, self.cases, self._raw)
+        return self.decide(self.cases, self._raw, change=change)
 
     def with_samples(self, samples: int) -> Predictions:
-        return decide(self.run, self.cases, self._merged(samples))
+        return self.decide(self.cases, self._merged(samples))
+
+    def decide(
+        self,
+        cases: Sequence[Case],
+        raw: RawOutputs,
+        short_sides: Sequence[int] | None = None,
+        change: Callable[[Calibration], Calibration] = lambda calibration: calibration,
+    ) -> Predictions:
+        """Decide on some of the cases, given `raw`. `short_sides` replace their own."""
+        folds = self.cross_fitted or {}
+        each = [folds.get(case.group, self.run.calibration) for case in cases]
+        return read_outputs(self.run, cases, _outputs(self.run, each, raw, change), short_sides)
 
     @cached_property
     def _raw(self) -> RawOutputs:
@@ -59,12 +80,38 @@ class ScreenedCases:
         return merged(self.run.predictor.merge, fewer)
 
 
+def cross_fitted(run: Run, cases: Sequence[Case], raw: RawOutputs) -> dict[str, Calibration]:
+    """Return, for each group of the run's validation `cases`, a calibration without it."""
+    return Calibrator(cases, run.labels, run.recipe, run.inherited).cross_fit(raw)
+
+
 @torch.no_grad()
+def _outputs(
+    run: Run,
+    calibrations: Sequence[Calibration],
+    raw: RawOutputs,
+    change: Callable[[Calibration], Calibration],
+) -> Outputs[Floats]:
+    """Decide each row of `raw` by its own calibration. Few of them are distinct."""
+    _, firsts, kinds = np.unique(
+        list(map(id, calibrations)), return_index=True, return_inverse=True
+    )
+    parts = []
+    for kind, first in enumerate(firsts):
+        calibration = change(calibrations[first])
+        rule = DecisionRule(run.labels, calibration.scaling, calibration.thresholds)
+        outputs = as_arrays(rule(raw.rows(torch.from_numpy(kinds == kind))))
+        parts.append(outputs._replace(thresholds=outputs.thresholds.repeat(len(outputs.scores), 0)))
+    order = kinds.argsort(kind="stable").argsort()
+    return Outputs(*(np.concatenate(output)[order] for output in zip(*parts, strict=True)))
+
+
 def decide(
-    run: Run, cases: Sequence[Case], raw: RawOutputs, short_sides: Sequence[int] | None = None
+    run: Run, cases: Sequence[Case], raw: RawOutputs, *, cross_fit: bool = False
 ) -> Predictions:
-    """Return the run's predictions, given `raw`. `short_sides` replace the cases' own."""
-    return read_outputs(run, cases, as_arrays(run.graph.decision_rule(raw)), short_sides)
+    """Return the run's predictions, given `raw`. `cross_fit` if it was calibrated on `cases`."""
+    folds = cross_fitted(run, cases, raw) if cross_fit else None
+    return ScreenedCases(run, cases, (), folds).decide(cases, raw)
 
 
 def read_outputs(

@@ -5,7 +5,7 @@ import numpy as np
 from toolkit.evaluation.screened import ScreenedCases
 from toolkit.metrics import figures
 from toolkit.metrics.predictions import Outcome
-from toolkit.metrics.schema import Sampling, TradeOff
+from toolkit.metrics.schema import MissRateFigures, Sampling, TradeOff
 from toolkit.runs.record import Calibration
 from toolkit.screening.result import Reason
 
@@ -32,6 +32,23 @@ def trade_off(screened: ScreenedCases, step: int) -> TradeOff:
         serious_cleared_by_entropy=found.among(serious).share(passed[serious]),
         serious_cleared=figures.SERIOUS_CLEARED.count(found),
         benign_cleared=figures.BENIGN_CLEARED.count(found),
+    )
+
+
+def miss_rate_figures(screened: ScreenedCases, step: int) -> MissRateFigures:
+    """Decide by the thresholds at the index `step` of the calibration's `operating_points`."""
+
+    def change(calibration: Calibration) -> Calibration:
+        point = calibration.operating_points[step].model_dump(exclude={"miss_rate"})
+        thresholds = calibration.thresholds.model_copy(update=point)
+        return calibration.model_copy(update={"thresholds": thresholds})
+
+    lesions = screened.under(change).by_lesion()
+    return MissRateFigures(
+        miss_rate=screened.run.calibration.operating_points[step].miss_rate,
+        cancer_cleared=figures.CANCER_CLEARED.count(lesions),
+        melanoma_cleared=figures.MELANOMA_CLEARED.count(lesions),
+        benign_cleared=figures.BENIGN_CLEARED.count(lesions),
     )
 
 

@@ -14,14 +14,25 @@ def caveats(metrics: Metrics) -> list[str]:
         )
     if excesses := _excesses(metrics):
         lines.append(
-            f"More serious cases were cleared than the aim of {100 * metrics.miss_rate:g}%, by "
-            f"more than chance easily explains, among: {'; '.join(excesses)}."
+            f"More photos of serious cases were cleared than the bound of "
+            f"{100 * metrics.miss_rate:g}%, by more than "
+            f"chance easily explains, among: {'; '.join(excesses)}."
         )
     if not metrics.has_ids:
         lines.append(
-            "Some images have no lesion or patient id, so leakage can't be ruled out: the model "
-            "may have learnt from other photos of these lesions. If so, the figures are too "
-            "good and the intervals too narrow."
+            "Some images have no lesion or patient id, or one that can't be matched on this "
+            "machine, so leakage can't be ruled out: the model may have learnt from other photos "
+            "of these lesions. If so, the figures are too good and the intervals too narrow."
+        )
+    if metrics.cross_fitted:
+        lines.append(
+            "These lesions also set the thresholds. So each tenth of them was decided by "
+            "thresholds fitted on the other nine, which differ a little from the model's own."
+        )
+    if metrics.calibrated_before:
+        lines.append(
+            f"{counted(metrics.calibrated_before, 'image')} here also set thresholds that this "
+            "model inherits, so too few of their serious cases may be cleared."
         )
     if metrics.left_out and not metrics.test_split:
         lines.append(
@@ -42,7 +53,7 @@ def caveats(metrics: Metrics) -> list[str]:
 
 
 def _excesses(metrics: Metrics) -> list[str]:
-    """Name the groups whose whole interval is above the aim, which a good mean would hide."""
+    """Name the groups whose whole interval is above the bound, which a good mean would hide."""
     shares = {"all serious cases": metrics.outcomes["serious"].cleared}
     shares |= {x.name: x.cleared for x in metrics.classes.values() if x.risk.serious}
     for trait, groups in metrics.subgroups.items():

@@ -60,7 +60,9 @@ def widened(figure: Estimate, trials: int) -> Estimate:
     """Return `figure` with an interval that spans the exact one for a share of `trials` too."""
     if figure.value is None:
         return figure
-    ends = [x for x in (figure.low, figure.high, *_exact(figure.value, trials)) if x is not None]
+    ends = [
+        x for x in (figure.low, figure.high, *exact_interval(figure.value, trials)) if x is not None
+    ]
     return Estimate(value=figure.value, low=min(ends), high=max(ends))
 
 
@@ -92,7 +94,7 @@ def _percentiles(statistic: Statistic, groups: Groups) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _exact(rate: float, trials: int) -> tuple[float, float]:
+def exact_interval(rate: float, trials: int) -> tuple[float, float]:
     """Return the Clopper-Pearson interval."""
     hits, misses = rate * trials, (1 - rate) * trials
     return (

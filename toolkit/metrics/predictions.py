@@ -1,5 +1,6 @@
 """What a run said of some images, beside the truth."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from toolkit.data.cases import Case
 from toolkit.labels import Label, Risk, recognise
 from toolkit.metrics.intervals import Flags, Indices, Reals, Share, share
+from toolkit.screening.lesions import LesionResult, decide_lesion
 from toolkit.screening.result import Decision, Reason, Result
 from toolkit.screening.signature import Floats
 
@@ -28,7 +30,7 @@ class Outcome(StrEnum):
     RETAKEN = "retaken"
 
     @classmethod
-    def of(cls, result: Result) -> "Outcome":
+    def of(cls, result: Result | LesionResult) -> "Outcome":
         if result.decision is Decision.ACCEPT:
             return cls.CLEARED if result.cleared else cls.SENT_ON
         return cls.REFERRED if result.decision is Decision.REFER else cls.RETAKEN
@@ -41,6 +43,7 @@ class Predictions:
     labels: tuple[Label, ...]
     images: Texts
     groups: Texts
+    """Images that share a patient, a lesion or a picture. Intervals resample these."""
     truths: Sequence[Label]
     """Each is one of `labels`, or a class that the model lacks."""
     outcomes: Texts
@@ -142,6 +145,22 @@ class Predictions:
     @cached_property
     def group_count(self) -> int:
         return len(np.unique(self.groups))
+
+    @cached_property
+    def lesions(self) -> list[Indices]:
+        """The rows of each lesion's photos."""
+        rows: dict[str, list[int]] = defaultdict(list)
+        for row, case in enumerate(self.cases):
+            rows[case.lesion].append(row)
+        return list(map(np.array, rows.values()))
+
+    def by_lesion(self) -> "Predictions":
+        """Return a row for each lesion: its photo of most concern, with the lesion's outcome."""
+        worst, outcomes = [], []
+        for rows in self.lesions:
+            worst.append(max(rows, key=lambda row: self.results[row].concern))
+            outcomes.append(Outcome.of(decide_lesion([self.results[row] for row in rows])).value)
+        return replace(self.among(np.array(worst, np.intp)), outcomes=np.array(outcomes, str))
 
     def of_class(self, *classes: Label) -> Flags:
         names = {label.label for label in classes}

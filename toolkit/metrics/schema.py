@@ -1,6 +1,9 @@
 """What `metrics.json` says. It travels with the model, so it holds no image's id or path."""
 
+import datetime
 from typing import Any
+
+from pydantic import Field
 
 from toolkit.frozen import Frozen
 from toolkit.labels import Risk
@@ -17,6 +20,38 @@ class Outcomes(Frozen):
     sent_on: Share
     referred: Share
     retaken: Share
+
+
+class LesionOutcomes(Frozen):
+    """Where some lesions ended, each by all its photos."""
+
+    lesions: int
+    cleared: Share
+    sent_on: Share
+    referred: Share
+    retaken: Share
+    any_photo_cleared: Share
+    """What would be cleared if only its most harmless photo had been taken."""
+
+
+class AtPrevalence(Frozen):
+    """Results by lesion, where the share `prevalence` of lesions are cancers."""
+
+    prevalence: float
+    ppv: Estimate = Estimate()
+    npv: Estimate = Estimate()
+    referred: Estimate = Estimate()
+    """Not cleared, for whatever reason."""
+    referrals_per_cancer: Estimate = Estimate()
+
+
+class MissRateFigures(Frozen):
+    """The lesions cleared under the thresholds that calibration gives for `miss_rate`."""
+
+    miss_rate: float
+    cancer_cleared: Share
+    melanoma_cleared: Share
+    benign_cleared: Share
 
 
 class ClassFigures(Outcomes):
@@ -115,7 +150,15 @@ class Scope(Frozen):
     model: str
     images: int
     lesions: int
-    """Groups of images that share a patient, a lesion or a picture."""
+    patients: int | None = None
+    """If every image has a patient's id."""
+    data: str | None = None
+    """Its name."""
+    date: datetime.date | None = None
+    cross_fitted: bool = False
+    """Whether each image was decided by thresholds fitted on the other lesions."""
+    calibrated_before: int = 0
+    """Images that also set thresholds which the run inherits."""
     test_split: bool
     """Whether these are the run's own test images, rather than outside data."""
     left_out: int
@@ -123,7 +166,7 @@ class Scope(Frozen):
     without_label: int
     """Images of a diagnosis that the model has no label for."""
     has_ids: bool
-    """Whether both the run's data and this data have lesion or patient ids."""
+    """Whether both the run's data and this data have lesion or patient ids that can be matched."""
     synthetic: bool
     """Whether the run's data or this data is generated."""
     miss_rate: float
@@ -164,6 +207,14 @@ class Metrics(Scope):
 
     outcomes: dict[str, Outcomes]
     """Of `all`, `cancer`, `serious` and `benign` images, with the counts."""
+    by_lesion: dict[str, LesionOutcomes] = Field(default_factory=dict)
+    """Of those and `melanoma`. A report of format 1 has none."""
+    at_prevalence: AtPrevalence | None = None
+    at_own_prevalence: AtPrevalence | None = None
+    more_cancers_needed: int | None = None
+    """For the interval of cancers cleared to lie under `miss_rate`."""
+    miss_rates: tuple[MissRateFigures, ...] = ()
+    by_source: dict[str, dict[str, Estimate]] = Field(default_factory=dict)
     classes: dict[str, ClassFigures]
     subgroups: dict[str, dict[str, Subgroup]]
     trade_off: tuple[TradeOff, ...]

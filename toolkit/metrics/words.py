@@ -40,5 +40,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def scope(metrics: Metrics) -> str:
+    """Return what the figures count, and from which data."""
     origin = "the run's test split" if metrics.test_split else "outside data"
-    return f"{counted(metrics.images, 'image')} of {origin}"
+    if metrics.cross_fitted:
+        origin = "the run's calibration lesions, by cross-fitting"
+    people = [counted(metrics.patients, "patient")] if metrics.patients else []
+    counts = ", ".join([counted(metrics.lesions, "lesion"), *people])
+    name = f" in {metrics.data}" if metrics.data else ""
+    return f"{counted(metrics.images, 'image')} ({counts}){name}: {origin}"

@@ -16,6 +16,8 @@ from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.metrics.schema import Metrics
 from toolkit.recipe import Recipe, load_recipe
+from toolkit.runs.fitted_ids import FittedIds
+from toolkit.runs.migration import from_format_1
 from toolkit.runs.record import FORMAT_VERSION, Record
 from toolkit.storage import PathLike, write_bytes
 from toolkit.text import as_text
@@ -65,6 +67,11 @@ class RunFolder:
         return self.path / "checkpoint.safetensors"
 
     @property
+    def frozen(self) -> Path:
+        """Until the run is finished: the parent's parts that it keeps, if only its head learns."""
+        return self.path / "frozen.safetensors"
+
+    @property
     def report(self) -> Path:
         return self.path / "report"
 
@@ -85,7 +92,7 @@ class RunFolder:
                     f"{self.path} has format version {version}, and this release reads "
                     f"up to {FORMAT_VERSION}. Upgrade dermscreen."
                 )
-            return Record.model_validate(stored)
+            return Record.model_validate(from_format_1(stored) if version == 1 else stored)
         except (ValidationError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{self.record} is damaged. Copy the run again.") from error
 
@@ -117,15 +124,22 @@ class RunFolder:
             writer.writerows(map(as_text, (c.sample.image, c.group, c.label, split)) for c in cases)
         write_bytes(self.split, table.getvalue().encode())
 
-    def read_fitted_ids(self) -> frozenset[str]:
-        return frozenset(self.fitted_ids.read_text(encoding="ascii").split())
+    def read_fitted_ids(self) -> FittedIds:
+        try:
+            return FittedIds.parse(self.fitted_ids.read_text(encoding="ascii"))
+        except ValueError as error:
+            raise InputError(f"{self.fitted_ids} is damaged. Copy the run again.") from error
 
-    def write_fitted_ids(self, identities: frozenset[str]) -> None:
-        write_bytes(self.fitted_ids, "".join(f"{line}\n" for line in sorted(identities)).encode())
+    def write_fitted_ids(self, fitted: FittedIds) -> None:
+        write_bytes(self.fitted_ids, fitted.text().encode())
 
     def write_weights(self, module: nn.Module) -> None:
-        tensors = {name: tensor.contiguous() for name, tensor in module.state_dict().items()}
-        write_bytes(self.weights, safetensors.torch.save(tensors))
+        write_module(self.weights, module)
+
+
+def write_module(file: Path, module: nn.Module) -> None:
+    tensors = {name: tensor.contiguous() for name, tensor in module.state_dict().items()}
+    write_bytes(file, safetensors.torch.save(tensors))
 
 
 def newest_run(*, finished: bool) -> Path | None:

@@ -1,12 +1,14 @@
 """Keeping the lesions that a run was fitted on out of what it is calibrated or judged on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from toolkit.data.cases import Case
 from toolkit.data.loading import DataLike, LabelledData
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
+from toolkit.progress import say
+from toolkit.runs.fitted_ids import FittedIds, Use, key_file
 from toolkit.runs.own_data import is_own, load_for, stored_partition
 from toolkit.runs.run import Run
 
@@ -19,40 +21,78 @@ class HeldOut:
     cases: Sequence[Case]
     own: bool
     """Whether `data` is what the run was made from."""
+    ids_matched: bool = True
 
     @property
     def left_out(self) -> int:
         return len(self.data.cases) - len(self.cases)
 
 
+@dataclass(frozen=True)
+class Seen:
+    """The groups of a data set that some runs, or their ancestors, were fitted on."""
+
+    trained: frozenset[str]
+    calibrated: frozenset[str]
+    """Those that set thresholds, but no weight."""
+    ids_matched: bool
+    """False if private ids were keyed on another machine, so that more may have been seen."""
+
+
+NOTHING_SEEN = Seen(frozenset(), frozenset(), ids_matched=True)
+"""For a run that keeps its parents' split, which has no leak."""
+
+
 def hold_out(run: Run, data: DataLike | None) -> HeldOut:
-    """Return the run's test split, or the part of other `data` that it has not seen."""
+    """Return the cases of the run's own report, or those of other `data` that it has not seen."""
     loaded = load_for(run, data)
     if is_own(run, loaded):
-        return HeldOut(loaded, stored_partition(run.folder, loaded.cases).test, own=True)
+        return HeldOut(loaded, stored_partition(run.folder, loaded.cases).reported, own=True)
     return unseen(loaded, [run])
 
 
 def unseen(data: LabelledData, runs: Sequence[Run]) -> HeldOut:
     """Return the cases that none of `runs` or their ancestors was fitted on."""
-    seen = fitted_groups(data.cases, runs)
-    cases = [case for case in data.cases if case.group not in seen]
-    if not cases:
-        raise InputError(
-            f"Each of the {len(data.cases)} images of {data.source.paths[0]} is of a lesion or "
-            f"patient that {'some' if runs[1:] else 'the'} run was fitted on. "
-            "Give other lesions, with ids that its data doesn't use."
+    seen = seen_by(runs, data.cases)
+    cases = without(data, seen.trained | seen.calibrated)
+    return HeldOut(data, cases, own=False, ids_matched=seen.ids_matched)
+
+
+def without(data: LabelledData, fitted: frozenset[str]) -> list[Case]:
+    """Return the cases outside the groups `fitted`, of which there must be some."""
+    if cases := [case for case in data.cases if case.group not in fitted]:
+        return cases
+    raise InputError(
+        f"Each of the {len(data.cases)} images of {data.source.paths[0]} is of a lesion or patient "
+        "that some run was fitted on. Give other lesions, with ids that its data doesn't use."
+    )
+
+
+def seen_by(runs: Sequence[Run], cases: Sequence[Case]) -> Seen:
+    fitted = FittedIds.joined(run.folder.read_fitted_ids() for run in runs)
+    uses = {(case.group, fitted.uses[x]) for case in cases for x in fitted.matches(case)}
+    trained = frozenset(group for group, use in uses if use is Use.TRAINED)
+    matched = fitted.matchable or not any(case.private_identities for case in cases)
+    if not matched:
+        say(
+            "Patient and lesion ids can't be matched with those that the run was fitted on, since "
+            "they were keyed on another machine. Only pictures and public ids are. If patients "
+            "may be in both, copy that machine's id.key here, and name it in DERMSCREEN_KEY. "
+            f"This machine's is {key_file()}."
         )
-    return HeldOut(data, cases, own=False)
+    return Seen(trained, frozenset(group for group, _ in uses) - trained, matched)
 
 
-def fitted_groups(cases: Iterable[Case], runs: Sequence[Run]) -> frozenset[str]:
-    """Return the groups with any picture, lesion or patient that one of `runs` was fitted on."""
-    fitted = frozenset().union(*(run.folder.read_fitted_ids() for run in runs))
-    return frozenset(case.group for case in cases if not case.identities.isdisjoint(fitted))
+def holds_calibration_of(run: Run, data: LabelledData) -> bool:
+    """Whether `data` has every lesion that `run` itself was calibrated on."""
+    if is_own(run, data):
+        return True
+    fitted = run.folder.read_fitted_ids()
+    own = {x for x, use in fitted.uses.items() if use is Use.CALIBRATED}
+    return bool(own) and own <= {x for case in data.cases for x in fitted.matches(case)}
 
 
-def fitted_ids(partition: Partition, parents: Sequence[Run]) -> frozenset[str]:
+def fitted_ids(partition: Partition, parents: Sequence[Run], validation: Use) -> FittedIds:
     """Return what a new run must remember: its own cases, and all that `parents` remember."""
-    own = (case.identities for case in (*partition.train, *partition.validation))
-    return frozenset().union(*own, *(run.folder.read_fitted_ids() for run in parents))
+    own = FittedIds.of(partition.train, Use.TRAINED), FittedIds.of(partition.validation, validation)
+    return FittedIds.joined([*own, *(x.folder.read_fitted_ids().handed_down() for x in parents)])

@@ -1,5 +1,6 @@
 """What a run's `run.json` says."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from toolkit.data.dataset import DataSource
@@ -8,7 +9,7 @@ from toolkit.labels import Label
 from toolkit.recipe import Method, Recipe
 from toolkit.screening.thresholds import Scaling, Thresholds
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Epoch(Frozen):
@@ -28,16 +29,70 @@ class Basis(StrEnum):
 
     OWN = "own"
     """Its own lesions: the bound holds for this class."""
+    INHERITED = "inherited"
+    """Too few of its own: it keeps an ancestor's thresholds, and that one's bound."""
     POOLED = "pooled"
     """Too few of its own: the bound holds for the serious classes together."""
     NONE = "none"
-    """Too few serious lesions in all: nothing is cleared."""
+    """Too few serious lesions in all. If no class has a bound, nothing is cleared."""
+
+
+class InheritedBound(Frozen):
+    """The bound that the ancestor `model` had for a class, from `lesions` of its `data`."""
+
+    model: str
+    data: str
+    lesions: int
+    miss_rate: float
+    pooled: bool
+    approximate: bool
 
 
 class Guarantee(Frozen):
     label: str
     lesions: int
+    """Of this class, in the run's own validation split."""
+    groups: int
+    """Those lesions with each patient's counted as one, as the bound counts them."""
     basis: Basis
+    inherited: InheritedBound | None = None
+    """Set if an ancestor's thresholds are kept for it, even if they fall short of `miss_rate`."""
+
+
+def can_clear(guarantees: Iterable[Guarantee]) -> bool:
+    """Whether there were enough serious lesions to rule any out."""
+    return any(guarantee.basis is not Basis.NONE for guarantee in guarantees)
+
+
+class Shared(StrEnum):
+    """How much of a parent is unchanged, and so which of its thresholds mean the same."""
+
+    NETWORK = "network"
+    """All of them."""
+    BACKBONE = "backbone"
+    """The gates."""
+    CANVAS = "canvas"
+    """The gates on a picture's quality."""
+
+
+class Inherited(Frozen):
+    """The protections that a run keeps of its parent's."""
+
+    shared: Shared
+    scaling: Scaling
+    thresholds: Thresholds
+    min_side: int
+    bounds: dict[str, InheritedBound]
+    veto: bool
+    """Whether ancestors' heads are part of the predictor, and have a say."""
+
+
+class OperatingPoint(Frozen):
+    """The thresholds on the serious classes that another `miss_rate` would give."""
+
+    miss_rate: float
+    any_serious: float
+    serious: dict[str, float]
 
 
 class Referral(Frozen):
@@ -59,12 +114,12 @@ class Calibration(Frozen):
     priors: tuple[float, ...]
     """Each label's share of the images, with one added to every count."""
     trade_off: tuple[Referral, ...]
+    operating_points: tuple[OperatingPoint, ...] = ()
     images: int
 
     @property
     def can_clear(self) -> bool:
-        """Whether there were enough serious lesions to rule them out."""
-        return any(guarantee.basis is not Basis.NONE for guarantee in self.guarantees)
+        return can_clear(self.guarantees)
 
 
 class Provenance(Frozen):
@@ -72,6 +127,8 @@ class Provenance(Frozen):
 
     source: DataSource | None
     """None in the shipped model, which can't know where the data lies."""
+    data: str
+    """Its name."""
     data_hash: str
     layout: str
     has_ids: bool
@@ -86,6 +143,12 @@ class Provenance(Frozen):
     """The one among them that it was distilled from."""
     validation_chose_weights: bool
     """If so, the bound on cleared cases is approximate."""
+    earlier_data: tuple[str, ...] = ()
+    """The names of the data that its ancestors were made from."""
+    cross_fitted: bool = False
+    """Whether it has no test split, and is judged on its validation split by cross-fitting."""
+    calibrated_before: int = 0
+    """Images of its report that also set thresholds which it inherits."""
 
 
 class MemberInfo(Frozen):
@@ -118,6 +181,7 @@ class Record(Frozen):
     labels: tuple[Label, ...]
     provenance: Provenance
     versions: dict[str, str]
-    panel: EnsembleInfo | None = None
+    ensemble: EnsembleInfo | None = None
+    inherited: Inherited | None = None
     outcome: FitResult | None = None
     """Written last: a run is finished once it has one."""

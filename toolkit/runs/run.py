@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, takewhile
+from pathlib import Path
 from typing import TypeAlias
 
 import safetensors.torch
@@ -21,7 +23,7 @@ from toolkit.models.network import Network
 from toolkit.pictures.decode import Picture, UnreadablePictureError
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import PRETRAINED, RunFolder
-from toolkit.runs.record import Calibration, EnsembleInfo, Epoch, Provenance, Record
+from toolkit.runs.record import Calibration, EnsembleInfo, Epoch, Inherited, Provenance, Record
 from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.novelty import Novelty
@@ -29,6 +31,7 @@ from toolkit.screening.photos import Pictures, each_picture, screen_pictures
 from toolkit.screening.predictor import Predictor
 from toolkit.screening.result import Result, Results, Unreadable
 from toolkit.screening.signature import Signature
+from toolkit.screening.veto import Veto
 from toolkit.storage import PathLike
 
 
@@ -44,7 +47,8 @@ class Run:
     history: tuple[Epoch, ...]
     calibration: Calibration
     predictor: Predictor | Ensemble
-    panel: EnsembleInfo | None
+    ensemble: EnsembleInfo | None
+    inherited: Inherited | None
 
     @classmethod
     def of(
@@ -60,7 +64,8 @@ class Run:
             history,
             calibration,
             predictor,
-            record.panel,
+            record.ensemble,
+            record.inherited,
         )
 
     def __repr__(self) -> str:
@@ -88,8 +93,8 @@ class Run:
     @property
     def description(self) -> str:
         """What it is made of, in a few words."""
-        if self.panel:
-            return f"{self.panel.method.in_words} of {len(self.panel.members)} networks"
+        if self.ensemble:
+            return f"{self.ensemble.method.in_words} of {len(self.ensemble.members)} networks"
         return self.recipe.backbone + (f", cut at {self.recipe.cut}" if self.recipe.cut else "")
 
     @cached_property
@@ -102,14 +107,15 @@ class Run:
     @cached_property
     def signature(self) -> Signature:
         digest = hashlib.sha256(repr([(x.label, x.risk.value) for x in self.labels]).encode())
+        deciding = {"scaling", "thresholds", "min_side"}
         digest.update(
-            self.calibration.model_dump_json(include={"scaling", "thresholds", "min_side"}).encode()
+            self.calibration.model_dump_json(include=deciding, exclude_none=True).encode()
         )
         # Neither of these shows in the weights.
         shapes = {"enhance", "shrink", "top_k"}
         for member in self.predictor.members:
             digest.update(member.network.recipe.model_dump_json(include=shapes).encode())
-        digest.update(self.panel.method.encode() if self.panel else b"")
+        digest.update(self.ensemble.method.encode() if self.ensemble else b"")
         for _, tensor in sorted(self.predictor.state_dict().items()):
             digest.update(tensor.numpy().tobytes())
         return Signature(
@@ -139,19 +145,23 @@ def load_run(run: RunLike = PRETRAINED) -> Run:
             f"{folder.path} is not finished. Add --resume to the command that began it."
         )
     recipe = folder.read_recipe()
+    return Run.of(folder, recipe, record, read_predictor(folder.weights, record, recipe))
+
+
+def read_predictor(file: Path, record: Record, recipe: Recipe) -> Predictor | Ensemble:
     try:
-        state = safetensors.torch.load(folder.weights.read_bytes())
+        state = safetensors.torch.load(file.read_bytes())
         # Building a network draws random weights, which must not move the caller's generator.
         with torch.random.fork_rng(devices=[]):
             predictor = _blank_predictor(record, recipe, state)
         predictor.load_state_dict(state)
     except (safetensors.SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise InputError(
-            f"{folder.weights} is damaged, or is not of this recipe. Copy the run again."
+            f"{file} is damaged, or is not of this recipe. Copy the run again."
         ) from error
     for member in predictor.members:
         member.network.to(memory_format=torch.channels_last)
-    return Run.of(folder, recipe, record, predictor.requires_grad_(False))
+    return predictor.requires_grad_(False)
 
 
 def listed(runs: RunLike | Iterable[RunLike]) -> list[RunLike]:
@@ -171,9 +181,14 @@ def _blank_predictor(
         network = Network(
             blank_backbone(recipe.model_copy(update={"drop_path": 0})), len(record.labels), recipe
         )
-        return Predictor(network, state[f"{prefix}masks"], Novelty(**under(f"{prefix}novelty.")))
+        stored = takewhile(bool, (under(f"{prefix}vetoes.{index}.") for index in count()))
+        vetoes = [Veto.blank(x, network.backbone.channels) for x in stored]
+        novelty = Novelty(**under(f"{prefix}novelty."))
+        return Predictor(network, state[f"{prefix}masks"], novelty, vetoes)
 
-    if not (panel := record.panel):
+    if not (ensemble := record.ensemble):
         return member(recipe, "")
-    members = [member(x.recipe, f"members.{index}.") for index, x in enumerate(panel.members)]
-    return Ensemble(members, panel.method, VOTES[panel.method](**under("vote.")), panel.fitted_on)
+    members = [member(x.recipe, f"members.{index}.") for index, x in enumerate(ensemble.members)]
+    return Ensemble(
+        members, ensemble.method, VOTES[ensemble.method](**under("vote.")), ensemble.fitted_on
+    )

@@ -25,7 +25,7 @@ class DecisionRule(nn.Module):
 
     def __init__(self, labels: Sequence[Label], scaling: Scaling, thresholds: Thresholds) -> None:
         super().__init__()
-        self.temperature = scaling.temperature
+        self.temperature, self.has_veto = scaling.temperature, thresholds.veto is not None
         self.register_buffer("serious", torch.tensor([x.risk.serious for x in labels]).float())
         self.register_buffer("classes", torch.arange(len(labels)).float())
         self.register_buffer("bias", torch.tensor(scaling.bias))
@@ -33,7 +33,7 @@ class DecisionRule(nn.Module):
 
     def forward(self, raw: RawOutputs) -> Outputs[Tensor]:
         finite = _is_finite(raw)
-        logits, class_maps, novelty, quality = (_zeroed_unless(finite, x) for x in raw)
+        logits, class_maps, novelty, quality, veto = (_zeroed_unless(finite, x) for x in raw)
         predictive = calibrated_probabilities(logits, self.temperature, self.bias)
         label = predictive.probabilities.argmax(1, keepdim=True).float()
         top = (label == self.classes).float()
@@ -44,16 +44,17 @@ class DecisionRule(nn.Module):
             torch.cat([novelty[:, None], quality], dim=1),
             torch.cat(serious_scores(logits, self.serious), dim=1),
             -safe_log(predictive.probabilities),
+            *([veto[:, None]] if self.has_veto else []),
         )
         scores = torch.cat(parts, dim=1)
         passed = (scores > self.thresholds).float()
-        unsure, unfamiliar, unusable, suspected, left_out = passed.split(
+        unsure, unfamiliar, unusable, suspected, left_out, *vetoed = passed.split(
             [part.shape[1] for part in parts], dim=1
         )
 
         prediction_set = torch.maximum(1 - left_out, top)
         looks_benign = 1 - _any(top * self.serious)
-        not_ruled_out = looks_benign * _any(suspected, prediction_set * self.serious)
+        not_ruled_out = looks_benign * _any(suspected, prediction_set * self.serious, *vetoed)
         broken = 1 - finite.float()
         reasons = torch.cat([unsure, not_ruled_out, unfamiliar, unusable], dim=1) * (1 - broken)
         # Accept is 0, refer 1 and retake 2. A reason to retake is a reason too, so it counts twice.

@@ -1,7 +1,7 @@
 """The first half of the screening graph: everything that is read from the picture."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from toolkit.models.network import Network, to_pictures
 from toolkit.screening.novelty import Novelty, texture
 from toolkit.screening.quality import Quality
+from toolkit.screening.veto import Veto
 
 
 class RawOutputs(NamedTuple):
@@ -22,6 +23,8 @@ class RawOutputs(NamedTuple):
     """[N]"""
     quality: Tensor
     """[N, 4]"""
+    veto: Tensor
+    """[N]: above zero where an ancestor would not rule out a serious class."""
 
     @classmethod
     def joined(cls, batches: Iterable["RawOutputs"]) -> "RawOutputs":
@@ -39,11 +42,14 @@ class Predictor(nn.Module):
 
     masks: Tensor
 
-    def __init__(self, network: Network, masks: Tensor, novelty: Novelty) -> None:
+    def __init__(
+        self, network: Network, masks: Tensor, novelty: Novelty, vetoes: Sequence[Veto] = ()
+    ) -> None:
         super().__init__()
         self.network = network
         self.novelty = novelty
         self.quality = Quality()
+        self.vetoes = cast("Sequence[Veto]", nn.ModuleList(vetoes))
         self.register_buffer("masks", masks)
         self.eval()
 
@@ -53,11 +59,14 @@ class Predictor(nn.Module):
         features = self.network.backbone(self.network.prepare(pictures))
         head = self.network.head
         embedding = head.embed(features.maps)
+        novelty = self.novelty(texture(features))
+        margins = [veto(features.maps) for veto in self.vetoes]
         return RawOutputs(
             logits=head.sample(embedding, self.masks),
             class_maps=head.class_maps(features.maps, embedding),
-            novelty=self.novelty(texture(features)),
+            novelty=novelty,
             quality=self.quality(pictures),
+            veto=torch.cat(margins, dim=1).amax(1) if margins else 0 * novelty - 1,
         )
 
     @property
@@ -75,7 +84,8 @@ class Predictor(nn.Module):
     def resampled(self, samples: int) -> "Predictor":
         """Return this predictor with so many dropout masks, of which the first are its own."""
         further = self.network.dropout_masks(samples)[len(self.masks) :]
-        return Predictor(self.network, torch.cat([self.masks[:samples], further]), self.novelty)
+        masks = torch.cat([self.masks[:samples], further])
+        return Predictor(self.network, masks, self.novelty, self.vetoes)
 
 
 def stretched(maps: Tensor) -> Tensor:

@@ -38,6 +38,8 @@ class Thresholds(Frozen):
     """For each label, on the log of its uncalibrated probability."""
     left_out: dict[str, float]
     """For each label, on minus the log of its probability: it leaves the prediction set."""
+    veto: float | None = None
+    """On the margin of the ancestors' heads, in a run that keeps any."""
 
     def named(self) -> dict[str, float]:
         """Return every threshold, in the order of the graph's `scores`."""
@@ -47,4 +49,5 @@ class Thresholds(Frozen):
             "any_serious": self.any_serious,
             **{f"serious:{label}": value for label, value in self.serious.items()},
             **{f"left_out:{label}": value for label, value in self.left_out.items()},
+            **({} if self.veto is None else {"veto": self.veto}),
         }

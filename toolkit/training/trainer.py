@@ -44,6 +44,8 @@ class Trainer:
         labels: Sequence[Label],
         processes: ProcessGroup,
         teacher: Run | None = None,
+        *,
+        head_only: bool = False,
     ) -> None:
         keep_freed_memory()
         self.network, self.labels, self._processes = network, labels, processes
@@ -55,7 +57,9 @@ class Trainer:
             math.ceil(4 * len(cases.validation) / recipe.epoch_draws) if recipe.epoch_draws else 1
         )
         self._validation = Batches(cases.validation[::step], labels, device, masks=False)
-        self._frozen = freeze(network)
+        self._frozen: Sequence[nn.Module] = (
+            [network.backbone.requires_grad_(False)] if head_only else freeze(network)
+        )
         names = [label.label for label in labels]
         objective: nn.Module = Objective(network, loss_weights(cases.train, names, recipe))
         objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -10,9 +10,11 @@ from toolkit.ensembles.folds import fit_folds, out_of_fold
 from toolkit.ensembles.shapley import contributions, macro_auroc
 from toolkit.errors import InputError
 from toolkit.recipe import Method, Settings, with_policy
+from toolkit.runs.inheritance import vetoes_of
 from toolkit.runs.label_matching import class_indices, describe_all
+from toolkit.runs.leakage import NOTHING_SEEN
 from toolkit.runs.own_data import own_data, own_source
-from toolkit.runs.record import EnsembleInfo, MemberInfo
+from toolkit.runs.record import EnsembleInfo, Inherited, MemberInfo, Shared
 from toolkit.runs.run import Run, RunLike, listed, load_run
 from toolkit.screening.inference import infer
 from toolkit.screening.predictor import Predictor
@@ -54,13 +56,19 @@ def ensemble(
         own_source(placed) if data is None else data,
         otherwise="Make the ensemble on that, then fit it to a new site with `toolkit calibrate`.",
     )
+    if method.learns and not own.partition.test:
+        raise InputError(
+            f"These runs have no test split, so a {method.in_words} would be judged on the lesions "
+            "that it learnt from. Use --method soft or hard."
+        )
+
     cases = own.partition.validation
-    members = [run.predictor.members[0].resampled(recipe.samples) for run in parents]
+    members = [_member(run).resampled(recipe.samples) for run in parents]
     member_outputs = [infer(member, cases, "Asking a member") for member in members]
     said, targets = member_probabilities(member_outputs), class_indices(cases, labels, recipe.risks)
     folds = fit_folds(method, said, targets, cases)
     shares = contributions(said, targets, folds)
-    panel = EnsembleInfo(
+    info = EnsembleInfo(
         method=method,
         fitted_on=data_hash(cases) if method.learns else None,
         members=tuple(
@@ -73,11 +81,30 @@ def ensemble(
             for index, run in enumerate(parents)
         ),
     )
-    predictor = Ensemble(members, method, fit_vote(method, said, targets), panel.fitted_on)
-    record = new_record(labels, own.data, parents, chose=method.learns, panel=panel)
+    predictor = Ensemble(members, method, fit_vote(method, said, targets), info.fitted_on)
+    inherited = _inherited([widest, *parents]) if recipe.keep_parent else None
+    record = new_record(
+        labels, own, parents, NOTHING_SEEN, inherited, chose=method.learns, ensemble=info
+    )
     with writing(folder):
-        begin(folder, recipe, record, own.partition, parents)
+        begin(folder, recipe, record, own, parents)
         return finish(folder, predictor, (), own, out_of_fold(member_outputs, folds))
+
+
+def _member(run: Run) -> Predictor:
+    """The vote changes every score, so thresholds that a member inherited need their own head."""
+    (own,) = run.predictor.members
+    relies = any(guarantee.inherited for guarantee in run.calibration.guarantees)
+    vetoes = vetoes_of(own, run, run.inherited) if run.inherited and relies else []
+    return Predictor(own.network, own.masks, own.novelty, vetoes)
+
+
+def _inherited(runs: Sequence[Run]) -> Inherited | None:
+    bounds = {
+        x.label: x.inherited for run in runs for x in run.calibration.guarantees if x.inherited
+    }
+    kept = {"shared": Shared.CANVAS, "bounds": bounds, "veto": bool(bounds)}
+    return next((run.inherited.model_copy(update=kept) for run in runs if run.inherited), None)
 
 
 def _require_alike(runs: Sequence[Run]) -> None:

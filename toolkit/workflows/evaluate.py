@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toolkit.data.loading import DataLike
-from toolkit.evaluation.report import vacant_report, write_report
+from toolkit.errors import InputError
+from toolkit.evaluation.report import USUAL_PREVALENCE, vacant_report, write_report
 from toolkit.metrics.schema import Metrics
 from toolkit.progress import say
 from toolkit.runs.leakage import hold_out
@@ -26,15 +27,20 @@ def evaluate(
     stress: int = 200,
     pictures: bool = True,
     isic: bool = False,
+    prevalence: float = USUAL_PREVALENCE,
 ) -> Evaluation:
     """Write a report into `out`, or a new folder under `reports/`. The run stays as it is.
 
-    Of `data`, only the lesions that the run was not fitted on are judged. `write_report`
-    explains the other arguments.
+    Of `data`, only the lesions that the run was not fitted on are judged. `prevalence` is the
+    share of cancers to plan for. `write_report` explains the other arguments.
     """
+    if not 0 < prevalence < 1:
+        raise InputError(f"The prevalence is {prevalence:g}. Give a share, such as 0.02 for 2%.")
     model = load_run(run)
     folder = vacant_report(out, model.signature.model, [model])
     found = hold_out(model, data)
     say(f"Evaluating on {len(found.cases)} images")
-    metrics = write_report(model, found, folder, stress=stress, pictures=pictures, isic=isic)
+    metrics = write_report(
+        model, found, folder, stress=stress, pictures=pictures, isic=isic, prevalence=prevalence
+    )
     return Evaluation(folder, metrics)

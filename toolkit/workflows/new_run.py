@@ -7,25 +7,23 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from toolkit.calibration.fit import fit_calibration
-from toolkit.calibration.guarantee import describe_guarantees
+from toolkit.calibration.fit import Calibrator
 from toolkit.calibration.validation import infer_validation
-from toolkit.data.loading import LabelledData
-from toolkit.data.split import Partition
+from toolkit.calibration.wording import describe_guarantees
 from toolkit.ensembles.ensemble import Ensemble
 from toolkit.errors import InputError
 from toolkit.evaluation.report import write_report
 from toolkit.labels import Label
 from toolkit.progress import say
 from toolkit.recipe import Recipe
+from toolkit.runs.fitted_ids import Use
 from toolkit.runs.folder import RUNS, RunFolder
-from toolkit.runs.leakage import HeldOut, fitted_ids
-from toolkit.runs.own_data import OwnData
-from toolkit.runs.record import EnsembleInfo, Epoch, FitResult, Provenance, Record
+from toolkit.runs.leakage import HeldOut, Seen, fitted_ids, holds_calibration_of
+from toolkit.runs.own_data import OwnData, is_own
+from toolkit.runs.record import EnsembleInfo, Epoch, FitResult, Inherited, Provenance, Record
 from toolkit.runs.run import Run
 from toolkit.screening.predictor import Predictor, RawOutputs
 from toolkit.storage import PathLike, is_private, locked, private_folder, require_vacant, unused
-from toolkit.training.checkpoint import Checkpoint
 
 
 def vacant_folder(out: PathLike | None) -> RunFolder:
@@ -38,71 +36,94 @@ def vacant_folder(out: PathLike | None) -> RunFolder:
             + (", or add --resume to the command that began it." if unfinished else ".")
         )
     # A command killed before it wrote the record leaves these, which are worth nothing.
-    leftovers = {folder.recipe, folder.split, folder.fitted_ids, folder.checkpoint}
+    leftovers = {folder.recipe, folder.split, folder.fitted_ids, folder.checkpoint, folder.frozen}
     if not (is_private(folder.path) and set(folder.path.glob("[!.]*")) <= leftovers):
         require_vacant(folder.path)
     return folder
 
 
 @contextmanager
-def writing(folder: RunFolder) -> Iterator[None]:
-    """Make `folder` private, keep other commands out, and drop the drafts of a killed one."""
+def writing(folder: RunFolder, *, new: bool = True) -> Iterator[None]:
+    """Make `folder` private, keep other commands out, and drop the drafts of a killed one.
+
+    After a failure, a training can be resumed. Any other new run makes way for the next try.
+    """
     with locked(private_folder(folder.path)):
+        if new:  # Another command may have taken the folder since it was first checked.
+            vacant_folder(folder.path)
         for draft in folder.path.glob(".*.draft"):
             draft.unlink()
-        yield
+        try:
+            yield
+        except BaseException as error:
+            if folder.record.exists() and folder.checkpoint.exists():
+                error.add_note(f"Then add --resume --out {folder.path} to the command.")
+            elif new and not folder.weights.exists():
+                folder.record.unlink(missing_ok=True)
+                _drop_reports(folder)
+            raise
 
 
 def new_record(
     labels: Sequence[Label],
-    data: LabelledData,
+    own: OwnData,
     parents: Sequence[Run],
+    seen: Seen,
+    inherited: Inherited | None,
     *,
     chose: bool = False,
     teacher: Run | None = None,
-    panel: EnsembleInfo | None = None,
+    ensemble: EnsembleInfo | None = None,
 ) -> Record:
-    """Describe an unfinished run on `data`, with what it inherits from `parents`.
+    """Describe an unfinished run, with what it inherits from `parents`, which have `seen` some.
 
     `chose` says that its own weights depend on the validation split.
     """
-    own, dataset = data.hash, data.dataset
-    earlier = [parent.provenance for parent in parents]
+    data, dataset, earlier = own.data, own.data.dataset, [x.provenance for x in parents]
     licences = (dataset.licence, *(licence for x in earlier for licence in x.licences))
     credits = (dataset.credit, *(credit for x in earlier for credit in x.credits))
+    names = (name for x in earlier for name in (x.data, *x.earlier_data) if name != data.name)
+    again = sum(case.group in seen.calibrated for case in own.partition.reported)
+    superseded = all(holds_calibration_of(parent, data) for parent in parents)
     provenance = Provenance(
         source=data.source,
-        data_hash=own,
+        data=data.name,
+        data_hash=data.hash,
         layout=dataset.layout,
-        has_ids=all(case.sample.lesion or case.sample.patient for case in data.cases),
+        has_ids=seen.ids_matched and all(c.sample.lesion or c.sample.patient for c in data.cases),
         synthetic=dataset.synthetic or any(x.synthetic for x in earlier),
         licences=tuple(dict.fromkeys(filter(None, licences))),
         credits=tuple(dict.fromkeys(filter(None, credits))),
         parents=tuple(dict.fromkeys(parent.signature.model for parent in parents)),
         teacher=teacher.signature.model if teacher else None,
         validation_chose_weights=chose
-        or any(x.validation_chose_weights and x.data_hash == own for x in earlier),
+        or any(
+            x.provenance.validation_chose_weights and bool(is_own(x, data) or seen.calibrated)
+            for x in parents
+        ),
+        earlier_data=tuple(dict.fromkeys(names)),
+        cross_fitted=not own.partition.test,
+        calibrated_before=again if inherited and not superseded else 0,
     )
-    versions = {name: version(name) for name in ("dermscreen", "torch", "timm")}
-    return Record(labels=tuple(labels), provenance=provenance, versions=versions, panel=panel)
+    return Record(
+        labels=tuple(labels),
+        provenance=provenance,
+        versions={name: version(name) for name in ("dermscreen", "torch", "timm")},
+        ensemble=ensemble,
+        inherited=inherited,
+    )
 
 
 def begin(
-    folder: RunFolder,
-    recipe: Recipe,
-    record: Record,
-    partition: Partition,
-    parents: Sequence[Run],
-    start: Checkpoint | None = None,
+    folder: RunFolder, recipe: Recipe, record: Record, own: OwnData, parents: Sequence[Run]
 ) -> None:
     """Write what is settled before anything is fitted. The record comes last."""
-    # Another command may have taken the folder since it was first checked.
-    vacant_folder(folder.path)
-    if start:
-        start.save(folder.checkpoint)
     folder.write_recipe(recipe)
-    folder.write_split(partition)
-    folder.write_fitted_ids(fitted_ids(partition, parents))
+    folder.write_split(own.partition)
+    # A vote that this run fits learns from the validation split, as a network does in training.
+    learns = record.ensemble and record.ensemble.method.learns and len(parents) > 1
+    validation = Use.TRAINED if learns else Use.CALIBRATED
+    folder.write_fitted_ids(fitted_ids(own.partition, parents, validation))
     folder.write_record(record)
 
 
@@ -113,18 +134,15 @@ def finish(
     own: OwnData,
     raw: RawOutputs | None = None,
 ) -> Run:
-    """Calibrate on the validation split, report on the test split, and mark the run finished.
+    """Calibrate on the validation split, write the report, and mark the run finished.
 
     `raw` are the outputs for the validation split, where the caller has them already.
     """
-    record, recipe, validation = (
-        folder.read_record(),
-        folder.read_recipe(),
-        own.partition.validation,
-    )
+    record, recipe = folder.read_record(), folder.read_recipe()
+    validation, reported = own.partition.validation, own.partition.reported
     say(f"Calibrating on {len(validation)} images")
     raw = raw or infer_validation(predictor, validation, record.labels, recipe)
-    calibration = fit_calibration(raw, validation, record.labels, recipe)
+    calibration = Calibrator(validation, record.labels, recipe, record.inherited).fit(raw)
     outcome = FitResult(history=tuple(history), calibration=calibration)
     # A run may have been resumed on data that had moved.
     provenance = record.provenance.model_copy(update={"source": own.data.source})
@@ -133,12 +151,17 @@ def finish(
     for line in describe_guarantees(run):
         say(line)
 
-    say(f"Evaluating on {len(own.partition.test)} images")
-    # A killed command may have left a report, or the draft of one.
-    for stale in (*folder.path.glob(folder.report.name), *folder.path.glob(".report-*")):
-        shutil.rmtree(stale)
-    write_report(run, HeldOut(own.data, own.partition.test, own=True), folder.report)
+    say(f"Evaluating on {len(reported)} images")
+    _drop_reports(folder)
+    write_report(run, HeldOut(own.data, reported, own=True), folder.report)
     folder.write_weights(predictor)
     folder.write_record(record)
     folder.checkpoint.unlink(missing_ok=True)
+    folder.frozen.unlink(missing_ok=True)
     return run
+
+
+def _drop_reports(folder: RunFolder) -> None:
+    """A stopped command may have left a report, or the draft of one."""
+    for stale in (*folder.path.glob(folder.report.name), *folder.path.glob(".report-*")):
+        shutil.rmtree(stale)

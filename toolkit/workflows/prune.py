@@ -19,8 +19,8 @@ from toolkit.runs.own_data import is_own, load_for, stored_partition
 from toolkit.runs.run import Run, RunLike, load_run
 from toolkit.screening.inference import canvas_batches
 from toolkit.storage import PathLike, write_bytes
-from toolkit.training.lineage import Lineage
 from toolkit.workflows import train
+from toolkit.workflows.lineage import Lineage
 
 _IMAGES = 16
 # Another value would lose the run's weights, or the test split that both runs are judged on.
@@ -167,7 +167,7 @@ def _choose(surveyed: Survey, at: str | None) -> Layer:
 
 
 def _changed(recipe: Recipe, *changes: Settings) -> Recipe:
-    wanted = changed(recipe, *changes)
+    wanted = changed(recipe, {"keep_parent": True}, *changes)
     if fixed := [name for name in _FIXED if getattr(wanted, name) != getattr(recipe, name)]:
         raise InputError(
             f"--set can't change {', '.join(fixed)}: pruning keeps the run's backbone and split, "

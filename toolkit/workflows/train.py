@@ -4,23 +4,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toolkit.calibration.gates import fit_novelty
+from toolkit.calibration.guarantee import plan_guarantees
+from toolkit.calibration.split_plan import HELD_OUT_SHARES
+from toolkit.calibration.wording import describe_plan
 from toolkit.data.loading import DataLike, load_data
-from toolkit.errors import InputError
+from toolkit.data.split import Partition
+from toolkit.errors import InputError, bullets
 from toolkit.hardware import joined_process_group
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
 from toolkit.progress import say
 from toolkit.recipe import Recipe, RecipeLike, default_recipe, load_recipe
-from toolkit.runs.folder import RunFolder
+from toolkit.runs.folder import RunFolder, write_module
 from toolkit.runs.label_matching import class_names, describe_all
 from toolkit.runs.own_data import OwnData, own_source, stored_partition
-from toolkit.runs.run import Run, RunLike, load_run
+from toolkit.runs.record import Basis, Record, Shared
+from toolkit.runs.run import Run, RunLike, load_run, read_predictor
 from toolkit.screening.predictor import Predictor
 from toolkit.storage import PathLike
 from toolkit.training.checkpoint import Checkpoint
-from toolkit.training.lineage import INHERITED, Lineage
 from toolkit.training.smote import retrain_head
 from toolkit.training.trainer import Trainer
+from toolkit.workflows.lineage import INHERITED, Lineage
 from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
 
 
@@ -67,36 +72,55 @@ def cross_validate(
     recipe = load_recipe(recipe, settings)
     if not recipe.folds:
         raise InputError("The recipe has no folds. Add --set folds=5, or another number.")
-    for fold in range(1, recipe.folds + 1):
-        place, own = Path(out, f"fold-{fold}"), recipe.model_copy(update={"fold": fold})
-        begun = RunFolder(place).record.exists()
-        if run := resume(place, data, own) if begun else train(data, own, place, parent):
-            yield run
+    with joined_process_group():
+        for fold in range(1, recipe.folds + 1):
+            place, own = Path(out, f"fold-{fold}"), recipe.model_copy(update={"fold": fold})
+            begun = RunFolder(place).record.exists()
+            if run := resume(place, data, own) if begun else train(data, own, place, parent):
+                yield run
 
 
 def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Lineage) -> Run | None:
     """Make a run with exactly this network shape. Bad input stops it before anything is written."""
     with joined_process_group() as processes:
         folder, loaded = vacant_folder(out), load_data(data, recipe.canvas)
-        cases = loaded.cases
-        names = class_names(cases, recipe.risks)
+        names = class_names(loaded.cases, recipe.risks)
         recipe = lineage.with_risks(recipe, names)
-        partition, labels = lineage.split(cases, names, recipe), describe_all(names, recipe.risks)
+        labels = describe_all(names, recipe.risks)
+        partition, seen = lineage.split(loaded, labels, recipe)
+        if not processes.agrees("\n".join(c.sample.image for c in partition.train).encode()):
+            raise InputError(
+                "The processes split the data differently. Give each machine the same data, and "
+                "the same id.key in DERMSCREEN_KEY."
+            )
+        own = OwnData(loaded, partition)
+        inherited, vetoes = lineage.inheritance(own, labels, recipe)
+        network = lineage.network(labels, recipe)
         trainer = Trainer(
-            lineage.network(labels, recipe), partition, labels, processes, lineage.teacher
+            network, partition, labels, processes, lineage.teacher, head_only=bool(vetoes)
         )
-        state = Checkpoint((), trainer.network.state_dict(), {}, {})
+        state = Checkpoint((), network.state_dict(), {}, {})
         if not processes.leads:
             trainer.fit(state, None)
             return None
+
         # Pruning finds its cut on validation images.
-        chose = recipe.patience > 0 or bool(
-            lineage.start and lineage.start.recipe.cut != recipe.cut
+        start = lineage.start
+        chose = recipe.patience > 0 or bool(start and start.recipe.cut != recipe.cut)
+        record = new_record(
+            labels, own, lineage.runs, seen, inherited, chose=chose, teacher=lineage.teacher
         )
-        record = new_record(labels, loaded, lineage.runs, chose=chose, teacher=lineage.teacher)
+        _say_plan(record, recipe, partition)
         with writing(folder):
-            begin(folder, recipe, record, partition, lineage.runs, state)
-            return _complete(folder, trainer, state, OwnData(loaded, partition))
+            state.save(folder.checkpoint)
+            if start and vetoes:
+                masks, novelty = (
+                    network.dropout_masks(recipe.samples),
+                    start.predictor.members[0].novelty,
+                )
+                write_module(folder.frozen, Predictor(network, masks, novelty, vetoes))
+            begin(folder, recipe, record, own, lineage.runs)
+            return _complete(folder, trainer, state, own)
 
 
 def resume(
@@ -136,17 +160,19 @@ def resume(
     partition, labels = stored_partition(folder, loaded.cases), record.labels
     with joined_process_group() as processes:
         network = Network(blank_backbone(stored), len(labels), stored)
-        trainer = Trainer(network, partition, labels, processes, taught_by)
+        trainer = Trainer(
+            network, partition, labels, processes, taught_by, head_only=_head_only(record)
+        )
         if not processes.leads:
             trainer.fit(Checkpoint.load(folder.checkpoint), None)
             return None
-        with writing(folder):
+        with writing(folder, new=False):
             own = OwnData(loaded, partition)
             return _complete(folder, trainer, Checkpoint.load(folder.checkpoint), own)
 
 
 def _require_same(asked: Recipe, stored: Recipe, folder: RunFolder, *, inherits: bool) -> None:
-    free = {*INHERITED, "risks"} if inherits else set()
+    free = {*INHERITED, "risks", *({"miss_rate"} - asked.model_fields_set)} if inherits else set()
     if differing := [k for k, value in asked if value != getattr(stored, k) and k not in free]:
         raise InputError(
             f"{folder.path} was started with other values of {', '.join(differing)}. "
@@ -154,13 +180,41 @@ def _require_same(asked: Recipe, stored: Recipe, folder: RunFolder, *, inherits:
         )
 
 
+def _say_plan(record: Record, recipe: Recipe, partition: Partition) -> None:
+    """Say what the run will guarantee, while there is still time to stop it."""
+    plan = plan_guarantees(partition.validation, record.labels, recipe, record.inherited)
+    lines = describe_plan(plan, record.labels, recipe.miss_rate, record.provenance)
+    if any(guarantee.basis is not Basis.OWN for guarantee in plan):
+        lines.append(
+            f"Training calibrates on at most {HELD_OUT_SHARES[-1]:.0%} of the lesions, and "
+            "`toolkit calibrate` on all of them."
+        )
+    if record.provenance.cross_fitted:
+        lines.append(
+            f"There are too few lesions for a test split. All {len(partition.validation)} held-out "
+            "images are calibrated on, and the report comes from cross-fitting."
+        )
+    if _head_only(record):
+        lines.append(
+            "The parent's thresholds need its backbone, so only a new head learns. "
+            "--set keep_parent=false trains the backbone too, and gives them up."
+        )
+    say(f"This run will guarantee:\n{bullets(lines, most=len(lines))}")
+
+
+def _head_only(record: Record) -> bool:
+    return record.inherited is not None and record.inherited.shared is Shared.BACKBONE
+
+
 def _complete(folder: RunFolder, trainer: Trainer, state: Checkpoint, own: OwnData) -> Run:
     say(f"Training on {len(own.partition.train)} images, into {folder.path}")
     history, network = trainer.fit(state, folder.checkpoint), trainer.network
     if network.recipe.smote != "off":
         retrain_head(network, own.partition.train, trainer.labels)
-    masks = network.dropout_masks(network.recipe.samples)
-    predictor = Predictor(network, masks, fit_novelty(network, own.partition.train)).requires_grad_(
-        False
-    )
-    return finish(folder, predictor, history, own)
+    masks, record = network.dropout_masks(network.recipe.samples), folder.read_record()
+    if _head_only(record):
+        (kept,) = read_predictor(folder.frozen, record, network.recipe).members
+        predictor = Predictor(network, masks, kept.novelty, kept.vetoes)
+    else:
+        predictor = Predictor(network, masks, fit_novelty(network, own.partition.train))
+    return finish(folder, predictor.requires_grad_(False), history, own)

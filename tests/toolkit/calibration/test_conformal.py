@@ -1,3 +1,7 @@
+"""The bounds, through the real decision graph and on many simulated calibration sets."""
+
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -5,8 +9,12 @@ from mapie.classification import SplitConformalClassifier
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from toolkit.calibration.conformal import fit_prediction_sets, fit_serious_rule
+from toolkit.calibration.guarantee import plan_guarantees
 from toolkit.labels import describe
-from toolkit.screening.thresholds import NEVER
+from toolkit.recipe import Policy
+from toolkit.screening.decision_rule import DecisionRule
+from toolkit.screening.predictor import RawOutputs
+from toolkit.screening.thresholds import NEVER, Gates, Scaling, Thresholds
 
 LABELS = tuple(describe(label, {}) for label in ("bcc", "mel", "nv"))
 
@@ -19,55 +27,75 @@ def draw(random, counts):
 
 
 def fit(logits, targets, groups=None, labels=LABELS):
-    groups = groups or [str(row) for row in range(len(targets))]
-    return fit_serious_rule(logits, [labels[t] for t in targets], groups, LABELS, 0.05)
+    """Return the guarantees, and a graph in which nothing but their thresholds refers."""
+    groups, truths = groups or list(map(str, range(len(targets)))), [labels[t] for t in targets]
+    cases = [
+        SimpleNamespace(label=truth.label, group=group, lesion=group)
+        for truth, group in zip(truths, groups, strict=True)
+    ]
+    plan = plan_guarantees(cases, LABELS, Policy(), None)
+    point = fit_serious_rule(logits, truths, groups, LABELS, plan, 0.05)
+    thresholds = Thresholds(
+        entropy=NEVER,
+        gates=Gates(**dict.fromkeys(Gates.model_fields, NEVER)),
+        any_serious=point.any_serious,
+        serious=point.serious,
+        left_out=dict.fromkeys(point.serious, -NEVER),
+    )
+    return plan, DecisionRule(LABELS, Scaling(temperature=1, bias=(0, 0, 0)), thresholds)
 
 
-def ruled_out(rule, logits):
-    probabilities = logits[:, 0].softmax(1).numpy()
-    each = np.log(probabilities) <= list(rule.serious.values())
-    return each.all(1) & (np.log(probabilities[:, :2].sum(1)) <= rule.any_serious)
+def cleared(rule, logits):
+    nothing = torch.zeros(len(logits), 4)
+    raw = RawOutputs(
+        logits, torch.zeros(len(logits), 3, 1, 1), nothing[:, 0], nothing, nothing[:, 0]
+    )
+    outputs = rule(raw)
+    return ((outputs.decision == 0) & (outputs.label == 2)).numpy()
 
 
 @pytest.mark.parametrize("lesions", [19, 30, 99])
 def test_at_most_five_percent_of_each_serious_class_is_cleared_on_average(lesions):
     random = np.random.default_rng(0)
     logits, targets = draw(random, [2000, 2000, 2000])
-    rules = [fit(*draw(random, [lesions, lesions, 5])) for _ in range(300)]
-    cleared = np.mean([ruled_out(rule, logits) for rule in rules], 0)
-
-    assert cleared[targets == 0].mean() <= 0.055
-    assert cleared[targets == 1].mean() <= 0.055
-    assert cleared[targets == 2].mean() > 0.3
+    rules = [fit(*draw(random, [lesions, lesions, 5]))[1] for _ in range(300)]
+    shares = np.mean([cleared(rule, logits) for rule in rules], 0)
+    assert shares[targets == 0].mean() <= 0.055
+    assert 0.02 < shares[targets == 1].mean() <= 0.055
+    assert shares[targets == 2].mean() > 0.3
 
 
 def test_small_classes_are_pooled_and_bounded_together():
     random = np.random.default_rng(1)
     logits, _ = draw(random, [2000, 2000, 0])
-    rules = [fit(*draw(random, [10, 10, 5])) for _ in range(300)]
+    fits = [fit(*draw(random, [10, 10, 5])) for _ in range(300)]
+    assert [(g.lesions, g.basis) for g in fits[0][0]] == [(10, "pooled")] * 2
+    assert 0.03 < np.mean([cleared(rule, logits) for _, rule in fits]) <= 0.055
 
-    assert [(g.lesions, g.basis) for g in rules[0].guarantees] == [(10, "pooled")] * 2
-    assert 0.03 < np.mean([ruled_out(rule, logits) for rule in rules]) <= 0.055
+
+def test_a_class_without_lesions_is_not_said_to_be_pooled():
+    plan, _ = fit(*draw(np.random.default_rng(2), [30, 0, 100]))
+    assert [guarantee.basis for guarantee in plan] == ["own", "none"]
 
 
 def test_eighteen_serious_lesions_clear_nothing():
-    rule = fit(*draw(np.random.default_rng(2), [9, 9, 500]))
-    assert {guarantee.basis for guarantee in rule.guarantees} == {"none"}
-    assert not ruled_out(rule, torch.tensor([[[-20.0, -20.0, 20.0]]])).any()
+    plan, rule = fit(*draw(np.random.default_rng(2), [9, 9, 500]))
+    assert {guarantee.basis for guarantee in plan} == {"none"}
+    assert not cleared(rule, torch.tensor([[[-20.0, -20.0, 20.0]]])).any()
 
 
 def test_many_images_of_one_lesion_count_once():
     logits, targets = draw(np.random.default_rng(3), [0, 100, 0])
-    rule = fit(logits, targets, groups=[str(row % 18) for row in range(100)])
-    assert [(g.lesions, g.basis) for g in rule.guarantees] == [(0, "none"), (18, "none")]
+    plan, _ = fit(logits, targets, groups=[str(row % 18) for row in range(100)])
+    assert [(g.lesions, g.basis) for g in plan] == [(0, "none"), (18, "none")]
 
 
 def test_a_cancer_without_a_label_of_its_own_tightens_the_pooled_rule():
     logits, targets = draw(np.random.default_rng(4), [40, 40, 40])
-    with_scc = fit(logits, targets, labels=(*LABELS[:2], describe("scc", {})))
-    assert with_scc.guarantees[-1].basis == "pooled"
-    assert ruled_out(with_scc, logits)[targets == 2].mean() <= 0.15
-    assert ruled_out(fit(logits, targets), logits)[targets == 2].mean() > 0.3
+    plan, with_scc = fit(logits, targets, labels=(*LABELS[:2], describe("scc", {})))
+    assert plan[-1].basis == "pooled"
+    assert cleared(with_scc, logits)[targets == 2].mean() <= 0.15
+    assert cleared(fit(logits, targets)[1], logits)[targets == 2].mean() > 0.3
 
 
 class Given(ClassifierMixin, BaseEstimator):

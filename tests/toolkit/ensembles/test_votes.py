@@ -39,6 +39,7 @@ def members(seed, skills=(2, 1, 0), cases=200, classes=3):
             noise(classes, side, side),
             noise(),
             noise(4),
+            noise(),
         )
         for side, skill in enumerate(skills, 2)
     ], targets
@@ -128,7 +129,11 @@ def test_the_merged_samples_average_to_the_vote_even_with_a_class_never_seen(met
 def test_disagreement_between_members_is_epistemic():
     sure = [
         RawOutputs(
-            20 * torch.eye(2)[None, [c]], torch.ones(1, 2, 2, 2), torch.ones(1), torch.ones(1, 4)
+            20 * torch.eye(2)[None, [c]],
+            torch.ones(1, 2, 2, 2),
+            torch.ones(1),
+            torch.ones(1, 4),
+            torch.ones(1),
         )
         for c in (0, 1)
     ]

@@ -145,7 +145,7 @@ def test_a_cancer_without_a_label_counts_when_it_is_cleared(awkward):
 
 def test_a_group_with_clearly_too_many_misses_is_named_at_the_top(awkward):
     opening = page_of(awkward.folder).split("<nav")[0]
-    (warning,) = re.findall("More serious cases were cleared.*", opening)
+    (warning,) = re.findall("More photos of serious cases were cleared.*", opening)
 
     assert "Squamous cell carcinoma" in warning
     assert "Melanoma" not in warning
@@ -213,7 +213,7 @@ def test_one_image_is_enough_and_reports_go_to_a_new_private_folder(
     assert (figures["images"], figures["macro_auroc"]["value"]) == (1, None)
     assert figures["cleared"]["high"] - figures["cleared"]["low"] > 0.9
     assert not re.search(r"\b(nan|None)\b(?! was)", re.sub('src="[^"]*"', "", page_of(folder)))
-    assert done.stdout.startswith("Synthetic figures on 1 image of outside data")
+    assert done.stdout.startswith("Synthetic figures on 1 image (1 lesion) in data: outside data")
     assert folder.stat().st_mode & 0o077 == 0
     assert (folder / ".gitignore").exists()
 

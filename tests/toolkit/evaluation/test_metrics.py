@@ -151,3 +151,26 @@ def test_the_draws_for_further_passes_are_capped(screened):
     assert steady.images == 4
     assert steady.auroc_loss.value is not None
     assert corruption_figures(screened, 3)["blank"].cleared.total == 3
+
+
+def test_lesions_are_counted_apart_from_photos(figures, cases, results):
+    photos = pd.DataFrame(
+        {
+            "lesion": [case.sample.lesion for case in cases],
+            "benign": [case.label in ("bkl", "nv") for case in cases],
+            "cleared": [result.cleared for result in results],
+            "usable": [result.decision != "retake" for result in results],
+        }
+    )
+    benign = photos.query("benign and usable").groupby("lesion").cleared
+    found = figures["by_lesion"]["benign"]
+    assert figures["lesions"] == photos.lesion.nunique() < figures["images"]
+    assert found["cleared"]["count"] == benign.all().sum()
+    assert found["any_photo_cleared"]["count"] == benign.any().sum()
+
+
+def test_the_sweep_of_miss_rates_passes_through_the_runs_own(figures):
+    sweep = {x["miss_rate"]: x["benign_cleared"] for x in figures["miss_rates"]}
+    counts = [x["count"] for x in sweep.values()]
+    assert sweep[figures["miss_rate"]] == figures["by_lesion"]["benign"]["cleared"]
+    assert counts[0] == 0 < counts[-1]

@@ -23,12 +23,13 @@ THRESHOLDS = Thresholds(
 NEVUS = (0.01, 0.98, 0.01)
 
 
-def decide(probabilities=NEVUS, novelty=0, quality=(0, 0, 0, 0), side=64, **changes):
+def decide(probabilities=NEVUS, novelty=0, quality=(0, 0, 0, 0), side=64, margin=-1, **changes):
     raw = RawOutputs(
         logits=torch.tensor([[probabilities] * 2]).log(),
         class_maps=torch.zeros(1, 3, 2, 2),
         novelty=torch.tensor([float(novelty)]),
         quality=torch.tensor([quality]).float(),
+        veto=torch.tensor([float(margin)]),
     )
     thresholds = THRESHOLDS.model_copy(update=changes)
     decision_rule = DecisionRule(LABELS, Scaling(temperature=1, bias=(0, 0, 0)), thresholds)
@@ -59,6 +60,7 @@ def test_a_sure_serious_label_is_accepted_but_not_cleared(probabilities, risk):
         ({"probabilities": (0.01, 0.93, 0.06)}, ("serious_not_ruled_out",)),
         ({"any_serious": math.log(0.015)}, ("serious_not_ruled_out",)),
         ({"left_out": THRESHOLDS.left_out | {"mel": NEVER}}, ("serious_not_ruled_out",)),
+        ({"veto": 0, "margin": 0.1}, ("serious_not_ruled_out",)),
         ({"novelty": 1.5}, ("unfamiliar_picture",)),
     ],
 )

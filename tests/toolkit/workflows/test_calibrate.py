@@ -17,9 +17,11 @@ def test_another_referral_rate_makes_a_new_run_on_the_same_split(toolkit, tiny_r
     assert tiny_run.folder.record.read_bytes() == record
 
 
-def test_a_new_site_is_split_and_known_pictures_are_left_out(toolkit, tiny_run, sample, clinic):
+def test_a_new_site_is_calibrated_on_whole_and_training_pictures_are_left_out(
+    toolkit, tiny_run, sample, clinic
+):
     split = pd.read_csv(tiny_run.folder.split)
-    for image in split.query("label == 'nv' and split != 'test'").groupby("split").head(1)["image"]:
+    for image in split.query("label == 'nv' and split == 'train'").head(2)["image"]:
         shutil.copy(sample / "images" / f"{image}.jpg", clinic / "Naevus" / f"seen_{image}.jpg")
 
     done = toolkit("calibrate", tiny_run.folder.path, "--data", clinic, "--out", "new")
@@ -27,9 +29,8 @@ def test_a_new_site_is_split_and_known_pictures_are_left_out(toolkit, tiny_run, 
     assert "Left out 2 images" in done.stderr
     new = pd.read_csv("new/split.csv")
     assert not new["image"].str.contains("seen").any()
-    assert new["split"].value_counts().to_dict() == {"val": 18, "test": 18}
-    assert load_run("new").metrics().images == 18
-    assert load_run("new").folder.read_fitted_ids() > tiny_run.folder.read_fitted_ids()
+    assert new["split"].value_counts().to_dict() == {"val": 36}
+    assert (load_run("new").metrics().images, load_run("new").metrics().cross_fitted) == (36, True)
 
 
 def test_a_training_setting_is_refused(toolkit, tiny_run):

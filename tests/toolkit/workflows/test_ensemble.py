@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 
-from toolkit.calibration.guarantee import describe_guarantees
+from toolkit.calibration.wording import describe_guarantees
 from toolkit.data.synthetic import draw_lesion
 from toolkit.runs.run import load_run
 from toolkit.training.trainer import Trainer
@@ -21,7 +21,7 @@ def test_an_ensemble_is_stored_whole_and_names_its_members(tiny_ensemble, tiny_r
     assert stored.provenance.parents == (other_run.signature.model, tiny_run.signature.model)
     assert stored.folder.read_split() == tiny_run.folder.read_split()
     assert stored.metrics().macro_auroc.value > 0.9
-    assert sum(member.shapley for member in stored.panel.members) == pytest.approx(0.5, abs=0.05)
+    assert sum(member.shapley for member in stored.ensemble.members) == pytest.approx(0.5, abs=0.05)
     assert "Shapley" in (stored.folder.report / "report.html").read_text()
     assert any("approximate" in line for line in describe_guarantees(stored))
 

@@ -1,3 +1,4 @@
+import errno
 import os
 import shutil
 import stat
@@ -11,7 +12,8 @@ import safetensors.torch
 import timm
 import torch
 
-from toolkit.calibration.guarantee import describe_guarantees
+from toolkit.calibration.wording import describe_guarantees
+from toolkit.runs.folder import RunFolder
 from toolkit.runs.run import load_run
 from toolkit.storage import locked
 
@@ -67,16 +69,33 @@ def test_a_full_disk_gives_one_message_and_the_run_can_be_resumed(toolkit, clini
 
     assert failed.returncode == 2
     assert "Free some space" in failed.stderr
-    assert "Traceback" not in failed.stderr
+    assert "add --resume --out run" in failed.stderr
     assert toolkit(*command, "--resume").exit_code == 0
 
 
-def test_two_processes_train_one_run(sample, tiny_recipe, tmp_path):
+def test_a_full_disk_that_leaves_nothing_to_resume_lets_the_command_run_again(
+    toolkit, tiny_run, monkeypatch
+):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    command = ["calibrate", tiny_run.folder.path, "--out", "run"]
+    with monkeypatch.context() as patch:
+        patch.setattr(RunFolder, "write_weights", full_disk)
+        assert "Then run the command again." in toolkit(*command).stderr
+    assert toolkit(*command).exit_code == 0
+
+
+def test_an_unwritable_place_is_found_before_the_data_is_read(toolkit, tmp_path):
+    (tmp_path / "file").touch()
+    assert "Nothing can be written" in toolkit("train", "absent", "--out", "file/run").stderr
+
+
+def two_processes(*command):
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--no-python", "--nproc-per-node=2"]
     loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    command = ["train", sample, "--recipe", tiny_recipe, "--set", "batch_size=8"]
     done = subprocess.run(
-        [*torchrun, *loopback, *TOOLKIT, *command, "--out", tmp_path / "run"],
+        [*torchrun, *loopback, *TOOLKIT, *command],
         env=os.environ | {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"},
         capture_output=True,
         text=True,
@@ -85,13 +104,19 @@ def test_two_processes_train_one_run(sample, tiny_recipe, tmp_path):
     )
 
     assert done.returncode == 0, done.stderr
-    assert done.stderr.count("Epoch 4/4") == 1
-    run = load_run(tmp_path / "run")
+    return done
+
+
+def test_two_processes_train_each_fold_together(sample, tiny_recipe, tmp_path):
+    settings = ["--set=batch_size=4", "--set=folds=3", "--all-folds"]
+    done = two_processes("train", sample, "--recipe", tiny_recipe, *settings, "--out", tmp_path)
+    assert done.stderr.count("Epoch 4/4") == 3
+    run = load_run(tmp_path / "fold-3")
     assert run.history[-1].validation_macro_f1 > 0.7
     assert run.metrics().macro_auroc.value > 0.9
 
 
-def test_fine_tuning_inherits_weights_and_memory_and_says_what_it_cannot_promise(
+def test_fine_tuning_inherits_weights_and_ids_and_says_whose_bound_it_has(
     toolkit, tiny_run, clinic
 ):
     settings = ["--set", "epochs=2", "--set", "patience=1", "--set", "frozen_stages=1"]
@@ -102,10 +127,10 @@ def test_fine_tuning_inherits_weights_and_memory_and_says_what_it_cannot_promise
     assert [label.risk for label in run.labels] == ["malignant", "benign", "unknown"]
     assert run.provenance.parents == (tiny_run.signature.model,)
     assert run.provenance.synthetic
-    assert run.folder.read_fitted_ids() > tiny_run.folder.read_fitted_ids()
+    assert run.folder.read_fitted_ids().uses.keys() > tiny_run.folder.read_fitted_ids().uses.keys()
     stems = [r.predictor.network.backbone.body.conv_stem.weight for r in (run, tiny_run)]
     assert torch.equal(*stems)
-    assert "Nothing is cleared" in describe_guarantees(run)[0]
+    assert f"keep the thresholds of model {tiny_run.signature.model}" in describe_guarantees(run)[0]
     assert "wart-like" in describe_guarantees(run)[-1]
 
 

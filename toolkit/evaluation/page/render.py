@@ -5,14 +5,15 @@ from functools import cache
 
 import jinja2
 
-from toolkit.calibration.guarantee import describe_guarantees
+from toolkit.calibration.wording import describe_guarantees
 from toolkit.data.dataset import Dataset
 from toolkit.evaluation.breakdown import FEW_LESIONS
 from toolkit.evaluation.overlap import DISC_AREA
 from toolkit.evaluation.page import plots
 from toolkit.evaluation.page.gallery import gallery
 from toolkit.evaluation.screened import ScreenedCases
-from toolkit.metrics import words
+from toolkit.evaluation.trait_groups import FEWEST_NAMED
+from toolkit.metrics import figures, words
 from toolkit.metrics.caveats import caveats
 from toolkit.metrics.intervals import RESAMPLES
 from toolkit.metrics.predictions import Outcome, Predictions
@@ -29,11 +30,12 @@ def render(metrics: Metrics, screened: ScreenedCases, dataset: Dataset, *, pictu
     return page.render(
         m=metrics,
         run=run,
+        BY_SOURCE=(*figures.CLEARING, figures.MACRO_AUROC, figures.MACRO_F1, figures.ECE),
         caveats=caveats(metrics),
         layout=dataset.layout,
         terms=dict.fromkeys(filter(None, terms)),
         guarantees=describe_guarantees(run),
-        hundred=_hundred(predictions),
+        hundred=_hundred(predictions.by_lesion()),
         reasons=reasons.most_common(),
         gallery=gallery(predictions) if pictures else None,
         roc=plots.roc(known),
@@ -64,6 +66,10 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        words=words, FEW_LESIONS=FEW_LESIONS, RESAMPLES=RESAMPLES, DISC_AREA=DISC_AREA
+        words=words,
+        FEW_LESIONS=FEW_LESIONS,
+        FEWEST_NAMED=FEWEST_NAMED,
+        RESAMPLES=RESAMPLES,
+        DISC_AREA=DISC_AREA,
     )
     return environment

@@ -5,18 +5,23 @@ from dataclasses import dataclass
 
 import torch
 
-from toolkit.data.cases import Case, data_hash
-from toolkit.data.split import Partition, split_for_training, split_into_folds
+from toolkit.calibration.guarantee import plan_guarantees
+from toolkit.calibration.split_plan import plan_split
+from toolkit.data.loading import LabelledData
+from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.labels import Label
 from toolkit.models.backbone import blank_backbone, starting_backbone
 from toolkit.models.network import Network
 from toolkit.recipe import Recipe
+from toolkit.runs.inheritance import inherit, vetoes_of
 from toolkit.runs.label_matching import match
-from toolkit.runs.leakage import fitted_groups
-from toolkit.runs.own_data import stored_partition
+from toolkit.runs.leakage import NOTHING_SEEN, Seen, seen_by
+from toolkit.runs.own_data import OwnData, is_own, stored_partition
+from toolkit.runs.record import Inherited, Shared
 from toolkit.runs.run import Run
 from toolkit.screening.predictor import Predictor
+from toolkit.screening.veto import Veto
 
 INHERITED = {"backbone", "canvas", "enhance", "shrink", "top_k", "cut", "hidden"}
 """The settings that give a network its shape."""
@@ -42,29 +47,54 @@ class Lineage:
         return self.start.predictor.network
 
     def shaped(self, recipe: Recipe) -> Recipe:
-        """Return `recipe` with the shape of the network that it starts from."""
-        if not self.start:
-            return recipe
-        own = self.start_network().recipe
-        return recipe.model_copy(update={name: getattr(own, name) for name in INHERITED})
+        """Return `recipe` with the shape of the network that it starts from.
+
+        Unless it sets `miss_rate`, it is as strict as the earlier runs.
+        """
+        taken = {x: getattr(self.start_network().recipe, x) for x in INHERITED if self.start}
+        if "miss_rate" not in recipe.model_fields_set:
+            taken["miss_rate"] = min(x.miss_rate for x in (recipe, *(r.recipe for r in self.runs)))
+        return recipe.model_copy(update=taken)
 
     def with_risks(self, recipe: Recipe, labels: Sequence[str]) -> Recipe:
         """Return `recipe` with the risks that the earlier runs gave to any of `labels`."""
         risks = {x: same.risk for r in self.runs for x in labels if (same := match(x, r.labels))}
         return recipe.model_copy(update={"risks": risks | recipe.risks})
 
-    def split(self, cases: Sequence[Case], classes: Sequence[str], recipe: Recipe) -> Partition:
-        """Keep the earlier runs' split of this data. Else, what they have seen is for training."""
-        if self._share_a_split(cases, recipe):
-            own = stored_partition(self.runs[0].folder, cases)
+    def split(
+        self, data: LabelledData, labels: Sequence[Label], recipe: Recipe
+    ) -> tuple[Partition, Seen]:
+        """Keep the earlier runs' split of this data. Else, what they trained on is for training."""
+        if self._share_a_split(data, recipe):
+            own = stored_partition(self.runs[0].folder, data.cases)
             if own.train:
-                return own
-        seen = fitted_groups(cases, self.runs)
-        if recipe.folds:
-            return split_into_folds(
-                cases, recipe.split_seed, seen, recipe.folds, recipe.fold, classes
-            )
-        return split_for_training(cases, recipe.split_seed, seen, classes)
+                return own, NOTHING_SEEN
+        seen = seen_by(self.runs, data.cases)
+        adapting = bool(self.start and self.start.calibration.can_clear and recipe.keep_parent)
+        return plan_split(data.cases, labels, recipe, seen, adapting=adapting), seen
+
+    def inheritance(
+        self, own: OwnData, labels: Sequence[Label], recipe: Recipe
+    ) -> tuple[Inherited | None, list[Veto]]:
+        """Return what the run keeps. With any vetoes, the backbone must stay as it is."""
+        offers = [
+            (run, x) for run in self.runs if recipe.keep_parent and (x := inherit(run, own.data))
+        ]
+        for run, offer in offers:
+            plan = plan_guarantees(own.partition.validation, labels, recipe, offer)
+            if not (relying := ", ".join(x.label for x in plan if x.inherited)):
+                continue
+            if self.teacher or run.recipe.cut != recipe.cut:
+                raise InputError(
+                    f"{own.data.name} has too few calibration lesions of {relying} to replace the "
+                    f"thresholds of {run.folder.name}, and another network can't keep those. "
+                    "Add lesions, or give up that protection with --set keep_parent=false."
+                )
+            vetoes = vetoes_of(run.predictor.members[0], run, offer)
+            return offer.model_copy(update={"shared": Shared.BACKBONE, "veto": True}), vetoes
+        gates = (offer for run, offer in offers if run.recipe.canvas == recipe.canvas)
+        replaced = {"shared": Shared.CANVAS, "bounds": {}, "veto": False}
+        return next((offer.model_copy(update=replaced) for offer in gates), None), []
 
     @torch.no_grad()
     def network(self, labels: Sequence[Label], recipe: Recipe) -> Network:
@@ -87,10 +117,9 @@ class Lineage:
                 new.output.bias[row] = old.output.bias[index]
         return network
 
-    def _share_a_split(self, cases: Sequence[Case], recipe: Recipe) -> bool:
-        own = data_hash(cases)
+    def _share_a_split(self, data: LabelledData, recipe: Recipe) -> bool:
         return bool(self.runs) and all(
-            run.provenance.data_hash == own
+            is_own(run, data)
             and run.folder.read_split() == self.runs[0].folder.read_split()
             and (recipe.folds, recipe.fold) in ((0, 1), (run.recipe.folds, run.recipe.fold))
             for run in self.runs

@@ -1,0 +1,182 @@
+"""A run made from another keeps its protections, and makes small data count."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from PIL import Image
+
+import toolkit
+from toolkit.calibration.wording import describe_guarantees
+from toolkit.data.synthetic import draw_lesion
+from toolkit.training.trainer import Trainer
+
+QUALITY = {"blur", "under_exposure", "over_exposure", "blank"}
+
+
+def write(folder, counts, first=20_000, change=lambda pixels: pixels):
+    for label, count in counts.items():
+        (folder / label).mkdir(parents=True, exist_ok=True)
+        for seed in range(first, first + count):
+            Image.fromarray(change(draw_lesion(label, seed, 96, 72)[0])).save(
+                folder / label / f"{label}{seed}.png"
+            )
+    return folder
+
+
+def bases(run):
+    return {guarantee.label: guarantee.basis for guarantee in run.calibration.guarantees}
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    return tmp_path_factory.mktemp("adapting")
+
+
+@pytest.fixture(scope="module")
+def parent(tiny_run, desk):
+    """The tiny network, with a bound of its own for bcc and for mel."""
+    data = write(desk / "origin", {"bcc": 20, "mel": 20, "nv": 30, "bkl": 10}, 10_000)
+    return toolkit.calibrate(tiny_run, data, desk / "parent")
+
+
+@pytest.fixture(scope="module")
+def moles(desk):
+    return write(desk / "moles", {"mel": 43, "nv": 60})
+
+
+@pytest.fixture(scope="module")
+def tuned(parent, moles, desk):
+    return toolkit.train(moles, parent=parent, out=desk / "tuned", epochs=2)
+
+
+@pytest.fixture(scope="module")
+def doubtful():
+    """Canvases that shade from a BCC into a nevus."""
+    pairs = [[draw_lesion(x, seed, 64, 64)[0] for x in ("bcc", "nv")] for seed in range(12)]
+    shares = np.linspace(0, 1, 9)
+    return [(a * (1 - x) + b * x).astype(np.uint8) for a, b in pairs for x in shares]
+
+
+def test_a_class_with_too_few_lesions_keeps_the_parents_thresholds(parent, tmp_path):
+    data = write(tmp_path / "clinic", {"bcc": 30, "mel": 2, "nv": 20})
+    child = toolkit.calibrate(parent, data, tmp_path / "run")
+    before, after = (run.calibration.thresholds for run in (parent, child))
+    assert bases(child) == {"bcc": "own", "mel": "inherited"}
+    assert all(after.serious[label] <= before.serious[label] for label in before.serious)
+    assert after.left_out["mel"] == before.left_out["mel"]
+    assert child.calibration.scaling.bias[1] == pytest.approx(parent.calibration.scaling.bias[1])
+    said = " ".join(describe_guarantees(child))
+    assert "lesions of origin: mel (20 lesions there, 2 here)" in said
+    assert "17 more for mel" in said
+
+    stricter = toolkit.calibrate(child, out=tmp_path / "stricter", miss_rate=0.04)
+    assert bases(stricter) == {"bcc": "own", "mel": "pooled"}
+    assert stricter.calibration.thresholds.serious["mel"] <= before.serious["mel"]
+    alone = toolkit.calibrate(child, out=tmp_path / "alone", keep_parent=False)
+    assert alone.calibration.thresholds.serious["mel"] > before.serious["mel"]
+
+
+def test_a_class_that_the_data_lacks_keeps_its_veto(parent, tuned, doubtful):
+    stored = toolkit.load(tuned.folder.path)
+    before, after = parent.graph.screen(doubtful), stored.graph.screen(doubtful)
+    names = list(parent.calibration.thresholds.named())
+    serious = [index for index, name in enumerate(names) if "serious" in name]
+    suspected = (before.scores > before.thresholds)[:, serious].any(1)
+    cleared = (after.decision == 0) & (after.label == 1)
+    assert [label.label for label in stored.labels] == ["mel", "nv"]
+    assert bases(stored) == {"mel": "own", "bcc": "inherited"}
+    assert 0 < suspected.sum() < len(doubtful)
+    assert (after.scores[suspected, -1] > 0).all()
+    assert not cleared[suspected].any()
+    assert cleared.any()
+    weights = (run.predictor.network.backbone.state_dict() for run in (parent, stored))
+    torch.testing.assert_close(*weights, rtol=0, atol=0)
+
+
+def test_the_veto_outlives_a_stop_and_further_runs(tuned, moles, doubtful, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "fit", lambda *_: exit(1))
+        with pytest.raises(SystemExit):
+            toolkit.train(moles, parent=tuned, out=tmp_path / "again", epochs=1, seed=1)
+    again = toolkit.resume(tmp_path / "again")
+    both = toolkit.ensemble([tuned, again], out=tmp_path / "both")
+    for run in (again, both):
+        assert bases(run)["bcc"] == "inherited"
+        margins = (x.graph.screen(doubtful).scores[:, -1] for x in (run, tuned))
+        np.testing.assert_allclose(*margins, atol=1e-3)
+
+
+def test_a_network_that_cannot_keep_the_veto_is_refused(tuned, tiny_recipe, tmp_path):
+    with pytest.raises(toolkit.InputError, match=r"of bcc .* keep_parent=false"):
+        toolkit.distill(tuned, tiny_recipe, out=tmp_path / "student")
+    with pytest.raises(toolkit.InputError, match=r"of bcc .* keep_parent=false"):
+        toolkit.prune(tuned, out=tmp_path / "small")
+
+
+def test_bad_photos_among_the_calibration_photos_open_no_gate(parent, tiny_recipe, tmp_path):
+    data = write(tmp_path / "clinic", {"mel": 25, "nv": 25})
+    write(data, {"nv": 1}, 30_000, lambda pixels: pixels // 8)
+    write(data, {"nv": 1}, 30_001, lambda pixels: pixels[::4, ::4])
+    write(data, {"nv": 2}, 30_002, lambda pixels: 255 - pixels)
+    before = parent.calibration.thresholds.gates
+    for keep in (True, False):
+        child = toolkit.calibrate(parent, data, tmp_path / f"{keep}", keep_parent=keep)
+        gates = child.calibration.thresholds.gates
+        assert not keep or gates.model_dump(include=QUALITY) == before.model_dump(include=QUALITY)
+        assert gates.not_dermoscopy < before.not_dermoscopy + 0.2
+        assert "under_exposure" in child.predict(data / "nv" / "nv30000.png").reasons
+        assert "too_small" in child.predict(data / "nv" / "nv30001.png").reasons
+
+
+def test_the_clinics_own_camera_becomes_familiar(parent, tmp_path):
+    data = write(
+        tmp_path / "clinic",
+        {"mel": 20, "nv": 20},
+        change=lambda x: (x * [0.7, 1, 1.4]).clip(0, 255).astype(np.uint8),
+    )
+
+    def unfamiliar(run):
+        return np.mean(["unfamiliar_picture" in x.reasons for x in run.predict_many(data)])
+
+    assert (
+        unfamiliar(parent)
+        > 0.5
+        > 0.25
+        > unfamiliar(toolkit.calibrate(parent, data, tmp_path / "run"))
+    )
+
+
+def test_43_melanomas_give_a_new_model_a_bound_and_that_is_said_first(
+    moles, tiny_recipe, tmp_path, capsys
+):
+    run = toolkit.train(moles, tiny_recipe, tmp_path / "run", epochs=6)
+    said = capsys.readouterr().err
+    assert said.index("At most 5% of each") < said.index("Epoch 1/")
+    assert set(run.folder.read_split().values()) == {"train", "val"}
+    assert bases(run) == {"mel": "own"}
+    assert run.metrics().by_lesion["benign"].cleared.count > 0
+
+
+def test_a_cross_fitted_report_does_not_flatter(parent, tmp_path):
+    """The hardest melanoma sets the threshold, and is cleared only by one that never saw it."""
+    data = write(tmp_path / "clinic", {"bcc": 20, "mel": 24, "nv": 40})
+    nevi = parent.predict_many(data / "nv").to_pandas().query("cleared")
+    shutil.move(nevi.sort_values("p_mel").image.iloc[0], data / "mel" / "hardest.png")
+    run = toolkit.calibrate(parent, data, tmp_path / "run")
+    reported = pd.read_csv(run.folder.report / "predictions.csv", index_col="image")
+    assert not run.predict(data / "mel" / "hardest.png").cleared
+    assert reported.outcome["hardest"] == "cleared"
+    again = toolkit.evaluate(run, out=tmp_path / "report", stress=0).metrics
+    assert (again.cross_fitted, again.by_lesion) == (True, run.metrics().by_lesion)
+
+
+def test_earlier_calibration_lesions_count_again(parent, tmp_path):
+    data = write(tmp_path / "clinic", {"bcc": 10, "mel": 10, "nv": 10})
+    first = toolkit.calibrate(parent, data, tmp_path / "first")
+    second = toolkit.calibrate(first, write(data, {"bcc": 10, "mel": 10}, 30_000), tmp_path / "2")
+    assert set(bases(first).values()) == {"inherited"}
+    assert [(x.basis, x.lesions) for x in second.calibration.guarantees] == [("own", 20)] * 2
+    assert second.metrics().calibrated_before == 0

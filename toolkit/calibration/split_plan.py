@@ -1,0 +1,52 @@
+"""Choosing how much of a small data set to hold out, so that it can give a bound."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from toolkit.calibration.guarantee import plan_guarantees
+from toolkit.data.cases import Case
+from toolkit.data.split import (
+    Partition,
+    split_for_cross_fitting,
+    split_for_training,
+    split_into_folds,
+)
+from toolkit.labels import Label
+from toolkit.recipe import Recipe
+from toolkit.runs.leakage import Seen
+from toolkit.runs.record import Basis, can_clear
+
+HELD_OUT_SHARES = (0.3, 0.4, 0.5, 0.6)
+
+
+def plan_split(
+    cases: Sequence[Case], labels: Sequence[Label], recipe: Recipe, seen: Seen, *, adapting: bool
+) -> Partition:
+    """Split three ways, unless only giving up the test split leaves enough lesions for a bound.
+
+    Then the least share that does is held out, and the run is judged by cross-fitting. A new
+    model needs any bound at all. One that is `adapting` has its parent's, and needs a class's own.
+    """
+    classes, seed = [label.label for label in labels], recipe.split_seed
+    if recipe.folds:
+        fitted = seen.trained | seen.calibrated
+        return split_into_folds(cases, seed, fitted, recipe.folds, recipe.fold, classes)
+
+    def suffices(partition: Partition) -> bool:
+        plan = plan_guarantees(partition.validation, labels, recipe, None)
+        return any(x.basis is Basis.OWN for x in plan) if adapting else can_clear(plan)
+
+    usual = _untested(split_for_training(cases, seed, seen.trained, classes), seen.calibrated)
+    if suffices(usual) or any(case.sample.split for case in cases):
+        return usual
+    larger = (split_for_cross_fitting(cases, seed, seen.trained, x) for x in HELD_OUT_SHARES)
+    trainable = (x for x in larger if {case.label for case in x.train} >= set(classes))
+    return next(filter(suffices, trainable), usual)
+
+
+def _untested(partition: Partition, groups: frozenset[str]) -> Partition:
+    """Move `groups` from the test split to validation."""
+    moved = [case for case in partition.test if case.group in groups]
+    test = [case for case in partition.test if case.group not in groups]
+    validation = sorted([*partition.validation, *moved], key=lambda case: case.sample.image)
+    return replace(partition, validation=validation, test=test)

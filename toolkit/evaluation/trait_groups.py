@@ -1,0 +1,64 @@
+"""Sorting images by a trait, under names that can't give a patient away.
+
+metrics.json and a page without images travel. A table's cell may hold a name or an address, so
+only a usual term is shown as it is, or a value that many patients share.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from toolkit.data.cases import Case
+from toolkit.data.dataset import Trait
+from toolkit.metrics.intervals import Flags
+
+FEWEST_NAMED = 10
+"""Free text names a group only if this many patients, or separate lesions, share it."""
+
+_MOST_GROUPS = 20
+_OTHERS, _MISSING = "(all others)", "(not recorded)"
+_AGE_BANDS = {20: "0 to 19", 40: "20 to 39", 60: "40 to 59", 80: "60 to 79", np.inf: "80 and over"}
+_BODY_WORDS = """
+    abdomen acral and ankle anterior arm axilla back breast buttock calf cheek chest chin ear elbow
+    extremities extremity eyelid face feet finger flank foot forearm forehead genital groin hand
+    head hip knee lateral left leg limb lip lower mucosa nail neck nose or oral palm perianal
+    posterior right scalp shin shoulder sole temple thigh toe torso trunk upper wrist
+"""
+_USUAL: dict[str, str] = {
+    Trait.SEX: "female|male",
+    Trait.AGE: ".*",
+    Trait.SITE: rf"(({'|'.join(_BODY_WORDS.split())})s?([ /_,&-]+|$))+",
+    Trait.CONFIRMATION: "histo(pathology)?|consensus|confocal|follow_up",
+    Trait.SKIN_TYPE: "[0-6]|I|II|III|IV|V|VI",
+}
+
+
+def trait_groups(cases: Sequence[Case]) -> dict[str, dict[str, Flags]]:
+    """Return, for each trait that any case has, which cases lie in each of its groups."""
+    present = {trait for case in cases for trait in case.sample.traits}
+    traits = dict.fromkeys([*(x for x in Trait if x in present), *sorted(present)])
+    return {str(trait): _groups(cases, trait) for trait in traits}
+
+
+def _groups(cases: Sequence[Case], trait: str) -> dict[str, Flags]:
+    texts = [dict[str, str](case.sample.traits.items()).get(trait) for case in cases]
+    values = [_age_band(text) if text and trait == Trait.AGE else text for text in texts]
+    patients: dict[str, set[str]] = defaultdict(set)
+    for value, case in zip(values, cases, strict=True):
+        if value:
+            patients[value].add(case.group)
+
+    def may_show(value: str) -> bool:
+        # A column called Location is taken for the body site, and may be a place.
+        shared = trait != Trait.SITE and len(patients[value]) >= FEWEST_NAMED
+        return shared or bool(trait in _USUAL and re.fullmatch(_USUAL[trait], value))
+
+    shown = sorted(filter(may_show, patients), key=lambda x: -len(patients[x]))[:_MOST_GROUPS]
+    names = np.array([(x if x in shown else _OTHERS) if x else _MISSING for x in values])
+    return {name: names == name for name in (*sorted(shown), _OTHERS, _MISSING) if name in names}
+
+
+def _age_band(years: str) -> str:
+    return next(band for limit, band in _AGE_BANDS.items() if float(years) < limit)

@@ -1,0 +1,125 @@
+"""What a run remembers of the pictures, lesions and patients that it was fitted on.
+
+A hash of a record number is undone by trying every number. So the hashes of private ids are
+keyed, with a secret that stays on the machine and never enters a run.
+"""
+
+import hashlib
+import hmac
+import os
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from toolkit.data.cases import Case
+from toolkit.storage import replacing
+
+_KEY = "key"
+
+
+class Use(StrEnum):
+    """How an id was fitted on. Where several apply, the last one counts."""
+
+    EARLIER = "earlier"
+    """An ancestor was calibrated on it."""
+    CALIBRATED = "calibrated"
+    TRAINED = "trained"
+
+
+@dataclass(frozen=True)
+class FittedIds:
+    uses: Mapping[str, Use]
+    """By each id's hash."""
+    keys: frozenset[str] = frozenset()
+    """The fingerprints of the secrets that private ids were keyed with."""
+    unkeyed: bool = False
+    """Format 1 keyed nothing, and did not say which ids are private."""
+
+    @classmethod
+    def of(cls, cases: Iterable[Case], use: Use) -> "FittedIds":
+        public, private = set[str](), set[str]()
+        for case in cases:
+            public |= case.identities - case.private_identities
+            private |= case.private_identities
+        return cls.joined([cls(dict.fromkeys(public, use)), cls._keyed(private, use)])
+
+    @classmethod
+    def joined(cls, parts: Iterable["FittedIds"]) -> "FittedIds":
+        parts = list(parts)
+        uses = {
+            x: use for use in Use for part in parts for x, its in part.uses.items() if its is use
+        }
+        return cls(uses, frozenset().union(*(part.keys for part in parts)))
+
+    @classmethod
+    def parse(cls, text: str) -> "FittedIds":
+        lines = [line.split() for line in text.splitlines() if line.strip()]
+        if any(len(words) == 1 for words in lines):
+            return cls(dict.fromkeys(text.split(), Use.TRAINED), unkeyed=True)
+        uses = {value: Use(kind) for kind, value in lines if kind != _KEY}
+        return cls(uses, frozenset(value for kind, value in lines if kind == _KEY))
+
+    def text(self) -> str:
+        lines = [(_KEY, key) for key in self.keys] + [(use, x) for x, use in self.uses.items()]
+        return "".join(f"{kind} {value}\n" for kind, value in sorted(lines))
+
+    def handed_down(self) -> "FittedIds":
+        """Return them as a run made from this one remembers them."""
+        if self.unkeyed:
+            return self._keyed(self.uses, Use.TRAINED)
+        uses = {x: Use.EARLIER if use is Use.CALIBRATED else use for x, use in self.uses.items()}
+        return FittedIds(uses, self.keys)
+
+    @property
+    def matchable(self) -> bool:
+        """Whether this machine has the secret of every private id."""
+        return self.keys <= ({_fingerprint(self._secret)} if self._secret else set())
+
+    def matches(self, case: Case) -> set[str]:
+        """Return those of the remembered hashes that are of `case`."""
+        keyed = {_hmac(self._secret, x) for x in case.identities} if self._secret else set()
+        return {x for x in (*case.identities, *keyed) if x in self.uses}
+
+    @cached_property
+    def _secret(self) -> bytes | None:
+        return key_file().read_bytes() if self.keys and key_file().exists() else None
+
+    @classmethod
+    def _keyed(cls, ids: Iterable[str], use: Use) -> "FittedIds":
+        if not (ids := list(ids)):
+            return cls({})
+        secret = _made_secret()
+        return cls({_hmac(secret, x): use for x in ids}, frozenset({_fingerprint(secret)}))
+
+
+def key_file() -> Path:
+    """Return the secret's place: `DERMSCREEN_KEY`, or else in the user's data folder."""
+    return Path(
+        os.environ.get("DERMSCREEN_KEY") or platformdirs.user_data_path("dermscreen") / "id.key"
+    )
+
+
+def _made_secret() -> bytes:
+    file = key_file()
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{file}.lock"):
+            if not file.exists():
+                with replacing(file) as draft:
+                    draft.touch(0o600)
+                    draft.write_bytes(secrets.token_bytes(32))
+    return file.read_bytes()
+
+
+def _hmac(secret: bytes, identity: str) -> str:
+    return hmac.new(secret, identity.encode(), hashlib.sha256).hexdigest()[:16]
+
+
+def _fingerprint(secret: bytes) -> str:
+    return _hmac(secret, "fingerprint")

@@ -1,0 +1,60 @@
+"""What a new run keeps of its parent's protections."""
+
+from toolkit.data.loading import LabelledData
+from toolkit.runs.leakage import holds_calibration_of
+from toolkit.runs.own_data import is_own
+from toolkit.runs.record import Basis, Inherited, InheritedBound, Shared
+from toolkit.runs.run import Run
+from toolkit.screening.predictor import Predictor
+from toolkit.screening.veto import Veto
+
+
+def inherit(parent: Run, data: LabelledData) -> Inherited | None:
+    """Return the protections that a run on `data` keeps, if it has the network of `parent`.
+
+    Lesions that `parent` was calibrated on speak for themselves when `data` has them all. Then
+    only what `parent` itself inherited is left to keep, and its gates.
+    """
+    if is_own(parent, data):
+        return parent.inherited
+    calibration = parent.calibration
+    whole = Inherited(
+        shared=Shared.NETWORK,
+        scaling=calibration.scaling,
+        thresholds=calibration.thresholds,
+        min_side=calibration.min_side,
+        bounds=_bounds(parent),
+        veto=calibration.thresholds.veto is not None,
+    )
+    if not holds_calibration_of(parent, data):
+        return whole
+    if parent.inherited and parent.inherited.shared is not Shared.CANVAS:
+        return parent.inherited
+    return whole.model_copy(update={"bounds": parent.inherited.bounds if parent.inherited else {}})
+
+
+def vetoes_of(predictor: Predictor, run: Run, inherited: Inherited) -> list[Veto]:
+    """Return the heads that keep the bounds of `inherited` beside a new head, or a vote."""
+    vetoes = list(predictor.vetoes) if inherited.veto else []
+    if inherited.shared is Shared.NETWORK:
+        head, masks = predictor.network.head, predictor.masks
+        vetoes.append(Veto.of(head, masks, run.labels, inherited.scaling, inherited.thresholds))
+    return vetoes
+
+
+def _bounds(run: Run) -> dict[str, InheritedBound]:
+    bounds = {}
+    for x in run.calibration.guarantees:
+        if x.basis in (Basis.OWN, Basis.POOLED):
+            bounds[x.label] = InheritedBound(
+                model=run.signature.model,
+                data=run.provenance.data,
+                lesions=x.lesions,
+                miss_rate=run.recipe.miss_rate,
+                pooled=x.basis is Basis.POOLED,
+                approximate=run.provenance.validation_chose_weights,
+            )
+        # A pooled bound says nothing of one class, so an ancestor's own goes before it.
+        if x.inherited:
+            bounds[x.label] = x.inherited
+    return bounds
