@@ -24,7 +24,7 @@ Cells = Sequence[str | float]
 
 
 def predictions_csv(predictions: Predictions) -> str:
-    header = [*_COLUMNS, *(f"p_{label.label}" for label in predictions.labels)]
+    header = [*_COLUMNS, *(f"p_{label.label}" for label in predictions.labels), "concern", "lesion"]
     rows = zip(predictions.cases, predictions.truths, predictions.results, strict=True)
     return _table(
         header,
@@ -34,6 +34,7 @@ def predictions_csv(predictions: Predictions) -> str:
                 *(Outcome.of(x), x.decision, "|".join(x.reasons)),
                 *(x.label or "", x.risk or "", "|".join(x.prediction_set)),
                 *(x.entropy, x.aleatoric, x.epistemic, *x.probabilities.values()),
+                *(x.concern, case.lesion),
             ]
             for case, truth, x in rows
         ),
