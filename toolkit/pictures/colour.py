@@ -10,7 +10,7 @@ from toolkit.pictures.refusal import RefusalError
 
 _PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 _GREY_MODES = ("1", "L", "LA")
-# The codes that a HEIC file may give in place of a profile, for primaries as good as sRGB's.
+# The codes that HEIC and AVIF may give in place of a profile, for primaries as good as sRGB's.
 _SRGB_PRIMARIES = (1, 2, 5, 6)
 
 

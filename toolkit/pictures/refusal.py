@@ -1,7 +1,12 @@
 """How the steps of decoding refuse a picture, and the limit on its size."""
 
+import struct
+
 MAX_PIXELS = 16_384 * 12_288
 """The largest frame of a 200-megapixel camera."""
+
+MALFORMED = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error)
+"""What Pillow's readers raise for a malformed file."""
 
 
 class RefusalError(Exception):

@@ -7,7 +7,7 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps, PngImagePlugin
 
 from toolkit.pictures.decode import UnreadablePictureError, decode
 
@@ -16,7 +16,7 @@ QUARTERS = np.kron(
     np.array([[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [220, 220, 220]]], np.uint8),
     np.ones((32, 48, 1), np.uint8),
 )
-FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF"]
+FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF", "AVIF"]
 # Columns are the primaries in XYZ under D50, as the published profiles give them.
 SRGB = np.array([[0.4361, 0.3851, 0.1431], [0.2225, 0.7169, 0.0606], [0.0139, 0.0971, 0.7141]])
 P3 = np.array([[0.5151, 0.2920, 0.1571], [0.2412, 0.6922, 0.0666], [-0.0011, 0.0419, 0.7841]])
@@ -88,7 +88,7 @@ def test_a_jpeg_has_the_pixels_that_pillow_gives(mode, options):
     assert np.array_equal(read(content), Image.open(io.BytesIO(content)).convert("RGB"))
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_every_orientation_is_applied_once(kind, orientation):
     stored = Image.fromarray(QUARTERS)
@@ -99,11 +99,58 @@ def test_every_orientation_is_applied_once(kind, orientation):
     assert np.abs(centres(decoded) - centres(expected)).max() <= 8
 
 
+def xmp(orientation):
+    return f'<rdf:Description tiff:Orientation="{orientation}"/>'
+
+
+def raw_profile(orientation):
+    """EXIF as ImageMagick puts it in a text chunk."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    return f"\nexif\n{len(exif.tobytes()):8}\n{exif.tobytes().hex()}\n"
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [
+        ("XML:com.adobe.xmp", xmp(6)),
+        ("XML:com.adobe.xmp", "<tiff:Orientation>6</tiff:Orientation>"),
+        ("Raw profile type exif", raw_profile(6)),
+    ],
+    ids=["attribute", "element", "raw profile"],
+)
+@pytest.mark.parametrize("add", ["add_text", "add_itxt"])
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_png_is_turned_as_its_text_asks(key, text, add, compressed):
+    chunks = PngImagePlugin.PngInfo()
+    getattr(chunks, add)(key, text, zip=compressed)
+    content = encode(PICTURE, "PNG", pnginfo=chunks)
+    assert np.array_equal(read(content), np.rot90(PICTURE, -1))
+    assert np.array_equal(decode(Image.open(io.BytesIO(content))), np.rot90(PICTURE, -1))
+
+
+def test_a_pngs_exif_overrules_its_xmp():
+    chunks, exif = PngImagePlugin.PngInfo(), Image.Exif()
+    chunks.add_itxt("XML:com.adobe.xmp", xmp(6))
+    exif[ExifTags.Base.Orientation] = 1
+    assert np.array_equal(read(encode(PICTURE, "PNG", pnginfo=chunks, exif=exif)), PICTURE)
+
+
+def test_a_jpegs_xmp_turns_nothing():
+    assert read(encode(PICTURE, "JPEG", xmp=xmp(6).encode())).shape == PICTURE.shape
+
+
+def test_a_wide_gamut_avif_without_a_profile_is_refused():
+    content = encode(PICTURE, "AVIF").replace(b"colrnclx\0\x01", b"colrnclx\0\x09")
+    with pytest.raises(UnreadablePictureError, match="wide-gamut"):
+        read(content)
+
+
 def test_damaged_exif_leaves_the_picture_as_stored():
     assert np.array_equal(read(encode(PICTURE, "PNG", exif=b"Exif\0\0nonsense")), PICTURE)
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
 def test_display_p3_is_converted_to_srgb(kind):
     skin = PICTURE // 3 + np.array([150, 100, 80], np.uint8)
     stored = read(encode(skin, kind))
@@ -176,32 +223,6 @@ def test_a_truncated_file_is_an_error_that_names_it(
     (tmp_path / "photo").write_bytes(content[: int(kept * len(content))])
     with pytest.raises(UnreadablePictureError, match=r"photo is (empty|cut short|not a whole)"):
         decode(tmp_path / "photo")
-
-
-@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
-@pytest.mark.parametrize("tail", [b"\xff\xd9", bytes(9000)], ids=["closed", "zero-filled"])
-def test_half_a_jpeg_is_refused_however_it_ends(mode, tail):
-    content = encode(Image.fromarray(PICTURE).convert(mode), "JPEG")
-    with pytest.raises(UnreadablePictureError, match="cut short"):
-        read(content[: len(content) * 2 // 3] + tail)
-
-
-@pytest.mark.parametrize("marker", [b"\xff\xc4", b"\xff\xda"], ids=["table", "scan"])
-def test_data_left_over_between_a_progressive_jpegs_scans_is_refused(marker):
-    content = encode(PICTURE, "JPEG", progressive=True)
-    later = content.rindex(marker)
-    with pytest.raises(UnreadablePictureError, match="corrupt"):
-        read(content[:later] + b"\x55" * 200 + content[later:])
-
-
-def test_harmless_oddities_of_phone_jpegs_are_accepted():
-    content = encode(PICTURE, "JPEG")
-    end_of_band = content.index(b"\xff\xda") + 12
-    odd_scan_header = content[:end_of_band] + b"\0" + content[end_of_band + 1 :]
-    padded = content[:-2] + bytes(20) + content[-2:]
-    padded_header = content.replace(b"\xff\xc4", bytes(200) + b"\xff\xc4", 1)
-    for odd in (odd_scan_header, padded, padded_header, content + b"a motion photo's video"):
-        assert np.array_equal(read(odd), read(content))
 
 
 def test_a_jpeg_with_a_second_picture_gives_the_first():

@@ -1,0 +1,102 @@
+import io
+import struct
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFile
+
+from toolkit.data.synthetic import draw_lesion
+from toolkit.pictures.decode import UnreadablePictureError, decode
+
+LESION = Image.fromarray(draw_lesion("mel", 0, 300, 225)[0])
+END = b"\xff\xd9"
+KINDS = {
+    "plain": {},
+    "full chroma": {"subsampling": 0, "quality": 98},
+    "optimised": {"optimize": True},
+    "restarts": {"restart_marker_rows": 1},
+    "progressive": {"progressive": True},
+}
+SINGLE_SCAN = [kind for kind in KINDS if kind != "progressive"]
+
+
+@pytest.fixture(params=[False, True], ids=["strict host", "lenient host"], autouse=True)
+def host(request, monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", request.param)
+
+
+def jpeg(kind="plain", picture=LESION):
+    file = io.BytesIO()
+    picture.save(file, "JPEG", **KINDS[kind])
+    return file.getvalue()
+
+
+def samsung_trailer(value):
+    block = struct.pack("<2HI", 0, 0xA01, 14) + b"Image_UTC_Data" + value
+    index = b"SEFH" + struct.pack("<2I2H2I", 106, 1, 0, 0xA01, len(block), len(block))
+    return block + index + struct.pack("<I", len(index)) + b"SEFT"
+
+
+def assert_refused(content):
+    with pytest.raises(UnreadablePictureError, match="cut short or corrupt"):
+        decode(content)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    "ending",
+    [bytes(600) + END, b"\xff" * 600 + END, b" " * 9000 + END, END + b"a video"],
+    ids=["zeros", "fill", "spaces", "trailer"],
+)
+def test_padding_changes_nothing(kind, ending):
+    whole = jpeg(kind)
+    assert np.array_equal(decode(whole[:-2] + ending), decode(whole))
+
+
+@pytest.mark.parametrize("kind", SINGLE_SCAN)
+@pytest.mark.parametrize("value", [b"1700000000000", jpeg()], ids=["time", "picture"])
+def test_a_samsung_trailer_may_stand_for_the_end_marker(kind, value):
+    whole = jpeg(kind)
+    assert np.array_equal(decode(whole[:-2] + samsung_trailer(value)), decode(whole))
+    assert_refused(whole[: len(whole) // 2] + samsung_trailer(b"1700000000000"))
+
+
+@pytest.mark.parametrize("kind", SINGLE_SCAN)
+@pytest.mark.parametrize(
+    "picture", [LESION, Image.new("RGB", (900, 700), "grey"), Image.new("L", (1, 1))]
+)
+def test_harmless_oddities_change_nothing(kind, picture):
+    whole = jpeg(kind, picture)
+    last_coefficient = whole.index(b"\0\x3f\0", whole.index(b"\xff\xda")) + 1
+    odd_scan = whole[:last_coefficient] + b"\0" + whole[last_coefficient + 1 :]
+    stray_bytes = whole.replace(b"\xff\xc4", bytes(200) + b"\xff\xc4", 1)
+    for odd in (odd_scan, stray_bytes, whole[:-2] + b"a few spare bytes" + END):
+        assert np.array_equal(decode(odd), decode(whole))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+@pytest.mark.parametrize("tail", [b"", END, bytes(99_000)], ids=["open", "closed", "zero-filled"])
+def test_a_truncated_file_is_refused_however_it_ends(kind, mode, tail):
+    whole = jpeg(kind, LESION.convert(mode))
+    for length in (len(whole) * 2 // 3, len(whole) - 40):
+        assert_refused(whole[:length] + tail)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_file_that_lost_or_repeats_a_stretch_is_refused(kind):
+    whole = jpeg(kind)
+    third, half = len(whole) // 3, len(whole) // 2
+    assert_refused(whole[:third] + whole[half:])
+    assert_refused(whole[:half] + whole[third:])
+
+
+def test_a_loss_between_two_restart_markers_is_refused():
+    whole = jpeg("restarts")
+    marker = whole.index(b"\xff\xd5", whole.index(b"\xff\xda"))
+    assert_refused(whole[: marker - 60] + whole[marker:])
+
+
+def test_a_pil_image_of_a_damaged_file_is_refused_too():
+    whole = jpeg()
+    assert_refused(Image.open(io.BytesIO(whole[: len(whole) // 2] + END)))
