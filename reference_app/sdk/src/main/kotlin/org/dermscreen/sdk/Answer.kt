@@ -4,9 +4,12 @@ package org.dermscreen.sdk
 public interface Answer {
     public val kind: Decision.Kind
 
-    /** True only for an accepted benign label. */
-    public val isCleared: Boolean
+    /** The risk of the top class. It may be null unless the photo was accepted. */
+    public val risk: Risk?
 
     /** The calibrated probability of any serious class. */
     public val concern: Float
+
+    /** True only for an accepted benign label: the one result that may be shown as good news. */
+    public val isCleared: Boolean get() = kind == Decision.Kind.ACCEPT && risk == Risk.BENIGN
 }

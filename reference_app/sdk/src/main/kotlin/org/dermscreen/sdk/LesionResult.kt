@@ -5,7 +5,8 @@ package org.dermscreen.sdk
  *
  * @property isCleared True only if the lesion has a usable photo, and every usable photo is cleared.
  * @property concern The highest among the usable photos or, with none, among all.
- * @property isUrgent Not cleared, with a usable photo whose concern is at least [URGENT_CONCERN].
+ * @property isUrgent Not cleared, with a usable photo whose concern is at least [URGENT_CONCERN],
+ * or that was accepted as malignant.
  */
 public data class LesionResult(
     val decision: Decision.Kind,
@@ -30,11 +31,12 @@ public data class LesionResult(
                 else -> Decision.Kind.ACCEPT
             }
             val concern = usable.ifEmpty { photos }.maxOf { it.concern }
+            val isCancer = usable.any { it.kind == Decision.Kind.ACCEPT && it.risk == Risk.MALIGNANT }
             return LesionResult(
                 decision = decision,
                 isCleared = usable.isNotEmpty() && usable.all { it.isCleared },
                 concern = concern,
-                isUrgent = usable.any { !it.isCleared } && concern >= URGENT_CONCERN,
+                isUrgent = usable.any { !it.isCleared } && (concern >= URGENT_CONCERN || isCancer),
             )
         }
     }

@@ -39,7 +39,7 @@ public data class ScreeningResult(
         }
 
     /** The risk of the top class, or null on a retake. */
-    val risk: Risk? get() = label?.risk
+    override val risk: Risk? get() = label?.risk
 
     /** Why the photo was not accepted; empty if it was. */
     val reasons: List<Reason>
@@ -48,9 +48,6 @@ public data class ScreeningResult(
             is Decision.Refer -> decision.reasons
             is Decision.Retake -> decision.reasons
         }
-
-    /** True only for an accepted benign label: the one result that may be shown as good news. */
-    override val isCleared: Boolean get() = decision is Decision.Accept && risk == Risk.BENIGN
 
     /** Returns the object that `toolkit predict --json` prints for a photo named [image]. */
     public fun toJson(image: String): String = buildJsonObject {

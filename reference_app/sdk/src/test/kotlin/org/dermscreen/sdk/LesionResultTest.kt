@@ -11,16 +11,13 @@ import org.junit.Test
 import kotlin.random.Random
 
 class LesionResultTest {
-    private data class Stored(
-        override val kind: Decision.Kind,
-        override val isCleared: Boolean,
-        override val concern: Float,
-    ) : Answer
+    private data class Stored(override val kind: Decision.Kind, override val risk: Risk?, override val concern: Float) :
+        Answer
 
-    private val cleared = Stored(ACCEPT, true, 0.01f)
-    private val serious = Stored(ACCEPT, false, 0.9f)
-    private val referred = Stored(REFER, false, 0.1f)
-    private val retake = Stored(RETAKE, false, 0.95f)
+    private val cleared = Stored(ACCEPT, Risk.BENIGN, 0.01f)
+    private val serious = Stored(ACCEPT, Risk.PRECANCEROUS, 0.9f)
+    private val referred = Stored(REFER, Risk.BENIGN, 0.1f)
+    private val retake = Stored(RETAKE, null, 0.95f)
 
     private fun lesion(vararg photos: Answer) = LesionResult.of(photos.asList())
 
@@ -49,6 +46,12 @@ class LesionResultTest {
         assertTrue(lesion(referred.copy(concern = limit)).isUrgent)
         assertFalse(lesion(referred.copy(concern = Math.nextDown(limit))).isUrgent)
         assertFalse(lesion(cleared.copy(concern = limit)).isUrgent)
+    }
+
+    @Test
+    fun `an accepted cancer is urgent whatever its concern`() {
+        assertTrue(lesion(cleared, Stored(ACCEPT, Risk.MALIGNANT, 0.1f)).isUrgent)
+        assertFalse(lesion(cleared, Stored(ACCEPT, Risk.PRECANCEROUS, 0.1f)).isUrgent)
     }
 
     @Test

@@ -29,13 +29,13 @@ class ManualTest {
             it.substringBefore("```")
         }
 
-        val example = examples.single { "Screener.open" in it }
+        val example = examples.single { "Screener.openAsset" in it }
 
         assertTrue(example, example in unindented("src/test/kotlin/org/dermscreen/sdk/ManualTest.kt"))
     }
 
     @Test
-    fun `it shows each photo's own outcome`() {
+    fun `it shows each photo's own next step`() {
         val context = RuntimeEnvironment.getApplication().apply { addBundleAsset(folder) }
         val black = folder.fileOf(picture(300, 300) { _, _ -> Color.BLACK }.encoded(JPEG))
         val spot = folder.fileOf(lesion().encoded(JPEG))
@@ -43,7 +43,7 @@ class ManualTest {
         for (file in listOf(black, spot, folder.newFile())) example(context, Uri.fromFile(file))
 
         val expected = listOf(black, spot).map { screener.screen(Photo.of(it)).decision }
-        assertEquals(expected.map(::outcomeOf) + PhotoException.Problem.DAMAGED, shown)
+        assertEquals(expected.map(::nextStepOf) + PhotoException.Problem.DAMAGED, shown)
     }
 
     private fun example(context: Context, uri: Uri) {
@@ -61,7 +61,7 @@ class ManualTest {
         }
     }
 
-    private fun outcomeOf(decision: Decision): Any = when (decision) {
+    private fun nextStepOf(decision: Decision): Any = when (decision) {
         is Decision.Accept -> if (decision.label.risk == Risk.BENIGN) "cleared" else decision.label
         is Decision.Refer -> "refer" to decision.reasons
         is Decision.Retake -> "retake" to decision.reasons

@@ -3,6 +3,7 @@ package org.dermscreen.app.history
 import kotlinx.serialization.Serializable
 import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.LesionResult
+import org.dermscreen.sdk.Risk
 import java.util.UUID
 
 private const val MAX_PHOTOS = 10
@@ -49,7 +50,7 @@ data class Case(
     val advice: Advice
         get() {
             val worst = deciding.finding
-            val isMalignant = worst == Finding.MALIGNANT || worst == Finding.UNCERTAIN_MALIGNANT
+            val isMalignant = worst.risk == Risk.MALIGNANT
             val finding = when {
                 lesion.decision != Decision.Kind.REFER -> worst
                 worst == Finding.RETAKE -> Finding.NO_USABLE_PHOTO

@@ -47,7 +47,7 @@ data class Screening(
     val knownConcern: Float? get() = (result["concern"] as? JsonPrimitive)?.floatOrNull
 
     override val kind get() = finding.kind
-    override val isCleared get() = finding == Finding.NO_CONCERN
+    override val risk get() = finding.risk
     override val concern get() = knownConcern ?: 0f
 }
 
@@ -66,13 +66,13 @@ data class ModelIdentity(
 data class LikelyClass(val label: Label, val probability: Float, val isOpenConcern: Boolean)
 
 /** The decision and the top class's risk together: neither alone says whether the news is good. */
-enum class Finding(val kind: Decision.Kind) {
-    NO_CONCERN(Decision.Kind.ACCEPT),
-    MALIGNANT(Decision.Kind.ACCEPT),
-    PRECANCEROUS(Decision.Kind.ACCEPT),
-    UNKNOWN_RISK(Decision.Kind.ACCEPT),
+enum class Finding(val kind: Decision.Kind, val risk: Risk? = null) {
+    NO_CONCERN(Decision.Kind.ACCEPT, Risk.BENIGN),
+    MALIGNANT(Decision.Kind.ACCEPT, Risk.MALIGNANT),
+    PRECANCEROUS(Decision.Kind.ACCEPT, Risk.PRECANCEROUS),
+    UNKNOWN_RISK(Decision.Kind.ACCEPT, Risk.UNKNOWN),
     UNCERTAIN(Decision.Kind.REFER),
-    UNCERTAIN_MALIGNANT(Decision.Kind.REFER),
+    UNCERTAIN_MALIGNANT(Decision.Kind.REFER, Risk.MALIGNANT),
     RETAKE(Decision.Kind.RETAKE),
 
     /** Of a case only: its retakes failed too. */
