@@ -34,7 +34,8 @@ def compare(
 
     Each of `runs` is a run or a folder of folds, and the first is what the others are set
     against. They are judged on their test or `validation` split, or else on the lesions of
-    `data` that none of them was fitted on.
+    `data` that none of them was fitted on. An old and a retrained model need no `data`, nor the
+    same labels.
     """
     entries = gather(listed(runs))
     folder = vacant_report(out, "comparison", [run for entry in entries for run in entry.runs])

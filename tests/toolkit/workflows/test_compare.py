@@ -12,6 +12,7 @@ from toolkit.data.dataset import DataSource
 from toolkit.evaluation.comparison.entries import gather
 from toolkit.labels import Risk
 from toolkit.metrics.figures import COMPARED
+from toolkit.runs.fitted_ids import FittedIds, Use
 from toolkit.runs.folder import RunFolder
 from toolkit.runs.own_data import own_data
 from toolkit.workflows.evaluate import evaluate
@@ -178,14 +179,42 @@ def test_other_splits_are_refused(copy, folds, refusal):
     assert "from fold 1, 2 of 3" in refusal("crossed", "partial")
 
 
-def test_other_data_labels_and_risks_are_refused(copy, refusal):
-    assert "different data" in refusal(copy("a"), copy("b", {"data_hash": "0"}))
-    assert "Dermatofibroma (benign)" in refusal("a", "pretrained")
+def test_the_validation_splits_of_different_data_are_refused(copy, refusal):
+    runs = copy("a"), copy("b", {"data_hash": "0"})
 
-    folder = RunFolder(copy("wary"))
-    labels = tuple(x.model_copy(update={"risk": Risk.UNKNOWN}) for x in folder.read_record().labels)
+    assert "different data" in refusal(*runs, "--split", "validation")
+
+
+def test_a_model_that_calls_a_cancer_benign_is_still_judged_on_it(copy, compared):
+    folder = RunFolder(clear_everything(copy("lax", epochs=9)))
+    labels = tuple(x.model_copy(update={"risk": Risk.BENIGN}) for x in folder.read_record().labels)
     folder.write_record(folder.read_record().model_copy(update={"labels": labels}))
-    assert "Melanoma (unknown)" in refusal("a", "wary")
+
+    found = compared("lax", copy("a"))
+
+    lax, safe = (entry["figures"]["cancer_cleared"] for entry in found["entries"])
+    assert (lax["value"], lax["images"]) == (1, safe["images"])
+    assert any("different risks" in line for line in found["caveats"])
+
+
+def test_an_old_model_meets_one_retrained_on_other_labels(
+    copy, compared, toolkit, clinic, tiny_recipe
+):
+    done = toolkit("train", clinic, "--recipe", tiny_recipe, "--set", "epochs=1", "--out", "new")
+    assert done.exit_code == 0, done.stderr
+    rows = pd.read_csv(Path("new", PREDICTIONS))
+    shared = rows[rows.true_label != "wart-like"]
+    top = shared.filter(like="p_").idxmax(axis=1).str.removeprefix("p_")
+
+    found = compared(copy("old"), "new")
+
+    old, new = (entry["figures"] for entry in found["entries"])
+    assert found["images"] == len(rows) > len(shared)
+    assert old["accuracy"]["images"] == new["accuracy"]["images"] == len(shared)
+    assert new["accuracy"]["value"] == pytest.approx((top == shared.true_label).mean())
+    assert old["serious_cleared"]["images"] == (rows.true_risk != "benign").sum()
+    assert new["melanoma_cleared"]["difference"]
+    assert any("all have: Melanoma, Melanocytic nevus." in line for line in found["caveats"])
 
 
 def test_mistaken_arguments_are_refused(copy, folds, refusal):
@@ -236,20 +265,26 @@ def test_validation_figures_are_of_that_split_and_say_what_is_flattered(copy, co
     assert "chose the weights of chosen," in page
 
 
-def test_outside_data_leaves_out_what_any_run_was_fitted_on(
+def test_a_recalibrated_run_meets_its_parent_by_cross_fitting(
     copy, compared, refusal, clinic, toolkit
 ):
     toolkit("calibrate", copy("a"), "--data", clinic, "--out", "local")
     local = RunFolder(Path("local"))
-    unseen = pd.read_csv(local.path / PREDICTIONS)
     assert "validation split" in refusal("a", "--data", clinic, "--split", "validation")
 
-    found = compared("a", "local", "--data", clinic)
+    found = compared("a", "local")
 
-    assert (found["split"], found["images"]) == ("outside", len(unseen))
+    assert (found["split"], found["images"], found["lesions"]) == ("outside", 36, 36)
     assert_same_figures(found["entries"][1], json.loads(local.metrics.read_bytes()))
-    assert any(f"{36 - len(unseen)} images of lesions" in line for line in found["caveats"])
+    assert any("calibrated local" in line for line in found["caveats"])
     assert any("no label" in line for line in found["caveats"])
+
+
+def test_outside_data_leaves_out_what_any_run_was_fitted_on(copy, compared, sample, tiny_run):
+    found = compared(copy("a"), copy("b", {"data_hash": "0"}), "--data", sample)
+
+    assert (found["split"], found["images"]) == ("outside", tiny_run.metrics().images)
+    assert any("Left out for all entries" in line for line in found["caveats"])
 
 
 def test_outside_figures_are_those_of_evaluate(copy, compared, clinic):
@@ -261,6 +296,6 @@ def test_outside_figures_are_those_of_evaluate(copy, compared, clinic):
 def test_data_that_a_run_has_seen_in_full_is_refused(tiny_run, sample, copy, refusal):
     folder = RunFolder(copy("other", {"data_hash": "0"}))
     cases = own_data(tiny_run).data.cases
-    folder.write_fitted_ids(frozenset().union(*(case.identities for case in cases)))
+    folder.write_fitted_ids(FittedIds.of(cases, Use.TRAINED))
 
     assert "some run was fitted on" in refusal(copy("a"), "other", "--data", sample)

@@ -1,15 +1,18 @@
 """What a reader must know before trusting a comparison."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from toolkit.data.dataset import Split
 from toolkit.evaluation.comparison.entries import Entry
 from toolkit.evaluation.comparison.paired_predictions import PairedPredictions
+from toolkit.evaluation.comparison.shared_labels import shared_labels
 from toolkit.metrics import words
 from toolkit.metrics.predictions import Predictions
 from toolkit.recipe import Policy
+from toolkit.text import printable
 
-_DECIDING = set(Policy.model_fields) - {"samples", "risks"}
+_DECIDING = set(Policy.model_fields) - {"samples", "risks", "keep_parent"}
 
 
 def is_synthetic(entries: Sequence[Entry], paired: PairedPredictions) -> bool:
@@ -43,14 +46,45 @@ def caveats(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str
             f"Left out for all entries: {words.counted(outside.left_out, 'image')} of lesions or "
             "patients that some run was trained or calibrated on."
         )
+    if outside and not outside.ids_matched:
+        yield (
+            "Patient and lesion ids could not be matched with those that some run was fitted on, "
+            "since they were keyed on another machine. It may have seen these patients."
+        )
+    yield from _labels(entries, paired)
+
+
+def _labels(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str]:
+    models = [entry.runs[0].labels for entry in entries]
+    shared = shared_labels(models)
+    if differ := any(len(labels) > len(shared) for labels in models):
+        yield printable(
+            "The models' labels differ, so go by the shares cleared, which count every image. "
+            "Accuracy, macro AUROC and the like count only the classes that all have: "
+            f"{', '.join(label.name for label in shared) or 'none'}."
+        )
+    risks = {(x.name, x.risk) for labels in models for x in labels}
+    if disputed := [name for name, count in Counter(x for x, _ in risks).items() if count > 1]:
+        yield printable(
+            f"The models give {', '.join(sorted(disputed))} different risks. "
+            "All are judged by the most serious one that is known."
+        )
     if unknown := int((~Predictions.pooled(paired.predictions[0]).known).sum()):
         yield (
-            f"The models have no label for the diagnosis of {words.counted(unknown, 'image')}. "
+            f"{'Some model has' if differ else 'The models have'} no label for the diagnosis of "
+            f"{words.counted(unknown, 'image')}. "
             "These count in the shares cleared, but not in accuracy, macro AUROC and the like."
         )
 
 
 def _choosing(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str]:
+    if paired.cross_fitted:
+        yield (
+            f"These images calibrated {'; '.join(paired.cross_fitted)}, so each is judged there by "
+            "thresholds that were fitted without it (cross-fitting). An entry that is chosen by "
+            "these figures will look better here than it is."
+        )
+        return
     if paired.split is Split.TEST:
         kind = "outside data" if paired.outside else "the test split"
         yield (

@@ -13,23 +13,6 @@ from toolkit.text import printable
 _USE_OUTSIDE_DATA = "compare them on labelled images that none has seen, with --data"
 
 
-def require_same_labels(entries: Sequence[Entry]) -> None:
-    """Labels are matched by name, so that `mel` is `Melanoma`."""
-
-    def classes(entry: Entry) -> str:
-        return ", ".join(sorted(f"{x.name} ({x.risk})" for x in entry.runs[0].labels))
-
-    first, *others = entries
-    for other in others:
-        if classes(other) != classes(first):
-            raise _refusal(
-                "their labels or risks differ, so their figures measure different tasks",
-                [f"{entry.name}: {classes(entry)}" for entry in (first, other)],
-                "Train them on the same labels (--map-label merges classes), "
-                "or judge each alone with `toolkit evaluate`.",
-            )
-
-
 def require_same_split(entries: Sequence[Entry], split: Split) -> None:
     """Each entry must have the first one's data, and its images in `split`, fold by fold."""
     first, *others = entries
@@ -53,7 +36,8 @@ def require_same_split(entries: Sequence[Entry], split: Split) -> None:
 
 
 def images_in(run: Run, split: Split) -> frozenset[str]:
-    """Return the ids of the run's images in `split`."""
+    """Return the ids of the run's images in `split`. Those of its report stand for a test split."""
+    split = Split.VALIDATION if run.provenance.cross_fitted else split
     try:
         with run.folder.split.open(encoding="utf-8-sig", newline="") as file:
             return frozenset(

@@ -1,19 +1,19 @@
 """Getting every run's predictions for the same images."""
 
+import csv
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from toolkit.calibration.validation import infer_validation
 from toolkit.data.cases import Case
-from toolkit.data.dataset import Split
-from toolkit.data.loading import DataLike, load_data
+from toolkit.data.dataset import DataSource, Split
+from toolkit.data.loading import DataLike, LabelledData, load_data
 from toolkit.errors import InputError
-from toolkit.evaluation.comparison.comparability import (
-    images_in,
-    require_same_labels,
-    require_same_split,
-)
+from toolkit.evaluation.comparison.comparability import images_in, require_same_split
 from toolkit.evaluation.comparison.entries import Entry
+from toolkit.evaluation.comparison.shared_labels import on_one_truth
 from toolkit.evaluation.screened import decide
 from toolkit.evaluation.tables import read_predictions
 from toolkit.metrics.predictions import Predictions
@@ -34,18 +34,25 @@ class PairedPredictions:
     split: Split
     predictions: Sequence[Sequence[Predictions]]
     """For each entry, those of each of its runs."""
+    lesions: int
     outside: HeldOut | None = None
     """The data, if it is not every run's own."""
+    cross_fitted: Sequence[str] = ()
+    """The entries that were calibrated on these images, and are judged by cross-fitting."""
 
 
 def pair(entries: Sequence[Entry], data: DataLike | None, split: Split) -> PairedPredictions:
-    """Judge the runs on their own `split`, or on `data` if that is not the data of them all."""
-    require_same_labels(entries)
+    """Judge the runs on their own `split`, or on `data` if that is not the data of them all.
+
+    Runs of different data are judged on that of the newest, unless `data` is given.
+    """
     runs = [run for entry in entries for run in entry.runs]
+    if data is None and split is Split.TEST:
+        data = _retraining_data(runs)
     if data is None:
         require_same_split(entries, split)
         if split is Split.TEST:
-            return PairedPredictions(split, [list(map(_stored, entry.runs)) for entry in entries])
+            return _paired(entries, [list(map(_stored, entry.runs)) for entry in entries], split)
 
     source = own_source(runs[0]) if data is None else data
     loaded = {side: load_data(source, side) for side in {run.recipe.canvas for run in runs}}
@@ -54,22 +61,87 @@ def pair(entries: Sequence[Entry], data: DataLike | None, split: Split) -> Paire
     if not strangers:
         require_same_split(entries, split)
         own = [[_own(r, loaded[r.recipe.canvas].cases, split) for r in x.runs] for x in entries]
-        return PairedPredictions(split, own)
+        return _paired(entries, own, split)
     if split is Split.VALIDATION:
         raise InputError(
             f"{found.source.paths[0]} is not the data that {strangers[0].folder.path} was made "
             "from, so it doesn't hold that run's validation split. Give that data with --data, or "
             "leave out --split to compare on the images that no run has seen."
         )
-    new = {side: unseen(each, runs) for side, each in loaded.items()}
-    screened = [[_screen(r, new[r.recipe.canvas].cases, split) for r in x.runs] for x in entries]
-    return PairedPredictions(split, screened, new[runs[0].recipe.canvas])
+    new = _new_to_all(found, runs)
+    images = {case.sample.image for case in new.cases}
+    screened = [[_on(images, r, loaded[r.recipe.canvas]) for r in x.runs] for x in entries]
+    return _paired(entries, screened, split, new)
+
+
+def _paired(
+    entries: Sequence[Entry],
+    predictions: Sequence[Sequence[Predictions]],
+    split: Split,
+    outside: HeldOut | None = None,
+) -> PairedPredictions:
+    lesions = {case.lesion for case in outside.cases} if outside else set()
+    for run, own in () if outside else zip(entries[0].runs, predictions[0], strict=True):
+        lesions |= {case.lesion for case in own.cases} or _stored_lesions(run)
+    cross_fitted = [
+        entry.name
+        for entry in entries
+        if split is Split.TEST
+        and entry.runs[0].provenance.cross_fitted
+        and (not outside or is_own(entry.runs[0], outside.data))
+    ]
+    return PairedPredictions(split, on_one_truth(predictions), len(lesions), outside, cross_fitted)
+
+
+def _retraining_data(runs: Sequence[Run]) -> DataSource | None:
+    """Return the data of the last run that no other was made from, if the runs' data differ."""
+    if len({run.provenance.data_hash for run in runs}) == 1:
+        return None
+    parents = {parent for run in runs for parent in run.provenance.parents}
+    newest = max(
+        reversed(runs), key=lambda x: (x.signature.model not in parents, bool(x.provenance.source))
+    )
+    source = own_source(newest)
+    say(printable(f"The runs' data differ, so they are compared on that of {newest.folder.path}"))
+    return source
+
+
+def _new_to_all(data: LabelledData, runs: Sequence[Run]) -> HeldOut:
+    """Return the cases that each run has not seen, or is judged on by cross-fitting."""
+    crossed = [run for run in runs if _is_cross_fitted_on(run, data)]
+    new = unseen(data, [run for run in runs if not _is_cross_fitted_on(run, data)])
+    reported = [images_in(run, Split.TEST) for run in crossed]
+    if cases := [x for x in new.cases if all(x.sample.image in images for images in reported)]:
+        return replace(new, cases=cases)
+    raise InputError(
+        f"No lesion of {data.source.paths[0]} is new to every run. Give other lesions with --data."
+    )
+
+
+def _is_cross_fitted_on(run: Run, data: LabelledData) -> bool:
+    return run.provenance.cross_fitted and is_own(run, data)
+
+
+def _on(images: set[str], run: Run, data: LabelledData) -> Predictions:
+    if _is_cross_fitted_on(run, data):
+        reported = _own(run, data.cases, Split.TEST)
+        return reported.among(np.array([image in images for image in reported.images]))
+    return _screen(run, [case for case in data.cases if case.sample.image in images], Split.TEST)
 
 
 def _own(run: Run, cases: Sequence[Case], split: Split) -> Predictions:
     if split is Split.TEST and (run.folder.report / _PREDICTIONS).is_file():
         return _stored(run)
-    return _screen(run, stored_partition(run.folder, cases).parts()[split], split)
+    partition = stored_partition(run.folder, cases)
+    if split is Split.VALIDATION:
+        return _screen(run, partition.validation, split)
+    return _screen(run, partition.reported, split, cross_fit=run.provenance.cross_fitted)
+
+
+def _stored_lesions(run: Run) -> set[str]:
+    """A run of format 1 kept only each image's group."""
+    with (run.folder.report / _PREDICTIONS).open(encoding="utf-8-sig", newline="") as file:
+        return {row.get("lesion") or row["group"] for row in csv.DictReader(file)}
 
 
 def _stored(run: Run) -> Predictions:
@@ -89,10 +161,12 @@ def _stored(run: Run) -> Predictions:
     return predictions
 
 
-def _screen(run: Run, cases: Sequence[Case], split: Split) -> Predictions:
+def _screen(
+    run: Run, cases: Sequence[Case], split: Split, *, cross_fit: bool = False
+) -> Predictions:
     say(printable(f"Screening {len(cases)} images with {run.folder.path}"))
     if split is Split.VALIDATION:
         raw = infer_validation(run.predictor, cases, run.labels, run.recipe)
     else:
         raw = infer(run.predictor, cases, "Screening")
-    return decide(run, cases, raw)
+    return decide(run, cases, raw, cross_fit=cross_fit)

@@ -83,11 +83,12 @@ def measure(entries: Sequence[Entry], paired: PairedPredictions) -> Comparison:
     columns = {x.key: rank(x, paired.predictions) for x in track(COMPARED, "Resampling")}
     costs = measure_costs([entry.runs[0] for entry in entries])
     pool = Predictions.pooled(paired.predictions[0])
-    own: Literal["test", "validation"] = "test" if paired.split is Split.TEST else "validation"
+    tested = paired.split is Split.TEST and not paired.cross_fitted
+    own: Literal["test", "validation"] = "test" if tested else "validation"
     return Comparison(
         split="outside" if paired.outside else own,
         images=len(pool.images),
-        lesions=pool.group_count,
+        lesions=paired.lesions,
         synthetic=is_synthetic(entries, paired),
         caveats=tuple(caveats(entries, paired)),
         entries=tuple(
@@ -115,7 +116,7 @@ def _member(run: Run) -> RunInfo:
 
 def _changes(run: Run, first: Run) -> tuple[str, ...]:
     """An ensemble has none to show, for its recipe is only that of one member."""
-    if run.panel or first.panel:
+    if run.ensemble or first.ensemble:
         return ()
     base = settings(first.recipe)
     return tuple(
