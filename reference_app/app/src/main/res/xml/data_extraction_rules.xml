@@ -4,9 +4,11 @@
     <cloud-backup>
         <exclude domain="root" />
         <exclude domain="file" />
+        <exclude domain="sharedpref" />
     </cloud-backup>
     <device-transfer>
         <exclude domain="root" />
         <exclude domain="file" />
+        <exclude domain="sharedpref" />
     </device-transfer>
 </data-extraction-rules>
