@@ -21,6 +21,7 @@ class Reading:
     image_folder: Path | None
     only_listed: bool
     image_type: str | None
+    outcomes: tuple[Path, ...]
 
     def source(self, paths: Sequence[Path]) -> DataSource:
         return DataSource(
@@ -30,6 +31,7 @@ class Reading:
             image_folder=self.image_folder,
             only_listed=self.only_listed,
             image_type=self.image_type,
+            outcomes=self.outcomes,
         )
 
 
@@ -88,6 +90,13 @@ _OPTIONS = (
         metavar="WORD",
         help="Read the images whose image_type has this word, or all, instead of dermoscopy.",
     ),
+    click.option(
+        "--outcomes",
+        metavar="TABLE",
+        multiple=True,
+        type=click.Path(path_type=Path),
+        help="Outcomes, which label the app's export or a worklist.",
+    ),
 )
 
 
@@ -103,6 +112,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
             arguments.pop("image_folder"),
             arguments.pop("only_listed"),
             arguments.pop("image_type"),
+            arguments.pop("outcomes"),
         )
         command(reading=reading, **arguments)
 

@@ -15,6 +15,8 @@ from toolkit.text import printable
 if TYPE_CHECKING:
     from toolkit.workflows.inspect import Inspection
 
+_PAIRS_SHOWN = 20
+
 
 @click.command()
 @click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -53,6 +55,8 @@ def _lines(found: "Inspection") -> Iterator[str]:
             for label, count in found.classes.items()
         ],
         "Identical pictures": [printable(", ".join(images)) for images in found.duplicates],
+        "Near copies": [printable(", ".join(pair)) for pair in found.near_copies[:_PAIRS_SHOWN]]
+        + (["... (--json gives them all)"] if found.near_copies[_PAIRS_SHOWN:] else []),
         "Notes": found.notes,
         "Problems": found.problems,
     }

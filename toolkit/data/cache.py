@@ -2,24 +2,33 @@
 
 An entry is one file, named by the hash of the source file, in a folder named by the
 preprocessing. It appears in one step, so commands can share the cache without locks.
+Each picture's fingerprint is kept too, whatever the canvas, and so are the copies found among them.
 """
 
 import hashlib
+import json
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import platformdirs
+from numpy.typing import NDArray
 
+from toolkit.data.copies import find_copies
+from toolkit.data.fingerprint import FINGERPRINT, MIN_SIDE, fingerprint
+from toolkit.data.identities import identity, picture_name
 from toolkit.pictures.decode import Pixels, UnreadablePictureError, decode
 from toolkit.pictures.resize import area_resize
 from toolkit.storage import is_private, private_folder, write_bytes
 
 # Raise this when decoding or resizing changes any pixel.
 _PREPROCESSING_VERSION = 1
+# Raise this when a fingerprint, or the search for copies, changes.
+_FINGERPRINT_VERSION = 1
 
 
 def cache_folder() -> Path:
@@ -33,14 +42,24 @@ def frames_folder() -> Path:
     return cache_folder().with_name("data-frames")
 
 
+def exports_folder() -> Path:
+    """Return the place for photos that were unpacked from the app's exports."""
+    return cache_folder().with_name("exports")
+
+
+def fingerprint_folder() -> Path:
+    """Return the place of the fingerprints, each named by its picture's identity."""
+    return cache_folder() / f"v{_FINGERPRINT_VERSION}-fingerprints"
+
+
 def clear_cache() -> Path:
-    """Delete every cached picture and DataFrame, and return the folder that held the pictures."""
-    if is_private(frames_folder()):
-        shutil.rmtree(frames_folder())
+    """Delete everything that is cached, and return the folder that held the pictures."""
+    for own in filter(is_private, (frames_folder(), exports_folder())):
+        shutil.rmtree(own)
     folder = cache_folder()
     # `DERMSCREEN_CACHE` may name a place where the user keeps `images` of their own.
     for preprocessing in folder.glob("v*"):
-        if re.fullmatch(r"v\d+-\d+", preprocessing.name):
+        if re.fullmatch(r"v\d+-(\d+|fingerprints)", preprocessing.name):
             shutil.rmtree(preprocessing)
     if is_private(folder) and len(list(folder.iterdir())) == 1:
         shutil.rmtree(folder)
@@ -57,6 +76,13 @@ class CachedPicture:
     """Of the decoded pixels at full size: equal for one picture in two files."""
     short_side: int
     """Of the original, in pixels."""
+    fingerprint: Path | None = None
+    """Its file, unless the picture is too small to have one."""
+
+    def perceptual_hashes(self) -> list[int]:
+        """Return hashes of which a copy that was saved again, resized or mirrored shares one."""
+        files = [self.fingerprint] if self.fingerprint else []
+        return [int(x) for x in read_fingerprints(files)["hashes"].ravel() if x]
 
     def pixels(self) -> Pixels:
         """Return the canvas, of shape [canvas, canvas, 3]."""
@@ -79,17 +105,41 @@ class PictureCache:
                 entry = self._folder / hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             raise UnreadablePictureError(f"{path} can't be read: {error.strerror}.") from error
-        if not entry.exists() or entry.stat().st_size != self._type.itemsize:
-            write_bytes(entry, self._encode(decode(path)))
+        picture = None
+        if not _is_whole(entry, self._type):
+            write_bytes(entry, self._encode(picture := decode(path)))
         stored = np.memmap(entry, self._type, "r")[0]
-        return CachedPicture(
-            entry, self._canvas, stored["digest"].decode(), int(stored["short_side"])
-        )
+        digest, short_side = stored["digest"].decode(), int(stored["short_side"])
+        if short_side < MIN_SIDE:
+            return CachedPicture(entry, self._canvas, digest, short_side)
+        kept = fingerprint_folder() / identity(picture_name(digest))
+        if not _is_whole(kept, FINGERPRINT):
+            kept.parent.mkdir(exist_ok=True)
+            write_bytes(kept, fingerprint(decode(path) if picture is None else picture).tobytes())
+        return CachedPicture(entry, self._canvas, digest, short_side, kept)
 
     def _encode(self, picture: Pixels) -> bytes:
         digest = hashlib.sha256(np.ascontiguousarray(picture).data).hexdigest()
         canvas = area_resize(picture, self._canvas, self._canvas)
         return np.array((digest, min(picture.shape[:2]), canvas), self._type).tobytes()
+
+
+def read_fingerprints(files: Sequence[Path]) -> NDArray[np.void]:
+    return np.frombuffer(b"".join(file.read_bytes() for file in files), FINGERPRINT)
+
+
+def copies_among(files: Sequence[Path]) -> list[tuple[Path, Path]]:
+    """Return the pairs among the fingerprints in `files` that show one photo."""
+    if len(files := sorted(set(files))) < 2:
+        return []
+    kept = fingerprint_folder() / f"copies-{identity(' '.join(file.name for file in files))}.json"
+    if not kept.exists():
+        write_bytes(kept, json.dumps(find_copies(read_fingerprints(files))).encode())
+    return [(files[one], files[other]) for one, other in json.loads(kept.read_bytes())]
+
+
+def _is_whole(file: Path, record: np.dtype[np.void]) -> bool:
+    return file.exists() and file.stat().st_size == record.itemsize
 
 
 def _entry_type(canvas: int) -> np.dtype[np.void]:

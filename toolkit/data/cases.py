@@ -2,27 +2,23 @@
 
 import hashlib
 import os
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
-from scipy.cluster.hierarchy import DisjointSet
-
-from toolkit.data.cache import CachedPicture, PictureCache
-from toolkit.data.dataset import Dataset, Sample
-from toolkit.data.public_ids import SAME_LESION_PAIRS
+from toolkit.data.cache import CachedPicture, PictureCache, fingerprint_folder, read_fingerprints
+from toolkit.data.copies import find_copies
+from toolkit.data.dataset import Dataset, Sample, Split
+from toolkit.data.groups import Pair, augmented_from, connect
+from toolkit.data.identities import exact_names, identity, original_names, private_names
 from toolkit.errors import InputError, bullets
 from toolkit.pictures.decode import UnreadablePictureError
 from toolkit.progress import track
 from toolkit.text import printable
 
-_ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)
-_PAD_UFES_20_IMAGE = re.compile(r"PAT_\d+_\d+_\d+", re.IGNORECASE)
-_PUBLIC_TIE = re.compile(r"\w+ ((HAM|HAMTEST|BCN|MSK\d?|IL|IP|ISIC)_\d{7}|PAT_\d+(/\d+)?)")
-_FIRST_OF_PAIR = {second: first for first, second in SAME_LESION_PAIRS}
 # Each thread holds one decoded photo, which may be 600 MB.
 _MOST_THREADS = 4
 
@@ -34,7 +30,7 @@ class Case:
     sample: Sample
     picture: CachedPicture
     group: str
-    """Shared by all images connected through a patient, a lesion or an identical picture."""
+    """Shared by all images connected through a patient, a lesion or copies of a photo."""
     first_of_lesion: str | None = None
     """The id of its lesion's first image."""
     first_of_exact_group: str | None = None
@@ -53,17 +49,17 @@ class Case:
     def label(self) -> str:
         return self.sample.label
 
-    @property
+    @cached_property
     def identities(self) -> frozenset[str]:
         """Hashes of all that would give this case away in another data set."""
-        return _hashed(_names(self.sample, self.picture))
+        looks = (f"look {value:016x}" for value in self.picture.perceptual_hashes())
+        exact = exact_names(self.sample, self.picture.digest)
+        return frozenset(map(identity, (*exact, *original_names(self.sample), *looks)))
 
     @property
     def private_identities(self) -> frozenset[str]:
         """Those of `identities` that come from an id that no public data set has published."""
-        name, ties = self.sample.path.name, self.sample.ties
-        public = _ISIC_ID.search(name) or (self.sample.published and _PAD_UFES_20_IMAGE.match(name))
-        return _hashed(tie for tie in ties if not (public and _PUBLIC_TIE.fullmatch(tie)))
+        return frozenset(map(identity, private_names(self.sample)))
 
 
 class Checked(NamedTuple):
@@ -72,6 +68,8 @@ class Checked(NamedTuple):
     cases: list[Case]
     problems: tuple[str, ...]
     notes: tuple[str, ...]
+    copies: Sequence[Pair] = ()
+    """The ids of images that are copies of one photo, and that nothing else connects."""
 
 
 def load_cases(dataset: Dataset, canvas: int) -> list[Case]:
@@ -113,7 +111,11 @@ def check_cases(dataset: Dataset, canvas: int) -> Checked:
                 problems.append(str(error))
     finally:
         pool.shutdown(cancel_futures=True)
-    cases = _grouped(readable)
+    groups = connect(readable)
+    cases = [
+        Case(x, picture, groups.whole[x.image], groups.lesion[x.image], groups.exact[x.image])
+        for x, picture in readable
+    ]
     disputed: dict[str, str] = {}
     for digest, copies in _contradictions(cases).items():
         cited = ", ".join(f"{sample.path} is {sample.label}" for sample in copies)
@@ -125,7 +127,23 @@ def check_cases(dataset: Dataset, canvas: int) -> Checked:
             problems.append(f"One picture has different labels: {cited}")
     cases = [case for case in cases if case.picture.digest not in disputed]
     problems += _leaks(cases)
-    return Checked(cases, tuple(map(printable, problems)), tuple(disputed.values()))
+    mended = _in_one_split_each(cases)
+    notes = tuple(map(printable, (*disputed.values(), *_on_copies(groups.copies, cases, mended))))
+    return Checked(mended, tuple(map(printable, problems)), notes, groups.copies)
+
+
+def copies_of_fitted(cases: Sequence[Case], fitted: frozenset[str]) -> frozenset[str]:
+    """Return the groups with a copy of a picture whose identity is among `fitted`.
+
+    A run keeps no fingerprints. So this finds the copies of pictures that this machine has cached.
+    """
+    groups = {case.picture.fingerprint: case.group for case in cases if case.picture.fingerprint}
+    cached = sorted(x for x in fingerprint_folder().glob("*") if x.name in fitted) if groups else []
+    if not (others := [file for file in cached if file not in groups]):
+        return frozenset()
+    own = sorted(groups)
+    pairs = find_copies(read_fingerprints([*own, *others]), first=len(own))
+    return frozenset(groups[own[one]] for one, other in pairs if one < len(own) <= other)
 
 
 def data_hash(cases: Iterable[Case]) -> str:
@@ -134,40 +152,6 @@ def data_hash(cases: Iterable[Case]) -> str:
         f"{c.sample.image}\t{c.picture.digest}\t{c.label}\t{c.exact_group}" for c in cases
     )
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
-
-
-def _names(sample: Sample, picture: CachedPicture) -> list[str]:
-    """Return names that another image shares if it shows the same patient, lesion or picture."""
-    names = [f"picture {picture.digest}", *sample.ties]
-    # An ISIC id names one image the world over, however it was encoded. `IMG_0001` does not.
-    if match := _ISIC_ID.search(sample.path.name):
-        isic_id = match.group().upper()
-        names.append(f"image {_FIRST_OF_PAIR.get(isic_id, isic_id)}")
-    return names
-
-
-def _hashed(names: Iterable[str]) -> frozenset[str]:
-    return frozenset(hashlib.sha256(name.encode()).hexdigest()[:16] for name in names)
-
-
-def _grouped(readable: Sequence[tuple[Sample, CachedPicture]]) -> list[Case]:
-    names = {sample.image: _names(sample, picture) for sample, picture in readable}
-    groups = _connected(names)
-    lesions = _connected(
-        {image: [x for x in own if not x.startswith("patient ")] for image, own in names.items()}
-    )
-    return [Case(s, picture, groups[s.image], lesions[s.image]) for s, picture in readable]
-
-
-def _connected(names: Mapping[str, Iterable[str]]) -> dict[str, str]:
-    """Return, for each image, the first of the images that shared names connect it to."""
-    connected = DisjointSet(names)
-    first_holder: dict[str, str] = {}
-    for image, own in names.items():
-        for name in own:
-            connected.merge(image, first_holder.setdefault(name, image))
-    first: dict[str, str] = {}
-    return {image: first.setdefault(connected[image], image) for image in names}
 
 
 def _contradictions(cases: Iterable[Case]) -> dict[str, list[Sample]]:
@@ -179,11 +163,40 @@ def _contradictions(cases: Iterable[Case]) -> dict[str, list[Sample]]:
 
 
 def _leaks(cases: Iterable[Case]) -> list[str]:
+    """Return where the data's own split divides ids or identical pictures, which users can mend."""
     first: dict[str, Sample] = {}
     return [
         f"The data's own split leaks: {other.path} ({other.split}) and {case.sample.path} "
         f"({case.sample.split}) show one patient, lesion or picture. Put them into one split."
         for case in cases
         if case.sample.split
-        and (other := first.setdefault(case.group, case.sample)).split is not case.sample.split
+        and not augmented_from(case.sample)
+        and (other := first.setdefault(case.exact_group, case.sample)).split != case.sample.split
+    ]
+
+
+def _in_one_split_each(cases: Sequence[Case]) -> list[Case]:
+    """Move each group that the data's own split divides into the earliest of its splits."""
+    given = {(case.group, case.sample.split) for case in cases}
+
+    def moved(case: Case) -> Case:
+        earliest = next(split for split in Split if (case.group, split) in given)
+        return replace(case, sample=replace(case.sample, split=earliest))
+
+    return [moved(case) if case.sample.split else case for case in cases]
+
+
+def _on_copies(copies: Sequence[Pair], given: Sequence[Case], mended: Sequence[Case]) -> list[str]:
+    notes = [
+        f"{len({image for pair in copies for image in pair})} images are copies or near copies of "
+        f"one another, such as {one} and {other}. No split divides them."
+        for one, other in copies[:1]
+    ]
+    moves = Counter(
+        f"from {before.sample.split} to {after.sample.split}"
+        for before, after in zip(given, mended, strict=True)
+        if before.sample.split != after.sample.split
+    )
+    return notes + [
+        f"{n} images are moved {move}, to join their copies." for move, n in moves.items()
     ]

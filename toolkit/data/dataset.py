@@ -82,6 +82,8 @@ class DataSource(Frozen):
     """Whether an image without a row is left out, rather than a problem."""
     image_type: str | None = None
     """Where a table gives each image's type: a word of the type to read in place of dermoscopy."""
+    outcomes: tuple[Path, ...] = ()
+    """Tables of outcomes, which label the lesions of the app's exports and of worklists."""
 
 
 @dataclass(frozen=True)

@@ -57,13 +57,14 @@ def load_data(data: DataLike, canvas: int) -> LabelledData:
     source = as_source(data)
     dataset = read_dataset(source)
     _say_once(dataset.notes)
-    cases, _, notes = sound_cases(dataset, canvas)
-    _say_once(notes)
+    checked = sound_cases(dataset, canvas)
+    _say_once(checked.notes)
     absolute = {
         "paths": tuple(path.resolve() for path in source.paths),
+        "outcomes": tuple(path.resolve() for path in source.outcomes),
         "image_folder": source.image_folder and source.image_folder.resolve(),
     }
-    return LabelledData(source.model_copy(update=absolute), dataset, cases)
+    return LabelledData(source.model_copy(update=absolute), dataset, checked.cases)
 
 
 def _say_once(notes: Iterable[str]) -> None:

@@ -1,6 +1,8 @@
 """The ids of public data sets. An ISIC id names one image the world over, however encoded."""
 
 import re
+from functools import cache
+from importlib.resources import files
 
 UNSCORED = "ISIC_0035068"
 """In the table of ISIC 2018's test set, but not scored, and not among Dataverse's images."""
@@ -39,3 +41,13 @@ def isic_id(name: str) -> str | None:
 def in_ham10000(name: str) -> bool:
     """Whether `name` is one of HAM10000's 10,015 images, whose ids are consecutive."""
     return "ISIC_0024306" <= (isic_id(name) or "") <= "ISIC_0034320"
+
+
+@cache
+def ham10000_originals() -> dict[str, str]:
+    """Return, for MILK10k's images that show one of HAM10000's lesions, that lesion's image.
+
+    `toolkit inspect` on both sets found them. With this list, a run knows them by their ids alone.
+    """
+    _, *rows = files("toolkit.data").joinpath("milk10k_copies.csv").read_text("ascii").split()
+    return dict(row.split(",") for row in rows)

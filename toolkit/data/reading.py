@@ -16,6 +16,7 @@ from toolkit.data.listing.relabel import relabel
 from toolkit.data.listing.samples import make_samples
 from toolkit.data.listing.table import SUFFIXES, Table
 from toolkit.data.public_ids import in_ham10000
+from toolkit.data.records.labelled import read_labelled, records_among
 from toolkit.errors import InputError
 from toolkit.labels import Risk, risk_of
 from toolkit.pictures.files import skipped
@@ -24,13 +25,16 @@ from toolkit.text import printable
 
 def read_dataset(source: DataSource) -> Dataset:
     """List the labelled images of `source`, and every problem with its rows and files."""
-    opened = [(path, *open_set(path, source)) for path in source.paths]
+    records = records_among(source.paths, source.outcomes)
+    opened = [(path, *open_set(path, source)) for path in source.paths if path not in records]
     tables = [table for _, _, found in opened for table in found]
     for header, role in source.columns.named().items():
         if not any(table.has(header) for table in tables):
             seen = "".join(f" {t.name} has: {', '.join(t.headers[:30])}." for t in tables[:3])
             raise InputError(f"No table has the column {header!r} of --{role}-column.{seen}")
-    dataset = combine(relabel([_read_set(*one, source) for one in opened], source.label_map))
+    sets = [_read_set(*one, source) for one in opened]
+    sets += [read_labelled(records, source.outcomes)] if records else []
+    dataset = combine(relabel(sets, source.label_map))
     return replace(
         dataset,
         problems=tuple(map(printable, dataset.problems)),

@@ -26,7 +26,7 @@ class Inspection:
     undiagnosed: int
     """Further images, which are left out for having no diagnosis."""
     groups: int
-    """Sets of images connected through a patient, a lesion or an identical picture."""
+    """Sets of images connected through a patient, a lesion or copies of a photo."""
     lesions: int
     patients: int
     masks: int
@@ -36,6 +36,8 @@ class Inspection:
     """Empty unless the data set comes with its own split."""
     duplicates: list[list[str]]
     """The ids of images that are one picture."""
+    near_copies: list[list[str]]
+    """Pairs of ids of images that were made from one photo, and that no id connects."""
     problems: tuple[str, ...]
     """Training, calibration and evaluation refuse data that has any."""
     notes: tuple[str, ...]
@@ -47,7 +49,7 @@ class Inspection:
 def inspect(data: DataLike) -> Inspection:
     """Read every row and decode every image of `data`."""
     dataset = read_dataset(as_source(data))
-    cases, picture_problems, picture_notes = check_cases(dataset, _CANVAS)
+    cases, picture_problems, picture_notes, near_copies = check_cases(dataset, _CANVAS)
     problems = (*dataset.problems, *picture_problems)
     samples = [case.sample for case in cases]
     classes = _counts(sample.label for sample in samples)
@@ -68,6 +70,7 @@ def inspect(data: DataLike) -> Inspection:
         risks=risks,
         splits=_counts(sample.split.value for sample in samples if sample.split),
         duplicates=[images for images in copies.values() if len(images) > 1],
+        near_copies=[list(pair) for pair in near_copies],
         problems=problems,
         notes=(
             *dataset.notes,
