@@ -66,6 +66,12 @@ def test_a_row_without_a_diagnosis_is_left_out_and_counted(put, read, text):
     assert any("1 images have no diagnosis" in note for note in dataset.notes)
 
 
+@pytest.mark.parametrize("typed", ["1234.0", "1,234", "1\xa0234", "1.234E+03", "\uff11234"])
+def test_a_number_is_one_id_however_a_spreadsheet_shows_it(put, read, typed):
+    put(texts={"labels.csv": f"image;dx;patient\n007;mel;1234\n008;nv;{typed}\nnée;nv;01234\n"})
+    assert [sample.patient for sample in read().samples] == ["1234", "1234", "01234"]
+
+
 def test_the_label_map_says_what_is_a_diagnosis(put, read):
     put(texts={"labels.csv": CLEAN.replace("nv", "Not biopsied")})
     dataset = read(label_map={"not biopsied": "benign", "1e3": "none"})

@@ -1,7 +1,9 @@
 """What the text in a cell or a folder's name says about an image, besides its diagnosis."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 
 from toolkit.data.dataset import Split, Trait
 from toolkit.data.listing.table import Row, RowError, column_key
@@ -9,6 +11,7 @@ from toolkit.text import one_line
 
 _UNKNOWN = frozenset(
     {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unk", "unknown"}
+    | {"#ref!", "#value!"}
 )
 _SPLITS = {
     **dict.fromkeys(("train", "training"), Split.TRAIN),
@@ -28,8 +31,15 @@ _OLDEST = 120
 
 def clean_id(text: str) -> str | None:
     """Return the id in a cell, unless it is a way of leaving the cell blank."""
-    # A column of numbers with a gap is often saved with decimals.
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text) if _is_known(text) else None
+    if not _is_known(text):
+        return None
+    # A spreadsheet may show one number as 1234, 1,234, 1234.0 or 1.234E+03.
+    plain = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"[1-9]\d{0,2}([,. ']\d{3})+", plain):
+        return re.sub(r"\D", "", plain)
+    if re.fullmatch(r"\d[.,]\d+E\+\d\d?", plain, re.IGNORECASE):
+        return f"{Decimal(plain.replace(',', '.')).normalize():f}"
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain)
 
 
 def is_marked(text: str) -> bool:
