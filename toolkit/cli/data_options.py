@@ -64,6 +64,13 @@ def _column_option(role: str, text: str, *, repeats: bool = False) -> Callable[.
     )
 
 
+map_label_option = click.option(
+    "--map-label",
+    metavar="OLD=NEW",
+    multiple=True,
+    callback=_label_map,
+    help="Count the label OLD as the class NEW. OLD=none leaves it out.",
+)
 _OPTIONS = (
     _column_option("image", "The table's column of images. Repeat for several.", repeats=True),
     _column_option("label", "Its column of labels, or repeated, each class's.", repeats=True),
@@ -71,13 +78,7 @@ _OPTIONS = (
     _column_option("patient", "Its column of patient ids, or none."),
     _column_option("split", "Its column of splits, or none to ignore any given split."),
     _column_option("trait", "A further column to break results down by.", repeats=True),
-    click.option(
-        "--map-label",
-        metavar="OLD=NEW",
-        multiple=True,
-        callback=_label_map,
-        help="Count the label OLD as the class NEW. OLD=none leaves it out.",
-    ),
+    map_label_option,
     click.option(
         "--image-folder",
         metavar="DIR",

@@ -1,7 +1,7 @@
 """`toolkit inspect`"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,21 +15,22 @@ from toolkit.text import printable
 if TYPE_CHECKING:
     from toolkit.workflows.inspect import Inspection
 
-_PAIRS_SHOWN = 20
+_MOST_SHOWN = 30
 
 
 @click.command()
 @click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--model", metavar="RUN", help="Also rank the labels that this run doubts.")
 @reading_options
-def inspect(data: tuple[Path, ...], as_json: bool, reading: Reading) -> None:
+def inspect(data: tuple[Path, ...], as_json: bool, model: str | None, reading: Reading) -> None:
     """Show what a data set holds, and list every problem.
 
     DATA is a folder or a table. Several are combined.
     """
     from toolkit.workflows import inspect as workflow
 
-    found = workflow.inspect(reading.source(data))
+    found = workflow.inspect(reading.source(data), model)
     text = json.dumps(asdict(found)) if as_json else "\n".join(_lines(found))
     click.echo(click.format_filename(text))
     if found.problems:
@@ -55,8 +56,8 @@ def _lines(found: "Inspection") -> Iterator[str]:
             for label, count in found.classes.items()
         ],
         "Identical pictures": [printable(", ".join(images)) for images in found.duplicates],
-        "Near copies": [printable(", ".join(pair)) for pair in found.near_copies[:_PAIRS_SHOWN]]
-        + (["... (--json gives them all)"] if found.near_copies[_PAIRS_SHOWN:] else []),
+        "Near copies": _first_few([", ".join(pair) for pair in found.near_copies]),
+        "Suspect labels, worst first": _first_few([str(x) for x in found.suspect_labels or ()]),
         "Notes": found.notes,
         "Problems": found.problems,
     }
@@ -64,3 +65,8 @@ def _lines(found: "Inspection") -> Iterator[str]:
         if lines:
             yield f"\n{title}"
             yield from ("  " + line.replace("\n", "\n  ") for line in lines)
+
+
+def _first_few(lines: Sequence[str]) -> list[str]:
+    rest = [f"and {len(lines) - _MOST_SHOWN} more, with --json"] if lines[_MOST_SHOWN:] else []
+    return [*map(printable, lines[:_MOST_SHOWN]), *rest]

@@ -64,7 +64,7 @@ def fingerprint(picture: Pixels) -> Fingerprint:
     record["points"][: len(kept)] = (np.array([points[x].pt for x in kept]) - 0.5) / 2
     record["descriptors"][: len(kept)] = _shortened(np.asarray(descriptors, np.float32)[kept])
     record["thumbnail"] = _shrunk(grey, THUMBNAIL)
-    record["hashes"] = _perceptual_hashes(grey)
+    record["hashes"] = _perceptual_hashes(record["thumbnail"])
     return record
 
 
@@ -80,12 +80,13 @@ def _shortened(descriptors: NDArray[np.float32]) -> NDArray[np.int8]:
     return np.asarray((127 * short).round(), np.int8)
 
 
-def _perceptual_hashes(grey: Pixels) -> list[int]:
+def _perceptual_hashes(thumbnail: Pixels) -> list[int]:
     """Return the signs of the 64 lowest frequencies, the same under mirrors and quarter turns.
 
     The second and third hash each have one of the least certain signs the other way.
     """
-    waves = dctn(grey.astype(float))[:8, :8]
+    # Without equalising, two round lesions on even skin can have the same signs.
+    waves = dctn(cv2.equalizeHist(thumbnail).astype(float))[:8, :8]
     alternating = (np.ones(8), (-1.0) ** np.arange(8))
     mirrors = np.array([np.outer(rows, columns) for rows in alternating for columns in alternating])
     hashes = []

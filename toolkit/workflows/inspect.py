@@ -2,14 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from toolkit.data.cases import Case, check_cases
+from toolkit.data.cases import Case, Checked, check_cases
+from toolkit.data.dataset import Dataset
 from toolkit.data.loading import DataLike, as_source
 from toolkit.data.reading import read_dataset
 from toolkit.data.split import split_for_training
 from toolkit.errors import InputError
 from toolkit.labels import Risk, describe
+
+if TYPE_CHECKING:
+    from toolkit.evaluation.suspect_labels import SuspectLabel
+    from toolkit.runs.run import RunLike
 
 # The default recipe's, so that training finds the pictures in the cache.
 _CANVAS = 224
@@ -44,12 +50,28 @@ class Inspection:
     licence: str | None
     credit: str | None
     synthetic: bool
+    suspect_labels: "list[SuspectLabel] | None" = None
+    """The lesions whose label the model doubts, worst first, if a model was given."""
 
 
-def inspect(data: DataLike) -> Inspection:
-    """Read every row and decode every image of `data`."""
+def inspect(data: DataLike, model: "RunLike | None" = None) -> Inspection:
+    """Read every row and decode every image of `data`. A `model` ranks the labels it doubts."""
     dataset = read_dataset(as_source(data))
-    cases, picture_problems, picture_notes, near_copies = check_cases(dataset, _CANVAS)
+    if model is None:
+        return _inspection(dataset, check_cases(dataset, _CANVAS))
+    # Only here, for they load torch.
+    from toolkit.evaluation.suspect_labels import suspect_labels
+    from toolkit.runs.run import load_run
+
+    run = load_run(model)
+    checked = check_cases(dataset, run.recipe.canvas)
+    suspects, notes = suspect_labels(run, checked.cases)
+    found = _inspection(dataset, checked)
+    return replace(found, suspect_labels=suspects, notes=(*found.notes, *notes))
+
+
+def _inspection(dataset: Dataset, checked: Checked) -> Inspection:
+    cases, picture_problems, picture_notes, near_copies = checked
     problems = (*dataset.problems, *picture_problems)
     samples = [case.sample for case in cases]
     classes = _counts(sample.label for sample in samples)

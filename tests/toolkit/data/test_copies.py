@@ -105,3 +105,12 @@ def test_a_given_split_that_copies_cross_is_mended(tmp_path):
     found = inspect(save(tmp_path, pictures))
     assert (found.problems, found.splits) == ((), {"train": 4, "val": 2, "test": 1})
     assert "2 images are moved from test to train, to join their copies." in found.notes
+
+
+def test_a_known_copy_in_milk10k_shares_an_identity_with_its_original(put, tmp_path):
+    put("ham/nv/ISIC_0033214.jpg", "milk/nv/ISIC_0073863.jpg", "milk/nv/ISIC_0075884.jpg")
+    (original,) = load_data(tmp_path / "ham", 4).cases
+    shared = [
+        case.identities & original.identities for case in load_data(tmp_path / "milk", 4).cases
+    ]
+    assert list(map(len, shared)) == [1, 0]

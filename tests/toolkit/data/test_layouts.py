@@ -5,9 +5,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 from PIL import Image
+from pydicom import Dataset, FileMetaDataset, uid
 
 from toolkit.data.cases import load_cases
-from toolkit.data.dataset import DataSource, Split, Trait
+from toolkit.data.dataset import Columns, DataSource, Split, Trait
 from toolkit.data.loading import load_data
 from toolkit.data.reading import read_dataset
 from toolkit.errors import InputError
@@ -357,6 +358,29 @@ def test_each_patients_folder_may_reuse_file_names(put, read):
     }
     put("P1/1.jpg", "P2/1.jpg", texts=texts)
     assert [(s.image, s.patient) for s in read().samples] == [("P1/1.jpg", "A"), ("P2/1.jpg", "B")]
+
+
+def write_dicom(path, patient):
+    header = Dataset()
+    header.file_meta = FileMetaDataset()
+    header.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    header.SOPClassUID, header.SOPInstanceUID = uid.SecondaryCaptureImageStorage, "1.2"
+    header.PatientID = patient
+    path.parent.mkdir(exist_ok=True)
+    header.save_as(path, enforce_file_format=True)
+
+
+def test_dicom_files_give_their_patients(read, tmp_path):
+    for name, patient in {"mel/a.dcm": "P1", "nv/IM0001": "P1", "nv/c.dcm": "Anonymous"}.items():
+        write_dicom(tmp_path / name, patient)
+    assert [sample.patient for sample in read().samples] == ["P1", "P1", None]
+    assert {sample.patient for sample in read(columns=Columns(patient="none")).samples} == {None}
+
+
+def test_an_image_that_comes_as_jpeg_and_as_dicom_counts_once(put, read, tmp_path):
+    put("jpeg/a.jpg", texts={"t.csv": "image,dx\na,nv\n"})
+    write_dicom(tmp_path / "dicom/a.dcm", "P1")
+    assert (labels(read()), read().samples[0].path.suffix) == ({"a": "nv"}, ".jpg")
 
 
 def test_class_folders_take_ids_from_a_table_without_labels(put, read):
