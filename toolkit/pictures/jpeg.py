@@ -1,13 +1,12 @@
 """Decoding a JPEG, and refusing one that has lost or gained data.
 
 Decoders accept such a file, and the rest of the picture comes out shifted, discoloured or grey,
-which can turn a melanoma into a naevus. But a decoder does say when its input is incomplete, so
-we ask it twice: is the data enough without the end marker, and is it too little without its last
-hundred bytes? The Android SDK asks its decoder the same.
+which can get a melanoma cleared. So we try the decoder on altered copies. In a whole file, each
+scan's data is just enough: bytes that are added go unread, and bytes that are taken are missed.
+The Android SDK's Jpeg.kt does the same.
 """
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 import simplejpeg
@@ -19,19 +18,22 @@ from toolkit.pictures.colour import is_srgb, to_srgb
 from toolkit.pictures.truncation import StrictBytesIO
 
 _END_OF_IMAGE = b"\xff\xd9"
+_SAMSUNG_TRAILER_END = b"SEFT"
 # The markers of a scan and of its tables.
 _BEFORE_A_SCAN = (b"\xff\xda", b"\xff\xc4", b"\xff\xdb", b"\xff\xdd")
-# Restart markers count from 0 to 7, over and over.
+# With the length of its header.
+_START_OF_SCAN = re.compile(rb"\xff\xda\0(.)", re.DOTALL)
+# Restart markers lie within a scan, and count from 0 to 7 over and over. Any other marker ends it.
 _RESTART = re.compile(rb"\xff[\xd0-\xd7]")
-# Any marker but a restart, which belongs to the scan.
-_MARKER = re.compile(rb"\xff[^\0\xd0-\xd7]")
+_END_OF_SCAN = re.compile(rb"\xff[^\0\xd0-\xd7]|\Z")
 # libjpeg reads eight bytes ahead. These are all one bits, which stand for no code.
 _READ_AHEAD = b"\xff\0" * 8
+# These do stand for codes, so they change the picture if they are read.
+_FILLER = b"\xaa" * 16
 # Some encoders leave a few bytes after a scan. More than this is data that no block took.
 _MAX_SPARE_BYTES = 100
-_SAMSUNG_TRAILER_END = b"SEFT"
-_TRUNCATED = "image file is truncated"
-_DOES_NOT_FIT = "its data does not fit its width and height"
+# Encoders write about ten, and judging one may take a decoding.
+_MAX_SCANS = 100
 
 
 def decode_jpeg(content: bytes, header: Image.Image) -> NDArray[np.uint8]:
@@ -52,69 +54,75 @@ def decode_jpeg(content: bytes, header: Image.Image) -> NDArray[np.uint8]:
 
 
 def _checked(content: bytes) -> bytes:
-    """Return the file without padding. Raise OSError if its data does not fit its picture."""
+    """Return the file without its trailer. Raise OSError if its data does not fit its picture."""
     file = StrictBytesIO(content)
     JpegImageFile(file)  # This reads up to the first scan's data.
     start = file.tell()
-    marker = _MARKER.search(content, start)
-    end = marker.start() if marker else len(content)
+    end = _end_of_scan(content, start)
     if content.startswith(_BEFORE_A_SCAN, end):
-        return _checked_progressive(content, content.find(_END_OF_IMAGE, end))
-    if content.endswith(_SAMSUNG_TRAILER_END) and not content.startswith(_END_OF_IMAGE, end):
-        return content[:end] + _READ_AHEAD
-    if not marker:
-        raise OSError(_TRUNCATED)
-    for last in {end, min(end, _padding_start(content, end) + len(_READ_AHEAD))}:
-        if _fits(content[:start], content[start:last]):
-            return content[:last] + _END_OF_IMAGE
-    raise OSError(_DOES_NOT_FIT)
+        end = content.find(_END_OF_IMAGE, end)
+        is_whole = end > 0 and _scans_fit(content[:end], start)
+    elif content.endswith(_SAMSUNG_TRAILER_END) and not content.startswith(_END_OF_IMAGE, end):
+        is_whole = _decoded(content[:end] + _READ_AHEAD, small=True) is not None
+    else:
+        ends = {end, _end_without_padding(content, end)}
+        is_whole = end < len(content) and any(_scan_fits(content[:x], start) for x in ends)
+    if not is_whole:
+        raise OSError("its data does not fit its width and height")
+    return content[:end] + _END_OF_IMAGE
 
 
-def _fits(header: bytes, data: bytes) -> bool:
-    """Whether the data of a file's one scan holds its blocks, no fewer and no more."""
-    whole = _thumbnail(header + data + _READ_AHEAD)
-    if whole is None or _thumbnail(header + data[:-_MAX_SPARE_BYTES]) is not None:
+def _scan_fits(content: bytes, start: int) -> bool:
+    """Judge a file's only scan. Without an end marker, the decoder says if it wants more data."""
+    whole = _decoded(content + _READ_AHEAD, small=True)
+    shortened = content[: max(start, len(content) - _MAX_SPARE_BYTES)]
+    if whole is None or _decoded(shortened, small=True) is not None:
         return False
-    # A decoder recovers at each restart marker. So none may be missing, and bytes that are put in
-    # before them must go unread.
-    restarts = _RESTART.findall(data)
+    # A decoder recovers at each restart marker, which would hide a loss before it.
+    restarts = _RESTART.findall(content, start)
     if any(restart[1] % 8 != count % 8 for count, restart in enumerate(restarts)):
         return False
-    spaced = _RESTART.sub(lambda restart: _READ_AHEAD + restart[0], data)
-    return not restarts or _thumbnail(header + spaced + _READ_AHEAD) == whole
+    filled = content[:start] + _RESTART.sub(_FILLER + rb"\g<0>", content[start:])
+    return not restarts or _decoded(filled + _READ_AHEAD, small=True) == whole
 
 
-def _thumbnail(content: bytes) -> bytes | None:
-    """Return the pixels at an eighth of the size, or None if the decoder wants more data."""
+def _scans_fit(content: bytes, start: int) -> bool:
+    """Judge a progressive file. The decoder always wants its end marker, so pixels are compared."""
+    headers = _START_OF_SCAN.finditer(content, start)
+    starts = [start, *(header.end() + header[1][0] - 2 for header in headers)]
+    if len(starts) > _MAX_SCANS or starts[-1] > len(content):
+        return False
+    scans = [(start, _end_of_scan(content, start)) for start in starts]
+    whole = _decoded(content + _END_OF_IMAGE)
+    filled = bytearray(content)
+    for _, end in reversed(scans):
+        filled[end:end] = _FILLER
+    if _decoded(bytes(filled) + _END_OF_IMAGE) != whole:
+        return False
+    for start, end in scans:
+        # A scan that only refines the lowest bits may change no pixel even when it is whole.
+        refines = content[start - 1] >> 4
+        cut = _end_without_padding(content, end) - _MAX_SPARE_BYTES
+        shortened = content[:cut] + _FILLER + content[end:] + _END_OF_IMAGE
+        if not refines and cut > start and _decoded(shortened) == whole:
+            return False
+    return True
+
+
+def _end_of_scan(content: bytes, start: int) -> int:
+    return next(_END_OF_SCAN.finditer(content, start)).start()
+
+
+def _end_without_padding(content: bytes, end: int) -> int:
+    """Padding repeats one byte. So may the last of the data, so a few of them are kept."""
+    return min(end, len(content[:end].rstrip(content[end - 1 : end])) + len(_READ_AHEAD))
+
+
+def _decoded(content: bytes, *, small: bool = False) -> bytes | None:
+    """Return the pixels, at an eighth of the size if `small`, or None if the decoder fails."""
     image = JpegImageFile(StrictBytesIO(content))
-    image.draft(None, (1, 1))
+    image.draft(None, (1, 1) if small else None)
     try:
         return image.tobytes()
     except OSError:
         return None
-
-
-def _checked_progressive(content: bytes, end: int) -> bytes:
-    """No decoder calls such a file complete without its end marker, so any warning refuses it."""
-    if end < 0:
-        raise OSError(_TRUNCATED)
-    if not _passes(simplejpeg.decode_jpeg_header, content):
-        return content  # An odd header does no harm, but its warning hides any other.
-    padding = _padding_start(content, end)
-    for last in range(padding, min(end, padding + len(_READ_AHEAD))):
-        if _passes(simplejpeg.decode_jpeg, unpadded := content[:last] + _END_OF_IMAGE):
-            return unpadded
-    raise OSError(_DOES_NOT_FIT)
-
-
-def _padding_start(content: bytes, end: int) -> int:
-    """Padding repeats one byte. The last of the data may be that byte too."""
-    return len(content[:end].rstrip(content[end - 1 : end]))
-
-
-def _passes(read: Callable[[bytes], object], content: bytes) -> bool:
-    try:
-        read(content)
-    except ValueError:
-        return False
-    return True

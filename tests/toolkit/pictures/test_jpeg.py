@@ -61,13 +61,14 @@ def test_a_samsung_trailer_may_stand_for_the_end_marker(kind, value):
     assert_refused(whole[: len(whole) // 2] + samsung_trailer(b"1700000000000"))
 
 
-@pytest.mark.parametrize("kind", SINGLE_SCAN)
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
     "picture", [LESION, Image.new("RGB", (900, 700), "grey"), Image.new("L", (1, 1))]
 )
 def test_harmless_oddities_change_nothing(kind, picture):
     whole = jpeg(kind, picture)
-    last_coefficient = whole.index(b"\0\x3f\0", whole.index(b"\xff\xda")) + 1
+    scan = whole.index(b"\xff\xda")
+    last_coefficient = scan + whole[scan + 3]
     odd_scan = whole[:last_coefficient] + b"\0" + whole[last_coefficient + 1 :]
     stray_bytes = whole.replace(b"\xff\xc4", bytes(200) + b"\xff\xc4", 1)
     for odd in (odd_scan, stray_bytes, whole[:-2] + b"a few spare bytes" + END):
@@ -89,6 +90,14 @@ def test_a_file_that_lost_or_repeats_a_stretch_is_refused(kind):
     third, half = len(whole) // 3, len(whole) // 2
     assert_refused(whole[:third] + whole[half:])
     assert_refused(whole[:half] + whole[third:])
+
+
+@pytest.mark.parametrize("flat", ["black", "white"])
+def test_a_progressive_file_whose_last_bits_change_no_pixel_is_read(flat):
+    picture, file = Image.new("RGB", (600, 600), flat), io.BytesIO()
+    picture.paste(LESION)
+    picture.save(file, "JPEG", progressive=True, quality=100)
+    assert np.array_equal(decode(file.getvalue()[:-2] + bytes(600) + END), Image.open(file))
 
 
 def test_a_loss_between_two_restart_markers_is_refused():
