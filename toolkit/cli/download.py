@@ -12,9 +12,5 @@ import click
 def download(name: str, out: Path | None, mirror: str | None) -> None:
     """Fetch a public data set (2.8 GB). Run it again to resume."""
     from toolkit.data import download as remote
-    from toolkit.data.layouts.ham10000 import TERMS
-    from toolkit.progress import say
 
-    say(f"{TERMS.credit}\nLicence: {TERMS.licence}. Give credit, and make no commercial use.")
-    server = remote.Server(mirror or remote.DATAVERSE)
-    click.echo(remote.download(remote.HAM10000, out or Path("data", name), server))
+    click.echo(remote.download(name, out, mirror))

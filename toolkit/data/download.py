@@ -12,18 +12,22 @@ from importlib.metadata import version
 from pathlib import Path, PureWindowsPath
 
 import requests
+from bs4 import BeautifulSoup
 
-from toolkit.errors import CheckError
+from toolkit.data.layouts.ham10000 import TERMS
+from toolkit.errors import CheckError, InputError
 from toolkit.pictures.files import is_hidden
 from toolkit.progress import say, track
 from toolkit.storage import is_private, locked, private_folder, require_vacant
+from toolkit.text import one_line
 
 DATAVERSE = "https://dataverse.harvard.edu/api/access/datafile"
 
 # Dataverse's firewall has turned away clients that give only the name of their HTTP library.
 _HEADERS = {"User-Agent": f"dermscreen/{version('dermscreen')}", "Accept-Encoding": "identity"}
 _CHUNK = 1 << 16
-_MOST_UNPACKED = 2_000_000_000
+_MAX_MESSAGE = 300
+_MAX_UNPACKED = 2_000_000_000
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,25 @@ class _DamageError(Exception):
     """What arrived is not the file. The message completes a sentence about it."""
 
 
-def download(files: Sequence[RemoteFile], folder: Path, server: Server) -> Path:
+class _RefusalError(requests.RequestException):
+    """The server answered, but not with the file. The message is its answer."""
+
+
+def download(
+    name: str = "ham10000", out: str | Path | None = None, mirror: str | None = None
+) -> Path:
+    """Fetch a public data set into `out`, by default data/NAME. Call it again to resume.
+
+    `mirror` is the URL of a server that has the files under Dataverse's ids.
+    """
+    if name.lower() != "ham10000":
+        raise InputError(f"There is no data set {name!r} to download. The only one is ham10000.")
+    say(f"{TERMS.credit}\nLicence: {TERMS.licence}. Give credit, and make no commercial use.")
+    folder = Path(out or Path("data", name.lower()))
+    return download_files(HAM10000, folder, Server(mirror or DATAVERSE))
+
+
+def download_files(files: Sequence[RemoteFile], folder: Path, server: Server) -> Path:
     """Fetch what `folder` lacks of `files`, going on from where an earlier call stopped."""
     if not is_private(folder):
         if all((folder / file.unpacked_name).exists() for file in files if not file.optional):
@@ -136,9 +158,11 @@ def _fetch(file: RemoteFile, part: Path, server: Server) -> None:
             failures = 0 if size > furthest else failures + 1
             furthest = max(furthest, size)
             if failures == server.tries:
+                is_refused = isinstance(error, _RefusalError)
+                remedy = "Wait, or choose a --mirror" if is_refused else "Check the connection"
                 raise CheckError(
                     f"{file.name} could not be downloaded: {error}. {size:,} bytes are kept. "
-                    "Check the connection, and run the command again to go on."
+                    f"{remedy}, and run the command again to go on."
                 ) from error
             time.sleep(server.pause_seconds)
         else:
@@ -156,7 +180,10 @@ def _append(file: RemoteFile, part: Path, server: Server) -> None:
     ) as response:
         if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             return
-        response.raise_for_status()
+        # A firewall's challenge comes as 202, and a network's login page as 200.
+        is_page = response.headers.get("Content-Type", "").startswith("text/html")
+        if is_page or response.status_code not in (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT):
+            raise _RefusalError(_answer(response))
         resumed = response.status_code == HTTPStatus.PARTIAL_CONTENT
         with part.open("ab" if resumed else "wb") as written:
             chunks = (file.size - written.tell()) // _CHUNK + 1
@@ -166,6 +193,14 @@ def _append(file: RemoteFile, part: Path, server: Server) -> None:
                     raise _DamageError(f"was longer than {file.size:,} bytes")
     if part.stat().st_size < file.size:
         raise requests.ConnectionError("the server stopped before the end of the file")
+
+
+def _answer(response: requests.Response) -> str:
+    """Return the status, and the start of what the server says, without any markup."""
+    body = next(response.iter_content(_CHUNK), b"")
+    message = one_line(BeautifulSoup(body, "html.parser").get_text(" "))[:_MAX_MESSAGE]
+    status = one_line(f"the server answered {response.status_code} {response.reason}")
+    return f"{status} ({message})" if message else status
 
 
 def _verify(file: RemoteFile, part: Path) -> None:
@@ -183,8 +218,8 @@ def _unpack(archive: Path, folder: Path) -> Path:
             paths = {member: PureWindowsPath(member.filename) for member in members.infolist()}
             if any(path.anchor or ".." in path.parts for path in paths.values()):
                 raise _DamageError("held a path that leads out of its folder")
-            if sum(member.file_size for member in paths) > _MOST_UNPACKED:
-                raise _DamageError(f"would unpack to more than {_MOST_UNPACKED:,} bytes")
+            if sum(member.file_size for member in paths) > _MAX_UNPACKED:
+                raise _DamageError(f"would unpack to more than {_MAX_UNPACKED:,} bytes")
             folder.mkdir()
             wanted = [m for m, path in paths.items() if not any(map(is_hidden, path.parts))]
             members.extractall(folder, wanted)

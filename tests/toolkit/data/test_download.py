@@ -7,12 +7,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from toolkit.data.download import RemoteFile, Server, download
+import toolkit
+from toolkit.data import download as remote
+from toolkit.data.download import RemoteFile, Server, download_files
 from toolkit.errors import CheckError, InputError
 from toolkit.storage import locked, private_folder
 
 IMAGE = random.Random(0).randbytes(400_000)
 TABLE = b"image,dx\na,nv\n"
+REFUSALS = {
+    "challenge": (202, b"<html><script>solve()</script><p>Are you\n a robot?\x1b</p></html>"),
+    "login": (200, b"<p>Log in to the clinic's network</p>"),
+    "empty": (204, b""),
+    "guestbook": (400, b'{"status":"ERROR","message":"Sign the guestbook"}'),
+}
 
 
 def zipped(members):
@@ -35,6 +43,14 @@ class Handler(BaseHTTPRequestHandler):
             return
         if fault == "busy" or self.path[1:] not in self.server.files:
             self.send_error(503)
+            return
+        if fault in REFUSALS:
+            status, body = REFUSALS[fault]
+            self.send_response(status)
+            if body.startswith(b"<"):
+                self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(body)
             return
         body = self.server.files[self.path[1:]][start:]
         body = {"corrupt": body[:-200] + bytes(200), "endless": body * 2}.get(fault, body)
@@ -63,7 +79,7 @@ class Site(ThreadingHTTPServer):
             if name not in [other.name for other in others]
         ]
         server = Server(f"http://127.0.0.1:{self.server_port}", 0.5, pause_seconds=0, tries=3)
-        download([*others, *files], folder, server)
+        download_files([*others, *files], folder, server)
 
 
 @pytest.fixture
@@ -109,6 +125,36 @@ def test_a_later_call_resumes_and_a_finished_one_fetches_nothing(site, tmp_path)
     site.download(tmp_path)
     assert [(name, start > 0) for name, start in site.asked] == [("images.zip", 1), ("t.csv", 0)]
     assert contents(tmp_path) == {"images/a.jpg": IMAGE, "t.csv": TABLE}
+
+
+@pytest.mark.parametrize(
+    ("fault", "answer"),
+    [
+        ("challenge", r"202 Accepted \(Are you a robot\?\\x1b\)\."),
+        ("login", "200 OK .Log in"),
+        ("empty", r"204 No Content\."),
+        ("guestbook", "400 Bad Request .*Sign the guestbook"),
+    ],
+)
+def test_a_refusal_is_passed_on_and_keeps_what_has_arrived(site, tmp_path, fault, answer):
+    site.faults = ["cut", fault, fault, fault]
+    with pytest.raises(CheckError, match=f"the server answered {answer}") as refusal:
+        site.download(tmp_path)
+    assert "connection" not in str(refusal.value)
+    site.download(tmp_path)
+    assert site.asked[4][1] == site.asked[1][1] > 100_000
+    assert contents(tmp_path)["images/a.jpg"] == IMAGE
+
+
+def test_a_data_set_is_downloaded_by_name_with_its_credit(site, tmp_path, monkeypatch, capsys):
+    table = RemoteFile("t.csv", "t.csv", len(TABLE), hashlib.md5(TABLE).hexdigest())
+    monkeypatch.setattr(remote, "HAM10000", [table])
+    mirror = f"http://127.0.0.1:{site.server_port}"
+    assert toolkit.download("HAM10000", str(tmp_path), mirror) == tmp_path
+    assert contents(tmp_path) == {"t.csv": TABLE}
+    assert "Tschandl" in capsys.readouterr().err
+    with pytest.raises(InputError, match="The only one is ham10000"):
+        toolkit.download("other", tmp_path, mirror)
 
 
 def test_a_file_that_stays_corrupt_is_refused_and_deleted(site, tmp_path):
