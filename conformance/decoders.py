@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from conformance.stages import Finding, Stage, Verdict
+from conformance.stages import Agreement, Finding, Stage
 from toolkit.pictures.decode import Pixels, decode
 from toolkit.pictures.formats import open_image
 from toolkit.pictures.resize import area_resize
@@ -23,15 +23,15 @@ def desktop_canvas(image: str, side: int) -> Pixels:
 def compare_decoders(image: str, canvas: Pixels | None, *, phone: bool) -> Finding:
     """Judge a runtime whose decoded photo is not the desktop's, by the `canvas` it made of it."""
     if canvas is None:
-        return Finding(Stage.DECODE, Verdict.DIFFERENT, "the decoded pixels differ")
+        return Finding(Stage.DECODE, Agreement.DIFFERENT, "the decoded pixels differ")
     levels = np.abs(canvas.astype(int) - desktop_canvas(image, len(canvas)))
     detail = f"the canvas is up to {levels.max()} grey levels off, {levels.mean():.2f} on average"
     allowed = _allowed_levels(image, phone=phone)
     if allowed is None or levels.max() > allowed:
         limit = f"over {allowed}" if allowed else "from a file that must decode exactly"
-        return Finding(Stage.DECODE, Verdict.DIFFERENT, f"{detail}, {limit}", int(levels.max()))
+        return Finding(Stage.DECODE, Agreement.DIFFERENT, f"{detail}, {limit}", int(levels.max()))
     detail += "; the graph was checked on the runtime's pixels"
-    return Finding(Stage.DECODE, Verdict.EXCUSED, detail, int(levels.max()))
+    return Finding(Stage.DECODE, Agreement.EXCUSED, detail, int(levels.max()))
 
 
 def _allowed_levels(image: str, *, phone: bool) -> int | None:

@@ -36,9 +36,6 @@ class Agreement(StrEnum):
     DIFFERENT = "different"
 
 
-Verdict = Agreement
-
-
 @dataclass(frozen=True)
 class Finding:
     stage: Stage

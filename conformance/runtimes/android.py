@@ -1,5 +1,6 @@
 """The Android SDK on a phone or emulator: the Kotlin runner as instrumentation, over adb."""
 
+import base64
 import json
 import shlex
 from collections.abc import Iterator
@@ -53,6 +54,7 @@ def run(job: Job) -> Session:
         report.peak_bytes,
         emulated=not phone,
         phone=phone,
+        lesions=report.lesions,
     )
 
 
@@ -110,8 +112,10 @@ def _answers(exchange: Exchange, device: Device) -> bytes:
     device.run("Making a folder", *_AS_PACKAGE, "mkdir", "-p", _FOLDER)
     with TemporaryDirectory() as scratch:
         for name, file in track(list(exchange.inputs(Path(scratch))), "Copying to the device"):
-            store = (*_AS_PACKAGE, "dd", f"of={_FOLDER}/{name}")
-            device.run("Storing a file", *store, given=file.read_bytes())
+            # On Windows, `adb shell` reads its input as text. `adb push` would not, but it can't
+            # reach the private folder.
+            store = (*_AS_PACKAGE, "sh", "-c", shlex.quote(f"base64 -d > {_FOLDER}/{name}"))
+            device.run("Storing a file", *store, given=base64.b64encode(file.read_bytes()))
     say(f"Screening on {device.serial}")
     output = device.run("The Kotlin runner", *_INSTRUMENT, seconds=exchange.seconds)
     # `am instrument` exits with 0 even when the test fails or its process crashes.

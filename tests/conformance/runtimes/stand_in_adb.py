@@ -2,7 +2,8 @@
 
 PHONE names the folder. In it, `devices` is what `adb devices` lists, `data` is the installed
 package's private folder, and `fault` names a way to misbehave. Instrumentation runs the JVM runner.
-Streams and exit statuses are those of adb with Android 9 or later.
+Streams and exit statuses are those of adb with Android 9 or later. A shell's input is read as
+on Windows, where it is text that ends at a Ctrl-Z.
 """
 
 import os
@@ -64,8 +65,9 @@ def shell(words):
         case ["run-as", package, *_] if package != PACKAGE or not data.exists():
             sys.exit(f"run-as: unknown package: {package}")
         case ["run-as", _, *program]:
-            time.sleep(60 if "hang" in faults and "dd" in program else 0)
-            sys.exit(subprocess.run(program, cwd=data).returncode)
+            time.sleep(60 if "hang" in faults and "sh" in program else 0)
+            given = sys.stdin.buffer.read().partition(b"\x1a")[0].replace(b"\r\n", b"\n")
+            sys.exit(subprocess.run(program, cwd=data, input=given).returncode)
         case ["am", "instrument", *options, runner] if runner == RUNNER and "-w" in options:
             instrument(options)
         case _:

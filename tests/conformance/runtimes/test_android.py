@@ -18,6 +18,7 @@ pytestmark = pytest.mark.android
 
 RUNNER = {"classes2.dex": "Lorg/dermscreen/conformance/DeviceJob;"}
 KERNELS = {"lib/arm64-v8a/libexecutorch.so": ""}
+SUMMARY = {"peak_bytes": 123, "lesions": []}
 WIRELESS = "adb-B2-x7 (2)._adb-tls-connect._tcp"
 
 
@@ -75,9 +76,17 @@ def test_a_job_goes_through_the_runner_and_leaves_nothing_behind(
     assert not (phone / "data").exists()
 
 
+def test_the_bundle_arrives_unchanged_through_a_shell_that_reads_text(screen, phone, tiny_bundle):
+    replay(phone, session_on("qcom"), SUMMARY)
+
+    screen()
+
+    assert (phone / "received/bundle.dermscreen").read_bytes() == tiny_bundle.path.read_bytes()
+
+
 @pytest.mark.parametrize(("hardware", "is_phone"), [("qcom", True), ("ranchu", False)])
 def test_the_devices_facts_are_recorded(screen, phone, hardware, is_phone):
-    replay(phone, session_on(hardware), {"peak_bytes": 123})
+    replay(phone, session_on(hardware), SUMMARY)
 
     session = screen()
 
@@ -88,7 +97,7 @@ def test_the_devices_facts_are_recorded(screen, phone, hardware, is_phone):
 @pytest.mark.parametrize(("option", "variable"), [(WIRELESS, "A1"), (None, WIRELESS)])
 def test_one_of_several_devices_can_be_chosen(screen, phone, monkeypatch, option, variable):
     (phone / "devices").write_text(f"A1\tunauthorized\n{WIRELESS}\tdevice\n")
-    replay(phone, session_on("qcom"), {"peak_bytes": 1})
+    replay(phone, session_on("qcom"), SUMMARY)
     monkeypatch.setenv("ANDROID_SERIAL", variable)
 
     screen(device=option)
@@ -118,7 +127,7 @@ def test_a_second_job_leaves_the_first_ones_photos_alone(screen, phone):
 def test_what_a_killed_run_left_is_removed_first(screen, phone):
     (phone / "data/no_backup").mkdir(parents=True)
     (phone / "data/no_backup/7.image").touch()
-    replay(phone, session_on("qcom"), {"peak_bytes": 1})
+    replay(phone, session_on("qcom"), SUMMARY)
 
     screen()
 
