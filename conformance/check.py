@@ -169,7 +169,7 @@ def _files(images: Sequence[PathLike], run: Run | None, count: int | None) -> Se
 
 def _test_split(run: Run) -> Sequence[Case]:
     with suppress(InputError):  # Generated pictures stand in for absent data.
-        return own_data(run).partition.test
+        return own_data(run).partition.reported
     return []
 
 

@@ -97,7 +97,8 @@ def _search(run: Run, kind: AnswerKind) -> Pixels | None:
 
 def _loss(run: Run, outputs: Outputs[Tensor], kind: AnswerKind) -> Tensor:
     """Is lowest for a picture that passes every gate, and looks benign, serious or both."""
-    gates = torch.tensor([name in set(Reason) for name in run.calibration.thresholds.named()])
+    to_pass = {*Reason, "veto"} if kind is AnswerKind.CLEAR else set(Reason)
+    gates = torch.tensor([name in to_pass for name in run.calibration.thresholds.named()])
     excess = (outputs.scores - outputs.thresholds + _GATE_MARGIN).relu()[0, gates].sum()
     is_serious = torch.tensor([label.risk.serious for label in run.labels])
     benign, serious = (

@@ -6,9 +6,15 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from conformance.report import Report
-from mobile_export.writable import require_writable
 from toolkit.errors import InputError
-from toolkit.storage import is_private, private_folder, require_vacant, unused, write_bytes
+from toolkit.storage import (
+    is_private,
+    private_folder,
+    require_vacant,
+    require_writable,
+    unused,
+    write_bytes,
+)
 
 JSON, HTML, JUNIT = "conformance.json", "conformance.html", "junit.xml"
 

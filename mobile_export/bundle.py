@@ -22,7 +22,7 @@ SEAL = "seal.json"
 SIGNATURE = "signature.der"
 MODEL_CARD = "MODEL_CARD.md"
 
-_LIMITS = Limits(
+LIMITS = Limits(
     members=256,
     directory=MIB,
     unpacked=512 * MIB,
@@ -83,7 +83,7 @@ def open_bundle(path: PathLike, *, public_key: PathLike | None = None) -> Bundle
     if not path.is_file():
         raise BundleError(f"{path} is not a file. Name a bundle that mobile-export made.")
     try:
-        with open_archive(path, _LIMITS) as archive:
+        with open_archive(path, LIMITS) as archive:
             return _verified(path, archive, signer)
     except FormatError as error:
         raise BundleError.damaged(path, error) from error

@@ -5,10 +5,17 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from mobile_export.bundle import MODEL_CARD, SUFFIX, Bundle, open_bundle, write_bundle
+from mobile_export.bundle import (
+    LIMITS,
+    MODEL_CARD,
+    SUFFIX,
+    Bundle,
+    open_bundle,
+    write_bundle,
+)
 from mobile_export.lossy import GateResult, Refitted, refit
 from mobile_export.manifest import Canvas, Manifest
-from mobile_export.model_card import estimates, licence, model_card
+from mobile_export.model_card import cautions, estimates, licence, model_card
 from mobile_export.self_test import (
     desktop_departures,
     make_self_test,
@@ -16,17 +23,18 @@ from mobile_export.self_test import (
     steady_pictures,
 )
 from mobile_export.signing import read_private_key
-from mobile_export.targets import TARGETS, Graph, find_target
-from mobile_export.writable import require_writable
+from mobile_export.targets import TARGETS, Graph, converting, find_target, unfit_for_a_phone
+from toolkit.archive import MIB
 from toolkit.data.loading import DataLike
 from toolkit.errors import CheckError, InputError, bullets
 from toolkit.progress import say
 from toolkit.runs.folder import PRETRAINED, newest_run
 from toolkit.runs.run import Run, RunLike, load_run
-from toolkit.storage import PathLike, replacing
+from toolkit.storage import PathLike, replacing, require_writable
 
 # Processors round fp16 at different points, and a backbone's depth multiplies that.
 _FP16_TOLERANCE = 0.02
+_BYTES_A_WEIGHT = {"fp32": 4, "fp16": 2, "int8": 1}
 _NAME = re.compile(r"[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,80}")
 
 
@@ -60,6 +68,9 @@ def export(
         raise InputError(f"{target} has no {precision}. It offers: {', '.join(TARGETS[target])}.")
     out = Path(out or f"{run.folder.path.resolve().name}-{target}-{precision}{SUFFIX}")
     _require_free(out, overwrite=overwrite)
+    _require_small_enough(run, precision)
+    for caution in cautions(run):
+        say(caution)
 
     lossy = None if precision == "fp32" else refit(run, lowering, precision, data)
     run, graph = (lossy.run, lossy.graph) if lossy else (run, run.graph)
@@ -67,8 +78,9 @@ def export(
     manifest = describe(run, target, precision, name)
     tolerance = _FP16_TOLERANCE if precision == "fp16" else lowering.TOLERANCE
     say(f"Lowering model {manifest.model} to {target} in {precision}, which may take a minute")
-    model_files = lowering.lower(run.graph, manifest)
-    file = lowering.load(Bundle(out, manifest, model_files))
+    with converting(target):
+        model_files = lowering.lower(run.graph, manifest)
+        file = lowering.load(Bundle(out, manifest, model_files))
     if lossy:
         gate = _passed_gate(lossy, file, out)
         own = {
@@ -115,6 +127,13 @@ def describe(run: Run, target: str, precision: str, name: str | None = None) -> 
         synthetic=run.provenance.synthetic,
         licence=licence(run.provenance),
     )
+
+
+def _require_small_enough(run: Run, precision: str) -> None:
+    size = _BYTES_A_WEIGHT[precision] * sum(x.numel() for x in run.predictor.parameters())
+    if size > LIMITS.unpacked:
+        sizes = f"{size // MIB} MiB in {precision}, and a bundle holds {LIMITS.unpacked // MIB}"
+        raise unfit_for_a_phone(f"its weights take {sizes}")
 
 
 def _refusal(fault: str, out: Path, departures: list[str]) -> CheckError:

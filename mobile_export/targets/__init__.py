@@ -1,11 +1,13 @@
 """The formats that the graph is lowered to. Each is a module of this package, and a `Target`."""
 
 import logging
-from collections.abc import Callable, Mapping
+import textwrap
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, TypeAlias, cast
 
-from toolkit.errors import InputError
+from toolkit.errors import CheckError, InputError
 
 if TYPE_CHECKING:
     from torch import nn
@@ -51,3 +53,24 @@ def find_target(name: str) -> Target:
     if name not in TARGETS:
         raise InputError(f"There is no target {name!r}. This release has: {', '.join(TARGETS)}.")
     return cast("Target", import_module(f"{__name__}.{name}"))
+
+
+@contextmanager
+def converting(target: str) -> Iterator[None]:
+    """Give one message for whatever a converter or its runtime raises at a layer that it lacks."""
+    try:
+        yield
+    except (CheckError, OSError):
+        raise
+    except Exception as error:
+        # A loader words its failure for someone who was given a bundle.
+        cause = error.__cause__ if isinstance(error, InputError) and error.__cause__ else error
+        detail = textwrap.shorten(f"{type(cause).__name__}: {cause}", 200)
+        raise unfit_for_a_phone(f"{target} can't run it ({detail})") from error
+
+
+def unfit_for_a_phone(cause: str) -> InputError:
+    return InputError(
+        f"This run's network can't go to a phone: {cause}. It can still teach one that can: "
+        "make that with `toolkit distill`, and export it."
+    )

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from mobile_export.bundle import Bundle, BundleError
 from mobile_export.manifest import Manifest
+from mobile_export.targets import converting
 from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
 from toolkit.models.backbone import Backbone
@@ -40,7 +41,7 @@ def lower(graph: ScreeningGraph, manifest: Manifest) -> dict[str, bytes]:
 
 
 def simulate(predictor: Predictor, canvas: int, precision: str) -> nn.Module:
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, converting("coreml"):
         package = Path(folder, MODEL_FILE)
         convert(
             predictor, canvas, RawOutputs._fields, package, halved=_halved(predictor, precision)

@@ -1,6 +1,7 @@
 """The Core ML package says what it is, and its saved operations give the desktop's answers."""
 
 import copy
+import itertools
 import json
 from dataclasses import replace
 
@@ -8,10 +9,14 @@ import coremltools
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from torch import nn
 from torch.nn import functional
 
+import toolkit
+from conformance.check import check
 from mobile_export.bundle import BundleError
+from mobile_export.export import export
 from mobile_export.targets import coreml
 from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
@@ -140,3 +145,14 @@ def test_a_package_that_does_not_parse_is_refused(tiny_export):
     members = {name: content[: len(content) // 2] for name, content in bundle.members.items()}
     with pytest.raises(BundleError, match="its model does not run"):
         coreml.load(replace(bundle, members=members))
+
+
+def test_a_run_that_keeps_its_parents_veto_gives_the_desktops_answers(tiny_run, tmp_path):
+    for label, seed in itertools.product(("mel", "nv"), range(20_000, 20_040)):
+        (tmp_path / "moles" / label).mkdir(parents=True, exist_ok=True)
+        picture = Image.fromarray(draw_lesion(label, seed, 96, 72)[0])
+        picture.save(tmp_path / "moles" / label / f"{label}{seed}.png")
+    run = toolkit.train(tmp_path / "moles", parent=tiny_run, out=tmp_path / "run", epochs=1)
+    bundle = export(run, "coreml", tmp_path / "x")
+    assert "veto" in bundle.manifest.thresholds
+    assert check(bundle, run, count=10, runtimes="coreml-interpreted").passed

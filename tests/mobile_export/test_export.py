@@ -1,5 +1,6 @@
 """`mobile-export`, for ExecuTorch in fp32."""
 
+import copy
 import json
 import resource
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from click.testing import CliRunner
 from executorch.runtime import Runtime
 
@@ -19,10 +21,10 @@ from mobile_export.cli import main
 from mobile_export.export import export
 from mobile_export.model_card import estimates, model_card
 from mobile_export.self_test import CASES, SelfTest
-from mobile_export.targets import executorch
-from toolkit.calibration.guarantee import describe_guarantees
+from mobile_export.targets import TARGETS, executorch
+from toolkit.calibration.wording import describe_guarantees
 from toolkit.data.synthetic import draw_lesion
-from toolkit.errors import CheckError
+from toolkit.errors import CheckError, InputError
 from toolkit.labels import Label, Risk
 from toolkit.metrics.intervals import Estimate
 
@@ -148,6 +150,34 @@ def test_a_model_that_lost_its_dropout_is_not_written(lowered, tiny_run):
     assert not list(Path().iterdir())
 
 
+class Branching(torch.nn.Module):
+    """Which steps it takes depends on the picture, which no converter allows."""
+
+    def forward(self, pictures):
+        return pictures if pictures.sum() > 0 else pictures.flip(1)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_network_that_cannot_be_lowered_gets_one_message(tiny_run, tmp_path, target):
+    predictor = copy.deepcopy(tiny_run.predictor)
+    predictor.network.enhance = Branching()
+    with pytest.raises(InputError, match=r"can't go to a phone.*distill"):
+        export(replace(tiny_run, predictor=predictor), target, tmp_path / "x")
+
+
+def test_a_network_too_large_for_a_bundle_is_refused_before_the_work(tiny_run, tmp_path):
+    predictor = copy.deepcopy(tiny_run.predictor)
+    predictor.extra = torch.nn.Linear(2**14, 2**14, device="meta")
+    with pytest.raises(InputError, match=r"take 10\d\d MiB in fp32, and a bundle holds 512"):
+        export(replace(tiny_run, predictor=predictor), out=tmp_path / "x")
+
+
+def test_export_says_first_what_the_card_cautions(lowered, tiny_run, monkeypatch, capsys):
+    monkeypatch.setattr("mobile_export.export.cautions", lambda run: ["It clears nobody."])
+    export(tiny_run)
+    assert capsys.readouterr().err.startswith("It clears nobody.")
+
+
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(lowered, tiny_run):
     Path("old").write_text("work")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
@@ -164,7 +194,7 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(lowered, tiny_run):
 KILLED_BEFORE_ITS_SELF_TEST = """
 import os, sys
 from mobile_export import bundle, export
-from mobile_export.targets import executorch
+from mobile_export.targets import TARGETS, executorch
 executorch.lower = lambda *_: {"model.pte": bundle.open_bundle(sys.argv[2]).read("model.pte")}
 export.self_test_departures = lambda *_: os.kill(os.getpid(), 9)
 export.export(sys.argv[1])

@@ -14,8 +14,6 @@ from coremltools.converters.mil.mil.scope import ScopeSource
 from torch import Tensor, nn
 from torch.export import ExportedProgram
 
-from toolkit.errors import InputError
-
 INPUT = "canvas"
 
 _HALF, _FULL = "fp16", "fp32"
@@ -49,21 +47,16 @@ def convert(
         program = program.run_decompositions(dict(_DECOMPOSITIONS))
         parts = {inner for part in halved for inner in part.modules()}
         _mark(program, {path for path, part in imaged.named_modules() if part in parts})
-        try:
-            model = coremltools.convert(
-                program,
-                inputs=[coremltools.ImageType(INPUT, shape, color_layout="RGB")],
-                outputs=[coremltools.TensorType(name, dtype=np.float32) for name in outputs],
-                compute_precision=coremltools.transform.FP16ComputePrecision(_is_halved)
-                if halved
-                else coremltools.precision.FLOAT32,
-                minimum_deployment_target=coremltools.target.iOS16,
-                skip_model_load=True,
-            )
-        except NotImplementedError as error:
-            raise InputError(
-                f"Core ML can't express this model ({error}). Choose another backbone or target."
-            ) from error
+        model = coremltools.convert(
+            program,
+            inputs=[coremltools.ImageType(INPUT, shape, color_layout="RGB")],
+            outputs=[coremltools.TensorType(name, dtype=np.float32) for name in outputs],
+            compute_precision=coremltools.transform.FP16ComputePrecision(_is_halved)
+            if halved
+            else coremltools.precision.FLOAT32,
+            minimum_deployment_target=coremltools.target.iOS16,
+            skip_model_load=True,
+        )
     model.user_defined_metadata.update(metadata or {})
     model.save(str(package))
 

@@ -14,6 +14,7 @@ from toolkit.ensembles.ensemble import Ensemble
 from toolkit.ensembles.fit import fit_vote
 from toolkit.models.enhance import STEPS, enhancer
 from toolkit.recipe import Method
+from toolkit.screening.veto import Veto
 
 pytestmark = [pytest.mark.android, pytest.mark.usefixtures("reference_app", "arm64_kernels")]
 
@@ -32,12 +33,23 @@ class EveryVote(nn.Module):
         return torch.stack([vote(probabilities) for vote in self.votes]).mean(0)
 
 
-def test_every_head_step_and_vote_gives_the_desktops_answers(tiny_ensemble, photos, tmp_path):
+def test_every_head_veto_step_and_vote_gives_the_desktops_answers(tiny_ensemble, photos, tmp_path):
     members = copy.deepcopy(list(tiny_ensemble.predictor.members))
     assert {member.network.head.hidden is None for member in members} == {True, False}
     network = members[0].network
     network.enhance = enhancer(list(STEPS), network.recipe.canvas)
-    run = replace(tiny_ensemble, predictor=Ensemble(members, Method.SOFT, EveryVote(), None))
+    fitted, last = tiny_ensemble.calibration, members[1]
+    last.vetoes.append(
+        Veto.of(
+            last.network.head, last.masks, tiny_ensemble.labels, fitted.scaling, fitted.thresholds
+        )
+    )
+    thresholds = fitted.thresholds.model_copy(update={"veto": 0.0})
+    run = replace(
+        tiny_ensemble,
+        predictor=Ensemble(members, Method.SOFT, EveryVote(), None),
+        calibration=fitted.model_copy(update={"thresholds": thresholds}),
+    )
 
     report = check(export(run, out=tmp_path / "x"), run, images=photos, runtimes=RUNTIMES)
 
