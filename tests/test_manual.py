@@ -26,7 +26,7 @@ PROGRAMS = {
     "conformance": conformance.cli.main,
 }
 # The others need a phone, a download or hours, or repeat the exports of other tests.
-RUNNABLE = ["README", "training", "derived-runs", "compare", "report"]
+RUNNABLE = ["README", "training", "adapting", "derived-runs", "compare", "report"]
 TINY = ["backbone=test_efficientnet", "weights=random", "canvas=64", "epochs=1", "frozen_stages=0"]
 
 

@@ -57,39 +57,25 @@ __all__ = [
     "train",
 ]
 
+# Any other is in the workflow of its name.
 _HOMES = {
-    "CheckError": "errors:CheckError",
-    "Columns": "data.dataset:Columns",
-    "DataSource": "data.dataset:DataSource",
-    "InputError": "errors:InputError",
-    "Metrics": "metrics.schema:Metrics",
-    "Recipe": "recipe:Recipe",
-    "Result": "screening.result:Result",
-    "Results": "screening.result:Results",
-    "Run": "runs.run:Run",
-    "Unreadable": "screening.result:Unreadable",
-    "calibrate": "workflows.calibrate:calibrate",
-    "clear_cache": "data.cache:clear_cache",
-    "compare": "workflows.compare:compare",
-    "cross_validate": "workflows.train:cross_validate",
-    "distill": "workflows.train:distill",
-    "download": "data.download:download",
-    "ensemble": "workflows.ensemble:ensemble",
-    "evaluate": "workflows.evaluate:evaluate",
-    "inspect": "workflows.inspect:inspect",
-    "load": "runs.run:load_run",
-    "load_recipe": "recipe:load_recipe",
-    "predict": "workflows.predict:predict",
-    "prune": "workflows.prune:prune",
-    "resume": "workflows.train:resume",
-    "train": "workflows.train:train",
+    "data.cache": ["clear_cache"],
+    "data.dataset": ["Columns", "DataSource"],
+    "data.download": ["download"],
+    "errors": ["CheckError", "InputError"],
+    "metrics.schema": ["Metrics"],
+    "recipe": ["Recipe", "load_recipe"],
+    "runs.run": ["Run", "load"],
+    "screening.result": ["Result", "Results", "Unreadable"],
+    "workflows.train": ["cross_validate", "distill", "resume", "train"],
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'toolkit' has no attribute {name!r}")
-    return pkgutil.resolve_name(f"toolkit.{_HOMES[name]}")
+    home = next((home for home, names in _HOMES.items() if name in names), f"workflows.{name}")
+    return pkgutil.resolve_name(f"toolkit.{home}:{'load_run' if name == 'load' else name}")
 
 
 def __dir__() -> list[str]:

@@ -75,6 +75,13 @@ class Augmentation(Frozen):
     """The share of pictures given the black surround of a clip-on dermatoscope."""
     noise: float = Field(3, ge=0, le=64)
     """The largest deviation of pixel noise, in grey levels."""
+    soften: Share = 0
+    """The largest share of a blur over two pixels."""
+    fog: Rate = 0
+    """The largest share of a pale veil."""
+    darken: Rate = 0
+    jpeg: Rate = 0
+    """The largest share of quality 95 that saving again loses. These four each meet a quarter."""
 
 
 class Policy(Frozen):
@@ -159,6 +166,8 @@ class Recipe(Policy):
     """Pairs of pictures are blended, in shares from a beta distribution with this parameter."""
     teacher_weight: Share = 0.7
     """In `toolkit distill`, the teacher's share of the loss. The labels have the rest."""
+    teacher_views: int = Field(0, ge=0, le=64)
+    """Above zero, each image has so many views, and the teacher answers for each only once."""
     mask_weight: float = Field(1.0, ge=0)
     """How strongly lesion masks, where the data has them, pull the heatmap onto the lesion."""
     augment: Augmentation = Augmentation()

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from toolkit.calibration.conformal import fit_prediction_sets, fit_serious_rule
+from toolkit.calibration.conformal import fit_prediction_sets
 from toolkit.calibration.gates import fit_gates, fit_min_side
 from toolkit.calibration.guarantee import plan_guarantees
 from toolkit.calibration.scaling import fit_scaling
+from toolkit.calibration.serious_rule import fit_serious_rule
 from toolkit.data.cases import Case
 from toolkit.data.split import assign
 from toolkit.errors import InputError
@@ -93,11 +94,12 @@ class Calibrator:
             list(parent.thresholds.left_out.values()) if parent else None,
         )
         points = {
-            rate: fit_serious_rule(raw.logits, truths, groups, labels, plan, rate)
+            rate: fit_serious_rule(raw.logits, cases, truths, labels, plan, rate)
             for rate, plan in plans.items()
         }
         if parent:
             points = {rate: _kept(x, plans[rate], parent.thresholds) for rate, x in points.items()}
+        relies = any(guarantee.inherited for guarantee in plans[policy.miss_rate])
         counts = torch.bincount(classes[known], minlength=len(labels)) + 1
         return Calibration(
             scaling=scaling,
@@ -107,6 +109,7 @@ class Calibrator:
                 any_serious=points[policy.miss_rate].any_serious,
                 serious=points[policy.miss_rate].serious,
                 left_out={x.label: value for x, value in zip(labels, left_out, strict=True)},
+                sets_refer=parent.thresholds.sets_refer if parent and relies else False,
                 veto=0 if inherited and inherited.veto else None,
             ),
             min_side=inherited.min_side if inherited else fit_min_side(cases),

@@ -110,4 +110,4 @@ def _robust_edge(scores: Tensor, share: float) -> float:
 
 
 def _few(pictures: int) -> int:
-    return max(5, pictures // 20)
+    return max(5, pictures // 100)

@@ -1,10 +1,12 @@
 """Which bound on cleared lesions each serious class can have. It takes counting, and no model."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
 from toolkit.data.cases import Case
+from toolkit.data.dataset import Trait
 from toolkit.labels import Label, describe
 from toolkit.recipe import Policy
 from toolkit.runs.label_matching import match, true_labels
@@ -14,6 +16,10 @@ from toolkit.runs.record import Basis, Guarantee, Inherited, InheritedBound
 def lesions_needed(error_rate: float) -> int:
     """Return the fewest calibration lesions that can bound an error at `error_rate`."""
     return math.ceil(1 / Fraction(str(error_rate))) - 1
+
+
+def source_of(case: Case) -> str:
+    return case.sample.traits.get(Trait.SOURCE, "")
 
 
 def plan_guarantees(
@@ -32,17 +38,25 @@ def plan_guarantees(
     def plan(label: Label) -> Guarantee:
         own = [case for case, truth in serious if truth == label]
         groups = len({case.group for case in own})
+        sources: list[str] = []
         same = match(label.label, list(bounds))
         kept: InheritedBound | None = bounds[same] if same else None
         if label in labels and groups >= needed:
-            basis, kept = Basis.OWN, None
+            by_source = Counter(source for source, _ in {(source_of(x), x.group) for x in own})
+            sources = sorted(x for x, n in by_source.items() if x and needed <= n < groups)
+            basis, kept = Basis.OWN, kept if inherited and inherited.binding else None
         elif kept and kept.miss_rate <= policy.miss_rate:
             basis = Basis.INHERITED
         else:
             basis = Basis.POOLED if groups and pool >= needed else Basis.NONE
         lesions = len({case.lesion for case in own})
         return Guarantee(
-            label=label.label, lesions=lesions, groups=groups, basis=basis, inherited=kept
+            label=label.label,
+            lesions=lesions,
+            groups=groups,
+            basis=basis,
+            sources=tuple(sources),
+            inherited=kept,
         )
 
     return tuple(map(plan, [*(label for label in classes if label.risk.serious), *forgotten]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from torch import nn
+from torch import Tensor
 
 from toolkit.data.cases import Case, data_hash
 from toolkit.ensembles.ensemble import Ensemble, member_probabilities
@@ -10,7 +10,7 @@ from toolkit.ensembles.folds import fit_folds, out_of_fold
 from toolkit.labels import Label
 from toolkit.recipe import Policy
 from toolkit.runs.label_matching import class_indices
-from toolkit.screening.inference import infer, merged
+from toolkit.screening.inference import accelerated, infer, merged
 from toolkit.screening.predictor import Predictor, RawOutputs
 
 
@@ -19,7 +19,7 @@ def infer_validation(
     cases: Sequence[Case],
     labels: Sequence[Label],
     policy: Policy,
-    simulate: Callable[[Predictor], nn.Module] = lambda member: member,
+    simulate: Callable[[Predictor], Callable[[Tensor], RawOutputs]] = accelerated,
 ) -> RawOutputs:
     """Return the outputs for `cases`. A vote that learnt from them gives its own out of fold.
 

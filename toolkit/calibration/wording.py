@@ -5,6 +5,7 @@ from itertools import groupby
 
 from toolkit.calibration.guarantee import lesions_needed
 from toolkit.labels import Label, Risk
+from toolkit.metrics.caveats import MOSTLY_REFERRED
 from toolkit.metrics.words import counted
 from toolkit.runs.record import Basis, Guarantee, InheritedBound, Provenance, can_clear
 from toolkit.runs.run import Run
@@ -29,6 +30,14 @@ def describe_plan(
             f"At most {rate} of each of these classes is expected to be cleared, for lesions like "
             f"the calibration lesions of {origin.data}: {_listed(own)}."
         )
+    if within := [f"{x.label} in {len(x.sources)}" for x in own if x.sources]:
+        lines.append(
+            f"It also holds within each source that has {needed} such lesions: "
+            f"{', '.join(within)}. The thresholds have a margin for a new source, fitted by "
+            "leaving out each in turn."
+        )
+    if origin.mostly_referred:
+        lines.append(MOSTLY_REFERRED)
     lines += _inherited(inherited, origin.data)
     if pooled:
         lines.append(

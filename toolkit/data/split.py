@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from toolkit.data.cases import Case
@@ -49,7 +49,7 @@ def split_for_training(
     free = [case for case in cases if case.group not in splits]
     # Beside images that are marked for training, unmarked ones are a data set without a split.
     if Split.TRAIN in marked.values() or not marked:
-        splits |= assign(free, TRAINING_SHARES, seed)
+        splits |= _dealt(cases, free, seed)
         free = [c for c in cases if marked.get(c.group) is Split.TRAIN and c.group not in fitted]
     # A ready-made split often lacks a part, which is then drawn from its training images.
     shares = {
@@ -113,6 +113,21 @@ def assign(cases: Sequence[Case], shares: Mapping[Part, float], seed: int) -> di
         splits[group] = min(filled, key=filled.__getitem__)
         dealt[splits[group]] += members[group]
     return splits
+
+
+def _dealt(cases: Sequence[Case], free: Sequence[Case], seed: int) -> dict[str, Split]:
+    """Return a split for the groups of `free`, as far as can be the one that they always get.
+
+    Taking one group out of the dealing would move many others. So all unmarked images are dealt,
+    without regard to near-copies. Runs on one data set then share nearly all their test lesions.
+    """
+    unmarked = [replace(case, group=case.exact_group) for case in cases if not case.sample.split]
+    usual = assign(unmarked, TRAINING_SHARES, seed)
+    splits = {case.group: usual[case.exact_group] for case in reversed(free)}
+    cells = {(case.label, splits[case.group]) for case in free}
+    if len(cells) == len(Split) * len({case.label for case in free}):
+        return splits
+    return assign(free, TRAINING_SHARES, seed)
 
 
 def _require_every_class(

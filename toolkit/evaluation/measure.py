@@ -19,6 +19,7 @@ from toolkit.metrics.figures import ECE, measure_all
 from toolkit.metrics.intervals import Estimate
 from toolkit.metrics.planning import at_prevalence, more_cancers_needed
 from toolkit.metrics.schema import Metrics, Scope
+from toolkit.runs.inheritance import is_mostly_referred
 from toolkit.runs.leakage import HeldOut
 
 
@@ -82,6 +83,7 @@ def _scope(screened: ScreenedCases, held_out: HeldOut) -> Scope:
         patients=None if None in patients else len(patients),
         data=held_out.data.name,
         date=date.today(),
+        mostly_referred=is_mostly_referred(held_out.data),
         cross_fitted=screened.cross_fitted is not None,
         calibrated_before=run.provenance.calibrated_before if held_out.own else 0,
         test_split=held_out.own,

@@ -17,6 +17,7 @@ from toolkit.metrics.schema import CorruptionFigures, PerturbationFigures
 from toolkit.pictures.decode import Pixels, decode
 from toolkit.pictures.resize import area_resize
 from toolkit.progress import track
+from toolkit.screening.inference import accelerated
 from toolkit.screening.predictor import RawOutputs
 
 # Blurring a larger photo takes seconds, and no canvas could show the difference.
@@ -83,13 +84,13 @@ def _changed(
 ) -> list[Predictions]:
     """Return the predictions for each of the `versions` of the original photos."""
     run, cases = screened.run, chosen.cases
-    batches, sides = [], []
+    predict, batches, sides = accelerated(run.predictor), [], []
     for case in track(cases, "Changing photos"):
         canvases = []
         for photo in versions(decode(case.sample.path)):
             canvases.append(area_resize(photo, run.recipe.canvas, run.recipe.canvas))
             sides.append(min(photo.shape[:2]))
-        batches.append(run.predictor(torch.from_numpy(np.stack(canvases))))
+        batches.append(predict(torch.from_numpy(np.stack(canvases))))
     joined, count = RawOutputs.joined(batches), len(sides) // len(cases)
     return [
         screened.decide(cases, joined.rows(slice(i, None, count)), sides[i::count])

@@ -15,7 +15,7 @@ from toolkit.runs.record import Calibration
 from toolkit.runs.run import Run
 from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.graph import as_arrays
-from toolkit.screening.inference import infer, merged
+from toolkit.screening.inference import accelerated, infer, merged
 from toolkit.screening.predictor import RawOutputs
 from toolkit.screening.signature import Floats, Outputs
 from toolkit.screening.thresholds import Scaling
@@ -36,7 +36,9 @@ class ScreenedCases:
     @classmethod
     def of(cls, run: Run, cases: Sequence[Case], *, cross_fit: bool = False) -> "ScreenedCases":
         predictor = run.predictor.resampled(max(run.recipe.samples, *SAMPLE_COUNTS))
-        screened = cls(run, cases, [infer(x, cases, "Screening") for x in predictor.members])
+        screened = cls(
+            run, cases, [infer(accelerated(x), cases, "Screening") for x in predictor.members]
+        )
         return (
             replace(screened, cross_fitted=cross_fitted(run, cases, screened._raw))
             if cross_fit

@@ -3,6 +3,11 @@
 from toolkit.metrics.schema import Metrics
 from toolkit.metrics.words import counted
 
+MOSTLY_REFERRED = (
+    "A programme learns the outcome of few lesions that it clears, so this data lacks most missed "
+    "cancers, and figures and bounds from it are too good. `toolkit monitor` weighs for that."
+)
+
 
 def caveats(metrics: Metrics) -> list[str]:
     """Return what a reader must know before trusting the figures."""
@@ -24,6 +29,8 @@ def caveats(metrics: Metrics) -> list[str]:
             "machine, so leakage can't be ruled out: the model may have learnt from other photos "
             "of these lesions. If so, the figures are too good and the intervals too narrow."
         )
+    if metrics.mostly_referred:
+        lines.append(MOSTLY_REFERRED)
     if metrics.cross_fitted:
         lines.append(
             "These lesions also set the thresholds. So each tenth of them was decided by "

@@ -155,6 +155,8 @@ class Scope(Frozen):
     data: str | None = None
     """Its name."""
     date: datetime.date | None = None
+    mostly_referred: bool = False
+    """Whether the data is a programme's, with outcomes for few of the lesions that it cleared."""
     cross_fitted: bool = False
     """Whether each image was decided by thresholds fitted on the other lesions."""
     calibrated_before: int = 0

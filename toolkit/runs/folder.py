@@ -121,7 +121,9 @@ class RunFolder:
         writer = csv.writer(table, lineterminator="\n")
         writer.writerow(["image", "group", "label", "split"])
         for split, cases in partition.parts().items():
-            writer.writerows(map(as_text, (c.sample.image, c.group, c.label, split)) for c in cases)
+            writer.writerows(
+                map(as_text, (c.sample.image, c.exact_group, c.label, split)) for c in cases
+            )
         write_bytes(self.split, table.getvalue().encode())
 
     def read_fitted_ids(self) -> FittedIds:

@@ -1,6 +1,7 @@
 """What a new run keeps of its parent's protections."""
 
 from toolkit.data.loading import LabelledData
+from toolkit.data.records import labelled
 from toolkit.runs.leakage import holds_calibration_of
 from toolkit.runs.own_data import is_own
 from toolkit.runs.record import Basis, Inherited, InheritedBound, Shared
@@ -25,12 +26,18 @@ def inherit(parent: Run, data: LabelledData) -> Inherited | None:
         min_side=calibration.min_side,
         bounds=_bounds(parent),
         veto=calibration.thresholds.veto is not None,
+        binding=is_mostly_referred(data),
     )
-    if not holds_calibration_of(parent, data):
+    if whole.binding or not holds_calibration_of(parent, data):
         return whole
     if parent.inherited and parent.inherited.shared is not Shared.CANVAS:
         return parent.inherited
     return whole.model_copy(update={"bounds": parent.inherited.bounds if parent.inherited else {}})
+
+
+def is_mostly_referred(data: LabelledData) -> bool:
+    """Whether `data` is a programme's. It then lacks most of the cancers that a model missed."""
+    return labelled.LAYOUT in data.dataset.layout
 
 
 def vetoes_of(predictor: Predictor, run: Run, inherited: Inherited) -> list[Veto]:

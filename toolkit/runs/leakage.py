@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from toolkit.data.cases import Case
+from toolkit.data.cases import Case, copies_of_fitted
 from toolkit.data.loading import DataLike, LabelledData
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
@@ -71,6 +71,11 @@ def without(data: LabelledData, fitted: frozenset[str]) -> list[Case]:
 def seen_by(runs: Sequence[Run], cases: Sequence[Case]) -> Seen:
     fitted = FittedIds.joined(run.folder.read_fitted_ids() for run in runs)
     uses = {(case.group, fitted.uses[x]) for case in cases for x in fitted.matches(case)}
+    for kind in ({Use.TRAINED}, {Use.CALIBRATED, Use.EARLIER}):
+        copied = copies_of_fitted(
+            cases, frozenset(x for x, use in fitted.uses.items() if use in kind)
+        )
+        uses |= {(group, use) for group in copied for use in kind}
     trained = frozenset(group for group, use in uses if use is Use.TRAINED)
     matched = fitted.matchable or not any(case.private_identities for case in cases)
     if not matched:

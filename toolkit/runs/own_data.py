@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from toolkit.data.cases import Case
-from toolkit.data.dataset import DataSource
+from toolkit.data.dataset import DataSource, Split
 from toolkit.data.loading import DataLike, LabelledData, load_data
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
@@ -59,5 +60,8 @@ def own_source(run: Run) -> DataSource:
 def stored_partition(folder: RunFolder, cases: Sequence[Case]) -> Partition:
     """Return the split that `folder` keeps for `cases`, which must be its own data."""
     stored = folder.read_split()
-    groups = {case.group for case in cases}
-    return Partition.of(cases, {g: stored[as_text(g)] for g in groups if as_text(g) in stored})
+    splits = [stored.get(as_text(case.exact_group)) for case in cases]
+    train, validation, test = (list(compress(cases, (x is s for x in splits))) for s in Split)
+    # A run of format 1 knew no near-copies, and may have been fitted on those of a test image.
+    fitted = {case.group for case in (*train, *validation)}
+    return Partition(train, validation, [case for case in test if case.group not in fitted])

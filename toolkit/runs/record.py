@@ -55,6 +55,8 @@ class Guarantee(Frozen):
     groups: int
     """Those lesions with each patient's counted as one, as the bound counts them."""
     basis: Basis
+    sources: tuple[str, ...] = ()
+    """Those with enough lesions for the bound to hold within each, if there are several."""
     inherited: InheritedBound | None = None
     """Set if an ancestor's thresholds are kept for it, even if they fall short of `miss_rate`."""
 
@@ -85,6 +87,8 @@ class Inherited(Frozen):
     bounds: dict[str, InheritedBound]
     veto: bool
     """Whether ancestors' heads are part of the predictor, and have a say."""
+    binding: bool = False
+    """Whether the bounds stay however many lesions there are, since those are no fair sample."""
 
 
 class OperatingPoint(Frozen):
@@ -145,6 +149,8 @@ class Provenance(Frozen):
     """If so, the bound on cleared cases is approximate."""
     earlier_data: tuple[str, ...] = ()
     """The names of the data that its ancestors were made from."""
+    mostly_referred: bool = False
+    """Whether the data is a programme's, with outcomes for few of the lesions that it cleared."""
     cross_fitted: bool = False
     """Whether it has no test split, and is judged on its validation split by cross-fitting."""
     calibrated_before: int = 0

@@ -109,7 +109,7 @@ class Run:
         digest = hashlib.sha256(repr([(x.label, x.risk.value) for x in self.labels]).encode())
         deciding = {"scaling", "thresholds", "min_side"}
         digest.update(
-            self.calibration.model_dump_json(include=deciding, exclude_none=True).encode()
+            self.calibration.model_dump_json(include=deciding, exclude_defaults=True).encode()
         )
         # Neither of these shows in the weights.
         shapes = {"enhance", "shrink", "top_k"}

@@ -26,6 +26,7 @@ class DecisionRule(nn.Module):
     def __init__(self, labels: Sequence[Label], scaling: Scaling, thresholds: Thresholds) -> None:
         super().__init__()
         self.temperature, self.has_veto = scaling.temperature, thresholds.veto is not None
+        self.sets_refer = thresholds.sets_refer
         self.register_buffer("serious", torch.tensor([x.risk.serious for x in labels]).float())
         self.register_buffer("classes", torch.arange(len(labels)).float())
         self.register_buffer("bias", torch.tensor(scaling.bias))
@@ -54,7 +55,8 @@ class DecisionRule(nn.Module):
 
         prediction_set = torch.maximum(1 - left_out, top)
         looks_benign = 1 - _any(top * self.serious)
-        not_ruled_out = looks_benign * _any(suspected, prediction_set * self.serious, *vetoed)
+        in_set = [prediction_set * self.serious] if self.sets_refer else []
+        not_ruled_out = looks_benign * _any(suspected, *in_set, *vetoed)
         broken = 1 - finite.float()
         reasons = torch.cat([unsure, not_ruled_out, unfamiliar, unusable], dim=1) * (1 - broken)
         # Accept is 0, refer 1 and retake 2. A reason to retake is a reason too, so it counts twice.

@@ -1,22 +1,57 @@
 """Running a predictor over many cached pictures, a few at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+import copy
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
+from typing import TypeVar
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from toolkit.data.cases import Case
+from toolkit.hardware import best_device
 from toolkit.progress import track
 from toolkit.screening.photos import BATCH_SIZE
 from toolkit.screening.predictor import RawOutputs
 
+Item = TypeVar("Item")
+Loaded = TypeVar("Loaded")
+
+
+def prefetched(
+    load: Callable[[Item], Loaded], items: Iterable[Item]
+) -> Iterator[tuple[Item, Loaded]]:
+    """Yield each item with what `load` gives for it, while a thread loads the next."""
+    with ThreadPoolExecutor(1) as pool:
+        jobs = chain(((item, pool.submit(load, item)) for item in items), [None])
+        yield from ((job[0], job[1].result()) for job, _ in pairwise(jobs) if job)
+
 
 def canvas_batches(cases: Sequence[Case], description: str) -> Iterator[Tensor]:
     """Yield the pictures of `cases` in order, as uint8 batches [N, H, W, 3]."""
-    for start in track(range(0, len(cases), BATCH_SIZE), description):
+
+    def load(start: int) -> Tensor:
         batch = cases[start : start + BATCH_SIZE]
-        yield torch.from_numpy(np.stack([case.picture.pixels() for case in batch]))
+        return torch.from_numpy(np.stack([case.picture.pixels() for case in batch]))
+
+    starts = track(range(0, len(cases), BATCH_SIZE), description)
+    return (batch for _, batch in prefetched(load, starts))
+
+
+def accelerated(predictor: nn.Module) -> Callable[[Tensor], RawOutputs]:
+    """Return `predictor`, on a CUDA device if there is one. It stays in full float32."""
+    if (device := best_device()).type != "cuda":
+        return predictor
+    moved = copy.deepcopy(predictor).to(device)
+
+    def predict(canvases: Tensor) -> RawOutputs:
+        # cuDNN would round convolutions to TF32, and the thresholds would not be the phone's.
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            return RawOutputs(*(part.cpu() for part in moved(canvases.to(device))))
+
+    return predict
 
 
 @torch.no_grad()

@@ -38,6 +38,8 @@ class Thresholds(Frozen):
     """For each label, on the log of its uncalibrated probability."""
     left_out: dict[str, float]
     """For each label, on minus the log of its probability: it leaves the prediction set."""
+    sets_refer: bool = True
+    """Whether a serious class in the prediction set refers too, as it did in format 1."""
     veto: float | None = None
     """On the margin of the ancestors' heads, in a run that keeps any."""
 

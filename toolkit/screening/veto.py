@@ -43,7 +43,10 @@ class Veto(nn.Module):
         scaling: Scaling,
         thresholds: Thresholds,
     ) -> "Veto":
-        in_set = [-thresholds.left_out[x.label] if x.risk.serious else NEVER for x in labels]
+        refers = [thresholds.sets_refer and label.risk.serious for label in labels]
+        in_set = [
+            -x if y else NEVER for x, y in zip(thresholds.left_out.values(), refers, strict=True)
+        ]
         return cls(
             copy.deepcopy(head),
             masks.clone(),

@@ -7,19 +7,29 @@ from torch import Tensor
 from torch.nn import functional
 
 from toolkit.recipe import Augmentation
+from toolkit.training.degrade import degrade
 
 # RGB to luma and two chroma axes. Saturation scales the chroma plane, and hue turns it.
 _YIQ = torch.tensor([[0.299, 0.587, 0.114], [0.596, -0.274, -0.322], [0.211, -0.523, 0.312]])
 
 
 def augment(
-    pictures: Tensor, masks: Tensor, settings: Augmentation, side: int
+    pictures: Tensor, masks: Tensor, moves: Tensor, settings: Augmentation, side: int
 ) -> tuple[Tensor, Tensor]:
     """Return changed pictures [N, 3, side, side], 0 to 255, and masks [N, 1, h, w] moved alike."""
-    moves = _moves(len(pictures), settings).to(pictures.device)
-    # Bilinear sampling would blur every training picture, and leave sharp ones unfamiliar.
-    pictures = restyle(shrink(_warp(pictures, moves, "bicubic"), side), settings)
+    pictures = degrade(restyle(moved(pictures, moves, side), settings), settings)
     return pictures.contiguous(memory_format=torch.channels_last), _warp(masks, moves, "bilinear")
+
+
+def moved(pictures: Tensor, moves: Tensor, side: int) -> Tensor:
+    # Bilinear sampling would blur every training picture, and leave sharp ones unfamiliar.
+    return shrink(_warp(pictures, moves, "bicubic"), side)
+
+
+def flipped(moves: Tensor) -> Tensor:
+    """Return moves that show the same views, each mirrored at random either way."""
+    signs = 2 * torch.randint(2, (len(moves), 1, 2)) - 1
+    return moves * functional.pad(signs, (0, 1), value=1)
 
 
 def shrink(pictures: Tensor, side: int) -> Tensor:
@@ -61,7 +71,7 @@ def _turns(angles: Tensor) -> Tensor:
     return torch.stack([cos, -sin, sin, cos], dim=1).view(-1, 2, 2)
 
 
-def _moves(count: int, settings: Augmentation) -> Tensor:
+def random_moves(count: int, settings: Augmentation) -> Tensor:
     """Return affine maps [N, 2, 3] from the output's coordinates to the source's."""
     cut = settings.crop * torch.rand(count, 1, 1)
     sides = (1 - cut) * (1 + _spread(settings.crop / 3, count, 1, 2))
@@ -77,7 +87,7 @@ def _moves(count: int, settings: Augmentation) -> Tensor:
 
 
 def _warp(planes: Tensor, moves: Tensor, mode: str) -> Tensor:
-    grid = functional.affine_grid(moves, list(planes.shape), align_corners=False)
+    grid = functional.affine_grid(moves.to(planes.device), list(planes.shape), align_corners=False)
     return functional.grid_sample(planes, grid, mode, "reflection", align_corners=False)
 
 

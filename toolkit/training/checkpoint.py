@@ -26,6 +26,8 @@ class Checkpoint:
     """Tensors, but for AdaBelief's count of steps, which is an int."""
     averaged_weights: dict[str, Tensor] = field(default_factory=dict)
     """Empty unless the recipe averages them."""
+    teacher: dict[str, Tensor] = field(default_factory=dict)
+    """The answers that a teacher has given so far."""
 
     def save(self, path: Path) -> None:
         """Write everything to one file, in one step."""
@@ -34,6 +36,7 @@ class Checkpoint:
             "best": self.best_weights,
             "averaged": self.averaged_weights,
         }
+        parts |= {"teacher": self.teacher}
         parts |= {str(index): state for index, state in self.optimiser.items()}
         tensors = {
             f"{part}/{name}": torch.as_tensor(tensor).contiguous()
@@ -56,4 +59,6 @@ class Checkpoint:
             for part, state in parts.items()
             if part.isdigit()
         }
-        return cls(history, parts["weights"], parts["best"], optimiser, parts["averaged"])
+        return cls(
+            history, parts["weights"], parts["best"], optimiser, parts["averaged"], parts["teacher"]
+        )

@@ -1,7 +1,7 @@
 """A finished run whose probabilities another network learns from."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -12,18 +12,25 @@ from toolkit.data.cases import Case
 from toolkit.errors import InputError
 from toolkit.hardware import mixed_precision
 from toolkit.labels import Label
-from toolkit.models.network import Network
 from toolkit.progress import track
+from toolkit.recipe import Recipe
 from toolkit.runs.label_matching import match
 from toolkit.runs.run import Run
+from toolkit.training.augment import flipped, moved, random_moves
 from toolkit.training.batches import Batches
+from toolkit.training.schedule import scaled
 
 
 class Teacher:
     """Answers for the training `cases`, in the order of the student's `labels`."""
 
     def __init__(
-        self, run: Run, cases: Sequence[Case], labels: Sequence[Label], device: torch.device
+        self,
+        run: Run,
+        cases: Sequence[Case],
+        labels: Sequence[Label],
+        student: Recipe,
+        device: torch.device,
     ) -> None:
         known = [match(label.label, run.labels) for label in labels]
         if set(known) != set(run.labels) or len(known) != len(run.labels):
@@ -41,13 +48,37 @@ class Teacher:
                 for case in track(cases, "Reading the teacher's images")
             ]
         self._batches = Batches(cases, labels, device, masks=False)
+        self._settings, self._device, count = student.augment, device, student.teacher_views
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(student.seed)
+            self._moves = random_moves(len(cases) * count, student.augment).view(
+                len(cases), count, 2, 3
+            )
+        self.answers = torch.full((len(cases), count, len(labels)), torch.nan)
+        """For each case's seeded views, once the teacher has been asked."""
 
-    def probabilities(self, indices: Tensor, view: Callable[[Network, Tensor], Tensor]) -> Tensor:
-        """Return probabilities [N, C] for the cases at `indices`, as `view` shows them."""
-        pictures = self._batches.take(indices).pictures
-        networks = [member.network for member in self._predictor.members]
-        views = [view(network, pictures) for network in networks]
-        with mixed_precision(pictures.device):
-            logits = [network(shown) for network, shown in zip(networks, views, strict=True)]
-        each = [rows.float().softmax(1) for rows in logits]
+    def views(self, indices: Tensor, scale: float) -> tuple[Tensor, Tensor]:
+        """Return a move [N, 2, 3] for each case at `indices`, and probabilities [N, C] for it.
+
+        The teacher sees clean colours. With `teacher_views`, it sees each view only once.
+        """
+        if not (count := self._moves.shape[1]):
+            moves = random_moves(len(indices), self._settings)
+            return moves, self._probabilities(indices, moves, scale)
+        views = torch.randint(count, indices.shape)
+        moves, new = self._moves[indices, views], self.answers[indices, views, 0].isnan()
+        if new.any():
+            self.answers[indices[new], views[new]] = self._probabilities(
+                indices[new], moves[new], 1
+            ).cpu()
+        stored = self.answers[indices, views].to(self._device)
+        return flipped(moves) if self._settings.flips else moves, stored
+
+    def _probabilities(self, indices: Tensor, moves: Tensor, scale: float) -> Tensor:
+        pictures, each = self._batches.take(indices).pictures, []
+        for network in (member.network for member in self._predictor.members):
+            side = scaled(network.recipe.side, 1 if network.backbone.fixed_side else scale)
+            shown = moved(network.prepare(pictures), moves, side).clamp(0, 255)
+            with mixed_precision(self._device):
+                each.append(network(shown).float().softmax(1))
         return self._predictor.consensus(torch.stack(each, dim=1))[:, self._order]

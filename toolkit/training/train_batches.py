@@ -1,6 +1,6 @@
 """What each step learns from: augmented, blended, with a teacher's answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 from torch import Tensor
@@ -8,8 +8,9 @@ from torch import Tensor
 from toolkit.data.cases import Case
 from toolkit.labels import Label
 from toolkit.models.network import Network
-from toolkit.training.augment import augment
-from toolkit.training.batches import Batches
+from toolkit.screening.inference import prefetched
+from toolkit.training.augment import augment, random_moves
+from toolkit.training.batches import Batch, Batches
 from toolkit.training.objective import TrainBatch
 from toolkit.training.schedule import scaled
 from toolkit.training.teacher import Teacher
@@ -30,25 +31,23 @@ class TrainBatches:
         self._batches = Batches(cases, labels, device, masks=network.recipe.mask_weight > 0)
         self._device = device
 
+    def each(self, steps: Iterable[Tensor], scale: float) -> Iterator[TrainBatch]:
+        """Yield the cases at each step's indices, at the share `scale` of the full size."""
+        for indices, batch in prefetched(self._batches.take, steps):
+            yield self._changed(indices, batch, scale)
+
     @torch.no_grad()
-    def take(self, indices: Tensor, scale: float) -> TrainBatch:
-        """Return the cases at `indices`, at the share `scale` of the full size."""
-        batch, shares = self._batches.take(indices), self._shares(len(indices))
-
-        def view(network: Network, pictures: Tensor) -> tuple[Tensor, Tensor]:
-            side = scaled(network.recipe.side, 1 if network.backbone.fixed_side else scale)
-            shown, masks = augment(
-                network.prepare(pictures), batch.masks, self._recipe.augment, side
-            )
-            return _blended(shown, shares), masks
-
-        def same_view(network: Network, pictures: Tensor) -> Tensor:
-            with torch.random.fork_rng(devices=[]):
-                return view(network, pictures)[0]
-
-        taught = self._teacher.probabilities(indices, same_view) if self._teacher else None
-        pictures, masks = view(self._network, batch.pictures)
-        return TrainBatch(pictures, batch.label_sets, shares, masks, taught)
+    def _changed(self, indices: Tensor, batch: Batch, scale: float) -> TrainBatch:
+        settings, shares = self._recipe.augment, self._shares(len(indices))
+        if self._teacher:
+            moves, taught = self._teacher.views(indices, scale)
+            taught = _blended(taught, shares)
+        else:
+            moves, taught = random_moves(len(indices), settings), None
+        side = scaled(self._recipe.side, scale)
+        prepared = self._network.prepare(batch.pictures)
+        pictures, masks = augment(prepared, batch.masks, moves, settings, side)
+        return TrainBatch(_blended(pictures, shares), batch.label_sets, shares, masks, taught)
 
     def _shares(self, count: int) -> Tensor | None:
         """Return each picture's share of its blend. It has the greater, so its mask still holds."""

@@ -3,7 +3,7 @@
 import copy
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -50,9 +50,9 @@ class Trainer:
         keep_freed_memory()
         self.network, self.labels, self._processes = network, labels, processes
         self._recipe, self._device = recipe, device = network.recipe, best_device()
-        self._train = cases.train
-        taught_by = Teacher(teacher, cases.train, labels, device) if teacher else None
-        self._train_batches = TrainBatches(network, cases.train, labels, taught_by, device)
+        self.train = cases.train
+        self._teacher = Teacher(teacher, cases.train, labels, recipe, device) if teacher else None
+        self._train_batches = TrainBatches(network, cases.train, labels, self._teacher, device)
         step = (
             math.ceil(4 * len(cases.validation) / recipe.epoch_draws) if recipe.epoch_draws else 1
         )
@@ -83,7 +83,8 @@ class Trainer:
                 best = {name: tensor.clone() for name, tensor in kept.items()}
             moments = self._optimiser.state_dict()["state"]
             averaged = kept if self._recipe.ema_decay else {}
-            state = Checkpoint(history, self.network.state_dict(), best, moments, averaged)
+            taught = {"answers": self._teacher.answers} if self._teacher else {}
+            state = Checkpoint(history, self.network.state_dict(), best, moments, averaged, taught)
             if checkpoint:
                 state.save(checkpoint)
                 say(_summary(history[-1], self._recipe.epochs))
@@ -92,6 +93,8 @@ class Trainer:
         return state.history
 
     def _restore(self, state: Checkpoint) -> None:
+        if self._teacher and state.teacher:
+            self._teacher.answers = state.teacher["answers"]
         self._kept.load_state_dict(state.averaged_weights or state.weights)
         self.network.load_state_dict(state.weights)
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state.optimiser})
@@ -126,11 +129,11 @@ class Trainer:
         """Run the steps of one epoch, and return their mean loss."""
         recipe, processes = self._recipe, self._processes
         _seed(recipe.seed, number)
-        draws = draw_epoch(self._train, recipe)
+        draws = draw_epoch(self.train, recipe)
         # Whole batches only, and equally many for every process.
         size = min(recipe.batch_size, len(draws) // processes.size)
         count = len(draws) // (size * processes.size)
-        steps = list(enumerate(processes.share(draws)[: count * size].view(count, size)))
+        steps = processes.share(draws)[: count * size].view(count, size)
         _seed(recipe.seed, number, processes.rank + 1)
 
         self.network.train()
@@ -138,13 +141,14 @@ class Trainer:
             layer.eval()
         scaler = torch.GradScaler(enabled=half_precision(self._device) is torch.float16)
         total = torch.zeros((), device=self._device)
-        for step, indices in (
-            track(steps, f"Epoch {number}/{recipe.epochs}") if processes.leads else steps
-        ):
+        batches: Iterable[TrainBatch] = self._train_batches.each(steps, scale)
+        if processes.leads:
+            batches = track(batches, f"Epoch {number}/{recipe.epochs}", count)
+        for step, batch in enumerate(batches):
             progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = group["lr_scale"] * schedule.learning_rate(recipe, progress)
-            total += self._step(self._train_batches.take(indices, scale), scaler)
+            total += self._step(batch, scaler)
             if recipe.ema_decay:
                 self._average((number - 1) * count + step + 1)
         for statistics in (*self.network.buffers(), *self._kept.buffers()):

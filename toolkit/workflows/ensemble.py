@@ -16,7 +16,7 @@ from toolkit.runs.leakage import NOTHING_SEEN
 from toolkit.runs.own_data import own_data, own_source
 from toolkit.runs.record import EnsembleInfo, Inherited, MemberInfo, Shared
 from toolkit.runs.run import Run, RunLike, listed, load_run
-from toolkit.screening.inference import infer
+from toolkit.screening.inference import accelerated, infer
 from toolkit.screening.predictor import Predictor
 from toolkit.storage import PathLike
 from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
@@ -64,7 +64,7 @@ def ensemble(
 
     cases = own.partition.validation
     members = [_member(run).resampled(recipe.samples) for run in parents]
-    member_outputs = [infer(member, cases, "Asking a member") for member in members]
+    member_outputs = [infer(accelerated(member), cases, "Asking a member") for member in members]
     said, targets = member_probabilities(member_outputs), class_indices(cases, labels, recipe.risks)
     folds = fit_folds(method, said, targets, cases)
     shares = contributions(said, targets, folds)

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from toolkit.calibration.fit import Calibrator
 from toolkit.calibration.validation import infer_validation
 from toolkit.calibration.wording import describe_guarantees
+from toolkit.data.cases import Case
 from toolkit.ensembles.ensemble import Ensemble
 from toolkit.errors import InputError
 from toolkit.evaluation.report import write_report
@@ -18,6 +20,7 @@ from toolkit.progress import say
 from toolkit.recipe import Recipe
 from toolkit.runs.fitted_ids import Use
 from toolkit.runs.folder import RUNS, RunFolder
+from toolkit.runs.inheritance import is_mostly_referred
 from toolkit.runs.leakage import HeldOut, Seen, fitted_ids, holds_calibration_of
 from toolkit.runs.own_data import OwnData, is_own
 from toolkit.runs.record import EnsembleInfo, Epoch, FitResult, Inherited, Provenance, Record
@@ -102,6 +105,7 @@ def new_record(
             for x in parents
         ),
         earlier_data=tuple(dict.fromkeys(names)),
+        mostly_referred=is_mostly_referred(data),
         cross_fitted=not own.partition.test,
         calibrated_before=again if inherited and not superseded else 0,
     )
@@ -115,7 +119,12 @@ def new_record(
 
 
 def begin(
-    folder: RunFolder, recipe: Recipe, record: Record, own: OwnData, parents: Sequence[Run]
+    folder: RunFolder,
+    recipe: Recipe,
+    record: Record,
+    own: OwnData,
+    parents: Sequence[Run],
+    unlabelled: Sequence[Case] = (),
 ) -> None:
     """Write what is settled before anything is fitted. The record comes last."""
     folder.write_recipe(recipe)
@@ -123,7 +132,8 @@ def begin(
     # A vote that this run fits learns from the validation split, as a network does in training.
     learns = record.ensemble and record.ensemble.method.learns and len(parents) > 1
     validation = Use.TRAINED if learns else Use.CALIBRATED
-    folder.write_fitted_ids(fitted_ids(own.partition, parents, validation))
+    trained = [*own.partition.train, *unlabelled]
+    folder.write_fitted_ids(fitted_ids(replace(own.partition, train=trained), parents, validation))
     folder.write_record(record)
 
 

@@ -1,6 +1,7 @@
 """Split, train, calibrate and evaluate."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from toolkit.calibration.gates import fit_novelty
@@ -9,6 +10,7 @@ from toolkit.calibration.split_plan import HELD_OUT_SHARES
 from toolkit.calibration.wording import describe_plan
 from toolkit.data.loading import DataLike, load_data
 from toolkit.data.split import Partition
+from toolkit.data.unlabelled import unlabelled_cases
 from toolkit.errors import InputError, bullets
 from toolkit.hardware import joined_process_group
 from toolkit.models.backbone import blank_backbone
@@ -96,8 +98,10 @@ def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Linea
         own = OwnData(loaded, partition)
         inherited, vetoes = lineage.inheritance(own, labels, recipe)
         network = lineage.network(labels, recipe)
+        unlabelled = unlabelled_cases(loaded, partition) if lineage.teacher else []
+        cases = replace(partition, train=[*partition.train, *unlabelled])
         trainer = Trainer(
-            network, partition, labels, processes, lineage.teacher, head_only=bool(vetoes)
+            network, cases, labels, processes, lineage.teacher, head_only=bool(vetoes)
         )
         state = Checkpoint((), network.state_dict(), {}, {})
         if not processes.leads:
@@ -119,7 +123,7 @@ def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Linea
                     start.predictor.members[0].novelty,
                 )
                 write_module(folder.frozen, Predictor(network, masks, novelty, vetoes))
-            begin(folder, recipe, record, own, lineage.runs)
+            begin(folder, recipe, record, own, lineage.runs, unlabelled)
             return _complete(folder, trainer, state, own)
 
 
@@ -160,8 +164,10 @@ def resume(
     partition, labels = stored_partition(folder, loaded.cases), record.labels
     with joined_process_group() as processes:
         network = Network(blank_backbone(stored), len(labels), stored)
+        unlabelled = unlabelled_cases(loaded, partition) if taught_by else []
+        cases = replace(partition, train=[*partition.train, *unlabelled])
         trainer = Trainer(
-            network, partition, labels, processes, taught_by, head_only=_head_only(record)
+            network, cases, labels, processes, taught_by, head_only=_head_only(record)
         )
         if not processes.leads:
             trainer.fit(Checkpoint.load(folder.checkpoint), None)
@@ -207,7 +213,7 @@ def _head_only(record: Record) -> bool:
 
 
 def _complete(folder: RunFolder, trainer: Trainer, state: Checkpoint, own: OwnData) -> Run:
-    say(f"Training on {len(own.partition.train)} images, into {folder.path}")
+    say(f"Training on {len(trainer.train)} images, into {folder.path}")
     history, network = trainer.fit(state, folder.checkpoint), trainer.network
     if network.recipe.smote != "off":
         retrain_head(network, own.partition.train, trainer.labels)

@@ -8,8 +8,9 @@ import torch
 from mapie.classification import SplitConformalClassifier
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from toolkit.calibration.conformal import fit_prediction_sets, fit_serious_rule
+from toolkit.calibration.conformal import fit_prediction_sets
 from toolkit.calibration.guarantee import plan_guarantees
+from toolkit.calibration.serious_rule import fit_serious_rule
 from toolkit.labels import describe
 from toolkit.recipe import Policy
 from toolkit.screening.decision_rule import DecisionRule
@@ -26,21 +27,27 @@ def draw(random, counts):
     return torch.tensor(logits[:, None]).float(), targets
 
 
-def fit(logits, targets, groups=None, labels=LABELS):
+def fit(logits, targets, groups=None, labels=LABELS, sources=None):
     """Return the guarantees, and a graph in which nothing but their thresholds refers."""
     groups, truths = groups or list(map(str, range(len(targets)))), [labels[t] for t in targets]
     cases = [
-        SimpleNamespace(label=truth.label, group=group, lesion=group)
-        for truth, group in zip(truths, groups, strict=True)
+        SimpleNamespace(
+            label=truth.label,
+            group=group,
+            lesion=group,
+            sample=SimpleNamespace(traits={"source": source}),
+        )
+        for truth, group, source in zip(truths, groups, sources or [""] * len(groups), strict=True)
     ]
     plan = plan_guarantees(cases, LABELS, Policy(), None)
-    point = fit_serious_rule(logits, truths, groups, LABELS, plan, 0.05)
+    point = fit_serious_rule(logits, cases, truths, LABELS, plan, 0.05)
     thresholds = Thresholds(
         entropy=NEVER,
         gates=Gates(**dict.fromkeys(Gates.model_fields, NEVER)),
         any_serious=point.any_serious,
         serious=point.serious,
-        left_out=dict.fromkeys(point.serious, -NEVER),
+        left_out=dict.fromkeys(point.serious, NEVER),
+        sets_refer=False,
     )
     return plan, DecisionRule(LABELS, Scaling(temperature=1, bias=(0, 0, 0)), thresholds)
 
@@ -63,6 +70,34 @@ def test_at_most_five_percent_of_each_serious_class_is_cleared_on_average(lesion
     assert shares[targets == 0].mean() <= 0.055
     assert 0.02 < shares[targets == 1].mean() <= 0.055
     assert shares[targets == 2].mean() > 0.3
+
+
+def clinics(random, hardness, lesions):
+    """Return melanomas from clinics at which they look that much more like nevi."""
+    logits, targets = draw(random, [0, lesions * len(hardness), 0])
+    logits[:, 0, 2] += torch.tensor(hardness).repeat_interleave(lesions)
+    return logits, targets, np.repeat(list(map(str, range(len(hardness)))), lesions).tolist()
+
+
+def test_the_bound_holds_within_a_hard_source_that_a_mean_would_hide():
+    random = np.random.default_rng(7)
+    hard, shares = clinics(random, [2.0], 3000)[0], {True: [], False: []}
+    for _ in range(150):
+        logits, targets, sources = clinics(random, [0.0, 0.0, 0.0, 2.0], 20)
+        for known, found in shares.items():
+            found.append(cleared(fit(logits, targets, sources=known and sources)[1], hard).mean())
+    assert np.mean(shares[True]) <= 0.055 < 0.1 < np.mean(shares[False])
+
+
+def test_the_margin_brings_a_clinic_that_was_not_seen_near_the_bound():
+    """No clinic has enough lesions for a bound of its own."""
+    random, shares = np.random.default_rng(8), {True: [], False: []}
+    for _ in range(300):
+        logits, targets, sources = clinics(random, random.normal(0, 2, 5).tolist(), 16)
+        new = clinics(random, random.normal(0, 2, 50).tolist(), 4)[0]
+        for known, found in shares.items():
+            found.append(cleared(fit(logits, targets, sources=known and sources)[1], new).mean())
+    assert np.mean(shares[True]) < 0.065 < 0.07 < np.mean(shares[False])
 
 
 def test_small_classes_are_pooled_and_bounded_together():

@@ -15,8 +15,9 @@ from toolkit.models.network import Network
 from toolkit.recipe import Augmentation, Recipe
 from toolkit.runs.record import Epoch
 from toolkit.training import schedule
-from toolkit.training.augment import augment
+from toolkit.training.augment import augment, flipped, moved, random_moves
 from toolkit.training.balance import draw_epoch, loss_weights
+from toolkit.training.degrade import degrade
 from toolkit.training.objective import Objective, TrainBatch, focal_loss
 from toolkit.training.optimiser import freeze, make_optimiser
 from toolkit.training.smote import oversample
@@ -36,7 +37,10 @@ def test_augmentation_switched_off_changes_nothing():
     pictures = 255 * torch.rand(2, 3, 16, 16)
     settings = Augmentation(flips=False, rotation=0, crop=0, **NO_COLOUR)
     torch.testing.assert_close(
-        augment(pictures, pictures[:, :1], settings, 16)[0], pictures, atol=0.01, rtol=0
+        augment(pictures, pictures[:, :1], random_moves(2, settings), settings, 16)[0],
+        pictures,
+        atol=0.01,
+        rtol=0,
     )
 
 
@@ -44,9 +48,11 @@ def test_a_mask_moves_with_its_picture():
     masks = torch.zeros(8, 1, 64, 64)
     masks[:, :, 10:30, 20:50] = 1
     settings = Augmentation(shift=0.1, shear=0.2, **NO_COLOUR)
-    pictures, moved = augment(255 * masks.repeat(1, 3, 1, 1), masks, settings, 64)
-    assert (pictures[:, :1] / 255 - moved).abs().mean() < 0.01
-    assert (moved - masks).abs().mean() > 0.1
+    pictures, warped = augment(
+        255 * masks.repeat(1, 3, 1, 1), masks, random_moves(8, settings), settings, 64
+    )
+    assert (pictures[:, :1] / 255 - warped).abs().mean() < 0.01
+    assert (warped - masks).abs().mean() > 0.1
 
 
 @pytest.mark.parametrize(
@@ -170,3 +176,20 @@ def test_earlier_layers_learn_more_slowly_and_frozen_ones_not_at_all():
     assert (first, rates.get(body.pos_embed), rates[network.head.output.weight]) == (None, None, 1)
     assert np.divide(others[1:], others[:-1]) == pytest.approx(2)
     assert others[-1] <= 0.1
+
+
+@pytest.mark.parametrize("fault", ["soften", "fog", "darken", "jpeg"])
+def test_a_fault_meets_a_quarter_of_the_pictures_and_keeps_their_colour(fault):
+    pictures = torch.tensor([200.0, 120, 60]).view(3, 1, 1) + 40 * torch.rand(400, 1, 16, 16)
+    changed = degrade(pictures, Augmentation(**{fault: 0.5}))
+    assert (changed != pictures).flatten(1).any(1).float().mean() == pytest.approx(0.25, abs=0.06)
+    assert (changed.mean((2, 3)).diff() < 0).all()
+
+
+def test_a_mirrored_move_shows_the_same_view():
+    pictures, moves = 255 * torch.rand(8, 3, 16, 16), random_moves(8, Augmentation())
+    for first, second in zip(
+        *(moved(pictures, x, 16) for x in (moves, flipped(moves))), strict=True
+    ):
+        mirrors = (first, first.flip(1), first.flip(2), first.flip(1, 2))
+        assert any(torch.allclose(second, mirror, atol=0.05) for mirror in mirrors)

@@ -3,9 +3,12 @@
 import pandas as pd
 import pytest
 import torch
+from PIL import Image
 
 import toolkit
+from toolkit.data.synthetic import draw_lesion
 from toolkit.training.checkpoint import Checkpoint
+from toolkit.training.teacher import Teacher
 
 TINY = {"backbone": "test_vit", "weights": "random", "canvas": 64, "frozen_stages": 0}
 SHORT = {"epochs": 2, "epoch_draws": 128, "backbone_rate": 1, "layer_decay": 0.9}
@@ -57,3 +60,36 @@ def test_a_stopped_run_keeps_its_average_of_the_weights(teacher, table, tmp_path
     name = "head.output.weight"
     assert not torch.equal(state.weights[name], state.averaged_weights[name])
     assert toolkit.resume(tmp_path / "run").signature.model == teacher.signature.model
+
+
+def test_a_teacher_is_asked_once_for_each_view_and_also_about_unlabelled_images(
+    tiny_run, sample, tmp_path, monkeypatch
+):
+    rows = pd.read_csv(sample / "metadata.csv")
+    rows["image_id"] = [str(sample / "images" / f"{x}.jpg") for x in rows.image_id]
+    held_out = pd.read_csv(tiny_run.folder.split).query("split == 'test'").image.iloc[0]
+    its_lesion = rows[rows.image_id.str.contains(held_out)].lesion_id.iloc[0]
+    for name, lesion in (("new", "another lesion"), ("leak", its_lesion)):
+        Image.fromarray(draw_lesion("nv", 9000 + len(name), 96, 72)[0]).save(
+            tmp_path / f"{name}.png"
+        )
+        rows.loc[len(rows), ["image_id", "lesion_id", "dx"]] = (
+            str(tmp_path / f"{name}.png"),
+            lesion,
+            "pending",
+        )
+    asked, ask = [], Teacher._probabilities
+    monkeypatch.setattr(
+        Teacher, "_probabilities", lambda *x: asked.extend(x[1].tolist()) or ask(*x)
+    )
+
+    small = {"backbone": "test_efficientnet", "weights": "random", "canvas": 64, "frozen_stages": 0}
+    quick = {"epochs": 4, "scales": [1], "learning_rate": 5e-3, "batch_size": 16}
+    stored = {"teacher_views": 1, "weighted_sampler": False, "teacher_weight": 1}
+    student = toolkit.distill(
+        tiny_run, "student", rows, tmp_path / "run", **small, **quick, **stored
+    )
+
+    labelled = (pd.read_csv(student.folder.split).split == "train").sum()
+    assert sorted(asked) == list(range(labelled + 1))
+    assert student.metrics().macro_auroc.value > 0.8

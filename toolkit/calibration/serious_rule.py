@@ -1,0 +1,92 @@
+"""The thresholds that rule out the serious classes, and so carry the whole bound.
+
+The other reasons to refer only add to them. Adapting may refit those, and the bound still holds.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from toolkit.calibration.conformal import lower_bound
+from toolkit.calibration.guarantee import lesions_needed, source_of
+from toolkit.data.cases import Case
+from toolkit.labels import Label
+from toolkit.runs.record import Basis, Guarantee, OperatingPoint, can_clear
+from toolkit.screening.thresholds import ALWAYS, NEVER
+from toolkit.screening.uncertainty import serious_scores
+
+# A case that the network finds more likely serious than not is never cleared.
+_EVEN_ODDS = math.log(0.5)
+
+
+class _Lowest(NamedTuple):
+    """A group's lowest score. It is missed if any one of its images would be cleared."""
+
+    score: float
+    source: str
+
+
+def fit_serious_rule(
+    logits: Tensor,
+    cases: Sequence[Case],
+    truths: Sequence[Label],
+    labels: Sequence[Label],
+    guarantees: Sequence[Guarantee],
+    miss_rate: float,
+) -> OperatingPoint:
+    """Return thresholds that clear at most `miss_rate` in expectation, where `guarantees` say so.
+
+    `truths` may hold classes that are not among `labels`.
+    """
+    serious = torch.tensor([label.risk.serious for label in labels]).float()
+    summed, each = serious_scores(logits, serious)
+    names = [label.label for label in labels]
+
+    def lowest(scores: Tensor, classes: set[Label]) -> list[_Lowest]:
+        groups: dict[str, _Lowest] = {}
+        for score, case, truth in zip(scores.tolist(), cases, truths, strict=True):
+            if truth in classes:
+                own = _Lowest(score, source_of(case))
+                groups[case.group] = min(own, groups.get(case.group, own))
+        return list(groups.values())
+
+    # Largest class first. What the thresholds so far catch needs none of its own, and they come
+    # from other lesions, so the bound stays exact. Otherwise one odd lesion of a small class
+    # would set a threshold that refers nearly everything.
+    thresholds, caught = dict.fromkeys(names, NEVER), summed[:, 0] > _EVEN_ODDS
+    for guarantee in sorted(guarantees, key=lambda x: x.groups, reverse=True):
+        if guarantee.basis is Basis.OWN:
+            index = names.index(guarantee.label)
+            groups = lowest(torch.where(caught, _EVEN_ODDS, each[:, index]), {labels[index]})
+            thresholds[guarantee.label] = _threshold(groups, guarantee.sources, miss_rate)
+            caught |= each[:, index] > thresholds[guarantee.label]
+
+    any_serious = _EVEN_ODDS if can_clear(guarantees) else ALWAYS
+    if any(guarantee.basis is Basis.POOLED for guarantee in guarantees):
+        pool = lowest(summed[:, 0], {x for x in truths if x.risk.serious})
+        any_serious = min(any_serious, lower_bound([x.score for x in pool], miss_rate))
+    return OperatingPoint(miss_rate=miss_rate, any_serious=any_serious, serious=thresholds)
+
+
+def _threshold(groups: Sequence[_Lowest], sources: Sequence[str], miss_rate: float) -> float:
+    """Return the highest threshold that holds the bound overall, in `sources`, and in a new one."""
+    overall = lower_bound([x.score for x in groups], miss_rate) - _margin(groups, miss_rate)
+    within = ([x.score for x in groups if x.source == source] for source in sources)
+    return min([overall, *(lower_bound(scores, miss_rate) for scores in within if scores)])
+
+
+def _margin(groups: Sequence[_Lowest], miss_rate: float) -> float:
+    """Return how much lower a threshold must lie to hold for a source that it has not seen.
+
+    Each source in turn stands for such a one, under the threshold of all the others.
+    """
+    needed, gaps = lesions_needed(miss_rate), []
+    for source in {x.source for x in groups}:
+        others = [x.score for x in groups if x.source != source]
+        if len(others) >= needed:
+            threshold = lower_bound(others, miss_rate)
+            gaps += [x.score - threshold for x in groups if x.source == source]
+    return max(0, -lower_bound(gaps, miss_rate)) if len(gaps) >= needed else 0
