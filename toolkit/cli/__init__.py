@@ -10,10 +10,12 @@ from toolkit.cli.download import download
 from toolkit.cli.ensemble import ensemble
 from toolkit.cli.evaluate import evaluate
 from toolkit.cli.inspect import inspect
+from toolkit.cli.monitor import monitor
 from toolkit.cli.predict import predict
 from toolkit.cli.prune import prune
 from toolkit.cli.shell import Program
 from toolkit.cli.train import train
+from toolkit.cli.triage import triage
 
 
 @click.group(cls=Program)
@@ -33,6 +35,8 @@ main.add_command(calibrate)
 main.add_command(evaluate)
 main.add_command(compare)
 main.add_command(predict)
+main.add_command(triage)
+main.add_command(monitor)
 main.add_command(ensemble)
 main.add_command(prune)
 main.add_command(distill)

@@ -15,6 +15,8 @@ from toolkit.frozen import Frozen
 DecisionName: TypeAlias = Literal["accept", "refer", "retake"]
 Probability: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
+_ANSWER = {"decision", "cleared", "concern", "urgent", "second_opinion"}
+
 
 class PhotoRecord(Frozen):
     """One photo, and what screening said of it."""
@@ -77,6 +79,8 @@ class LesionRecord(Details):
     cleared: bool
     concern: float | None
     urgent: bool
+    second_opinion: str | None = None
+    """The model whose referral this is, if that is not the phone's."""
     audit_draws: dict[int, Probability] = Field(default_factory=dict)
     """Each random 48-bit number that it drew, and the share of cleared lesions to be audited."""
     miss_rate: Probability | None = None
@@ -120,7 +124,7 @@ class LesionRecord(Details):
         codes = {self.code, *self.earlier_codes, *later.earlier_codes} - {later.code}
         return later.model_copy(
             update={
-                **answer.model_dump(include={"decision", "cleared", "concern", "urgent"}),
+                **answer.model_dump(include=_ANSWER),
                 "photos": tuple((photos | {photo.id: photo for photo in later.photos}).values()),
                 "date": later.date or self.date,
                 "earlier_codes": tuple(sorted(codes)),

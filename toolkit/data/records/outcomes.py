@@ -46,11 +46,10 @@ def join_outcomes(paths: Sequence[Path], lesions: Sequence[LesionRecord]) -> Out
     joined: dict[str, Outcome] = {}
     notes, problems, strangers = [], [], []
     for table, rows, headers in (found for path in paths for found in _tables(path)):
-        taken = "; ".join(f"{role} = {header}" for role, header in headers.items())
-        notes.append(f"Columns of {table.name}: {taken}.")
+        if rows := [row for row in rows if not is_no_diagnosis(row[headers["outcome"]])]:
+            taken = "; ".join(f"{role} = {header}" for role, header in headers.items())
+            notes.append(f"Columns of {table.name}: {taken}.")
         for row in rows:
-            if is_no_diagnosis(row[headers["outcome"]]):
-                continue
             outcome = Outcome(row[headers["outcome"]], row.origin)
             try:
                 if row.overflows:

@@ -1,6 +1,7 @@
 """Reading screened lesions from the app's exports and from the folders that `triage` wrote."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from toolkit.data.records.app_export import is_export, read_export
 from toolkit.data.records.lesions import LesionRecord, distinct
 from toolkit.errors import InputError
 from toolkit.frozen import Frozen
+from toolkit.storage import PathLike
 
 TRIAGE_FILE = "triage.json"
 WORKLIST_TABLE = "worklist.csv"
@@ -28,6 +30,12 @@ class TriageFile(Frozen):
         return json.dumps(self.model_dump(), default=str) + "\n"
 
 
+def as_paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    """Return one path or several as a list, in which each place occurs once."""
+    paths = map(Path, [given] if isinstance(given, str | os.PathLike) else given)
+    return list({path.resolve(): path for path in paths}.values())
+
+
 def is_triage_folder(path: Path) -> bool:
     return (path / TRIAGE_FILE).is_file()
 
@@ -44,15 +52,15 @@ def records_at(path: Path) -> list[Path]:
 
 def find_records(paths: Iterable[Path]) -> list[Path]:
     """Return `paths`, with any other folder replaced by the exports and worklists in it."""
-    found: dict[Path, Path] = {}
+    found = []
     for path in paths:
         if not (own := records_at(path)):
             fault = "holds no screened lesions" if path.exists() else "does not exist"
             raise InputError(
                 f"{path} {fault}. Name the app's export, or a folder that `toolkit triage` wrote."
             )
-        found |= {each.resolve(): each for each in own}
-    return list(found.values())
+        found += own
+    return as_paths(found)
 
 
 def worklist_tables(paths: Iterable[Path]) -> list[Path]:

@@ -1,0 +1,215 @@
+import csv
+import shutil
+import stat
+from pathlib import Path
+
+import pytest
+
+from toolkit.workflows.triage import triage
+
+
+def rows_of(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_folder_gives_one_answer_for_each_subfolder_most_urgent_first(photo, triaged, tiny_run):
+    for name, kinds in {
+        "calm": ["cleared", "unusable", "cleared"],
+        "mixed": ["cleared", "referred", "cleared"],
+        "plain": ["referred"],
+        "dark": ["unusable"] * 2,
+        "hopeless": ["unusable"] * 3,
+    }.items():
+        for number, kind in enumerate(kinds):
+            photo(f"day/{name}/{number}.jpg", kind)
+    photo("day/loose.jpg")
+
+    found = {entry["lesion"]: entry for entry in triaged("day")}
+
+    order = list(found)
+    assert (set(order[:3]), order[3]) == ({"mixed", "plain", "hopeless"}, "dark")
+    assert {name for name in found if found[name]["cleared"]} == {"calm", "loose.jpg"}
+    assert (found["dark"]["decision"], found["hopeless"]["decision"]) == ("retake", "refer")
+    concerns = [found[name]["concern"] for name in order if name in ("mixed", "plain")]
+    assert concerns == sorted(concerns, reverse=True)
+    worst = max(result.concern for result in tiny_run.predict_many("day/mixed"))
+    assert found["mixed"]["concern"] == pytest.approx(worst, abs=1e-5)
+    assert found["mixed"]["images"] == [f"day/mixed/{number}.jpg" for number in range(3)]
+    table = rows_of("out/worklist.csv")
+    assert [(row["lesion"], row["outcome"]) for row in table] == [(name, "") for name in order]
+    assert stat.S_IMODE(Path("out").stat().st_mode) == 0o700
+    page = Path("out/worklist.html").read_text(encoding="utf-8")
+    assert page.count("data:image/jpeg") >= 9
+    assert page.count("<path d=") >= 4
+
+
+def test_a_table_groups_by_lesion_patient_and_clinic_and_never_by_blanks(photo, triaged):
+    rows = [
+        ("007", "P1", "Hill"),
+        ("007", "", "Hill"),
+        ("1", "P1", "Hill"),
+        ("1", "P2", "Hill"),
+        ("1", "P2", "Lake"),
+        ("", "P3", "Hill"),
+        ("", "P3", "Hill"),
+        ("n/a", "", ""),
+        ("n/a", "", ""),
+    ]
+    for number in range(len(rows)):
+        photo(f"day/photos/{number}.jpg")
+    lines = [f"{number};{';'.join(row)};25.03.2027" for number, row in enumerate(rows)]
+    Path("day/visits.csv").write_text("\n".join(["Photo;Lesion ID;Patient;Clinic;Date", *lines]))
+
+    found = triaged("day/visits.csv")
+
+    groups = sorted([Path(image).stem for image in entry["images"]] for entry in found)
+    assert groups == [["0", "1"], *([str(number)] for number in range(2, 9))]
+    [pair] = [entry for entry in found if len(entry["images"]) == 2]
+    assert (pair["lesion"], pair["patient"], pair["date"]) == ("007", "P1", "2027-03-25")
+    assert triaged("day", out="by-folder") == found
+
+
+def test_a_photo_without_a_row_is_still_screened(photo, triaged):
+    photo("day/listed.jpg")
+    photo("day/more/forgotten.jpg", "referred")
+    Path("day/visits.csv").write_text("image,lesion\nlisted,L1\n")
+
+    assert [entry["lesion"] for entry in triaged("day")] == ["more/forgotten.jpg", "L1"]
+
+
+def test_a_lesion_with_an_unreadable_or_missing_photo_is_not_cleared(photo, triaged):
+    for name in "abd":
+        photo(f"{name}.jpg")
+    Path("cut.jpg").write_bytes(Path("a.jpg").read_bytes()[:900])
+    Path("t.csv").write_text("image,lesion\na,A\ncut,A\nb,B\ngone,B\n,C\nd,D\n")
+
+    found = triaged("t.csv", status=1)
+
+    assert {x["lesion"]: x["cleared"] for x in found} == dict.fromkeys("ABC", False) | {"D": True}
+    page = Path("out/worklist.html").read_text(encoding="utf-8")
+    assert "cut.jpg is cut short" in page
+    assert "t.csv row 5: there is no image" in page
+
+
+def test_the_audit_is_a_seeded_share_that_a_lesion_keeps(photo, triaged):
+    photo("day/a.jpg")
+    photo("day/b.jpg", "referred")
+    lines = ["image,lesion", "b.jpg,bad", *(f"a.jpg,L{number}" for number in range(400))]
+    Path("day/all.csv").write_text("\n".join(lines))
+    shutil.copytree("day", "moved")
+    Path("moved/all.csv").write_text("\n".join([lines[0], *lines[:200:-1]]))
+
+    def drawn(*words, out):
+        return {x["lesion"]: x["code"] for x in triaged(*words, out=out) if x["audit"]}
+
+    first = drawn("day/all.csv", out="first")
+
+    assert 22 <= len(first) <= 60
+    assert drawn("moved/all.csv", out="again") == {
+        name: code for name, code in first.items() if int(name[1:]) >= 199
+    }
+    assert drawn("day/all.csv", "--seed", 1, out="other").keys() != first.keys()
+    assert len(drawn("day/all.csv", "--audit", 1, out="every")) == 400
+
+
+def test_users_text_stays_text(photo, toolkit, tiny_run):
+    photo("a.jpg", "referred")
+    Path("t.csv").write_text(
+        'image,lesion,patient,clinic\na.jpg,=1+1,<script>\x1b[2J,"@Zoë"\n', encoding="utf-8"
+    )
+    photo("odd/\udcff/a.jpg", "referred")
+
+    done = toolkit("triage", "t.csv", "odd", "--model", tiny_run.folder.path, "--out", "out")
+
+    [row] = [row for row in rows_of("out/worklist.csv") if row["patient"]]
+    assert (row["lesion"], row["clinic"]) == ("'=1+1", "'@Zoë")
+    assert "\x1b" not in done.stdout
+    assert toolkit("monitor", "out", "--out", "seen").exit_code == 0
+    for page in ("out/worklist.html", "seen/monitor.html"):
+        text = Path(page).read_text(encoding="utf-8")
+        assert "&lt;script&gt;" in text
+        assert "<script" not in text
+
+
+def test_overlapping_sources_list_a_lesion_once_and_keep_its_referral(photo, triaged):
+    photo("monday/L1/a.jpg", "referred")
+    photo("monday/L1/b.jpg")
+    photo("tuesday/L1/a.jpg")
+    Path("pruned/L1").mkdir(parents=True)
+    shutil.copy("monday/L1/b.jpg", "pruned/L1")
+
+    found = triaged("monday", "./monday", "pruned", "tuesday")
+
+    assert [(len(x["images"]), x["cleared"]) for x in found] == [(2, False), (1, True)]
+
+
+def test_a_patients_lesion_is_one_across_tables(photo, triaged):
+    for day, kind in (("monday", "referred"), ("tuesday", "cleared")):
+        photo(f"{day}.jpg", kind)
+        Path(f"{day}.csv").write_text(f"image,lesion,patient\n{day},1,P1\n")
+
+    [found] = triaged("monday.csv", "tuesday.csv")
+
+    assert (found["images"], found["cleared"]) == (["monday.jpg", "tuesday.jpg"], False)
+
+
+def test_the_apps_cases_keep_the_phones_answer_at_their_last_revision(
+    case, export, tmp_path, tiny_run, monkeypatch
+):
+    monkeypatch.setattr("toolkit.workflows.triage.PRETRAINED", tiny_run)
+    old = export("old.zip", [case(1, "accept"), case(2, "accept"), case(3, "retake", "accept")])
+    new = export("new.zip", [case(1, "accept", "refer"), case(2, "accept")], "referred")
+
+    done = triage([new, str(old), new], out=tmp_path / "out")
+
+    assert [(len(x.photos), x.cleared) for x in done.lesions] == [(2, False), (2, True), (1, True)]
+    assert done.lesions[0].code == case(1, "accept")["code"]
+    assert done.page.read_text(encoding="utf-8").count("<path d=") >= 2
+
+
+def test_a_second_opinion_adds_referrals_and_clears_nothing(case, export, triaged):
+    lax = export("lax.zip", [case(1, "accept")], "referred")
+    wary = export("wary.zip", [case(2, "refer"), case(3, "accept")])
+
+    found = {x["code"]: x for x in triaged(lax, wary)}
+
+    first, second, third = (found[case(number, "accept")["code"]] for number in (1, 2, 3))
+    assert [x["cleared"] for x in (first, second, third)] == [False, False, True]
+    assert "the phone did not refer it" in first["reasons"][0]
+
+
+def test_since_leaves_out_older_cases(case, export, triaged):
+    export("a.zip", [case(1, "refer"), case(2, "refer", time="2027-04-01T00:30:00+03:00")])
+
+    assert [x["date"] for x in triaged("a.zip", "--since", "1 April 2027")] == ["2027-04-01"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["nowhere"], "does not exist"),
+        (["empty"], "holds no photos"),
+        (["t.csv"], "--date-order dmy or mdy"),
+        (["t.csv", "--lesion-column", "spot"], "no column 'spot'"),
+        (["notes.csv"], "--image-column"),
+        (["a.jpg", "--audit", "10"], "from 0 to 1"),
+        (["crowd"], "past the limit of 50"),
+        (["a.jpg", "--out", "crowd"], "already exists"),
+    ],
+)
+def test_wrong_input_is_refused_before_anything_is_written(
+    words, message, photo, toolkit, tiny_run
+):
+    photo("a.jpg")
+    Path("t.csv").write_text("image,date\na.jpg,03/04/2027\n")
+    Path("notes.csv").write_text("what,how\nthis,so\n")
+    Path("empty").mkdir()
+    Path("crowd/all").mkdir(parents=True)
+    for number in range(51):
+        Path(f"crowd/all/{number}.jpg").touch()
+
+    done = toolkit("triage", *words, "--model", tiny_run.folder.path)
+
+    assert (done.exit_code, Path("reports").exists()) == (2, False)
+    assert message in done.stderr

@@ -1,0 +1,1 @@
+"""Running a screening programme: the worklist, the alarms and the missed cancers."""

@@ -1,0 +1,92 @@
+"""Reading dates as people type them. A column is read in one order, which is never guessed."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from typing import Literal, TypeAlias
+
+from toolkit.errors import InputError
+from toolkit.text import printable
+
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+
+_MONTH_NAMED = ("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %d %y", "%Y %b %d", "%b %Y")
+_PLAIN = ("%Y %m %d", "%Y %m", "%m %Y", *_MONTH_NAMED)
+_ORDERS: dict[DateOrder, tuple[str, ...]] = {
+    "dmy": ("%d %m %Y", "%d %m %y"),
+    "mdy": ("%m %d %Y", "%m %d %y"),
+    "ymd": ("%y %m %d",),
+}
+_TIME = re.compile(r"(?<=\d)(t|,?\s+(at\s+)?)\d\d?[:h]\d\d.*")
+_FILLER = re.compile(r"(?<=\d)(st|nd|rd|th)\b|\b(of|(mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b")
+_LONG_MONTH = re.compile(
+    r"\b(january|february|march|april|june|july|august|sept(ember)?|october|november|december)\b"
+)
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+_YEARS = range(1990, 2100)
+
+
+def read_dates(cells: Mapping[str, str], order: DateOrder | None = None) -> dict[str, date]:
+    """Return the date in each of `cells`, which are keyed by where they stand.
+
+    `03/04/2027` is read as another cell shows it must be, such as `25/04/2027`, or else in `order`.
+    """
+    each = {text: _readings(text, order) for text in set(cells.values())}
+    possible: set[DateOrder] = set(_ORDERS)
+    settled = ""
+    for place, text in cells.items():
+        if not each[text]:
+            wanted = f" in the order {order}" if order else ""
+            raise _refusal(f"{place}: {text!r} is no date{wanted}. Write it as in 2027-03-25.")
+        if possible.isdisjoint(each[text]):
+            raise _refusal(
+                f"{place}: {text!r} has its day and month in another order than {settled}. "
+                "Write all dates as in 2027-03-25."
+            )
+        if not possible <= each[text].keys():
+            possible, settled = possible & each[text].keys(), f"{text!r} in {place}"
+    dates = {}
+    for place, text in cells.items():
+        first, *others = sorted({each[text][one] for one in possible})
+        if others:
+            raise _refusal(
+                f"{place}: the date {text!r} is ambiguous, as it could be {first:%d %B %Y} or "
+                f"{others[0]:%d %B %Y}. Pass --date-order {' or '.join(sorted(possible))}, "
+                "or write dates as in 2027-03-25."
+            )
+        dates[place] = first
+    return dates
+
+
+def read_date(given: date | str | None, option: str, order: DateOrder | None = None) -> date | None:
+    """Return the value of `option` as a date."""
+    if isinstance(given, str):
+        return read_dates({option: given}, order)[option]
+    return given.date() if isinstance(given, datetime) else given
+
+
+def _readings(text: str, order: DateOrder | None) -> dict[DateOrder, date]:
+    """Return the date that `text` is in each order in which it is one."""
+    bare = _FILLER.sub(" ", _TIME.sub("", text.casefold()))
+    bare = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", bare.strip())
+    parts = _LONG_MONTH.sub(lambda name: name[0][:3], " ".join(re.findall(r"[^\W\d_]+|\d+", bare)))
+    if serial := re.fullmatch(r"([3-6]\d{4})([.,]\d+)?", bare):
+        return dict.fromkeys(_ORDERS, _SPREADSHEET_EPOCH + timedelta(int(serial[1])))
+    if day := _parsed(parts, _PLAIN):
+        return dict.fromkeys(_ORDERS, day)
+    # Unless they say so, people put a short year first only where they write hyphens.
+    orders = [order] if order else [one for one in _ORDERS if one != "ymd" or "-" in bare]
+    return {one: day for one in orders if (day := _parsed(parts, _ORDERS[one]))}
+
+
+def _parsed(parts: str, forms: tuple[str, ...]) -> date | None:
+    for form in forms:
+        with suppress(ValueError):
+            if (day := datetime.strptime(parts, form).date()).year in _YEARS:
+                return day
+    return None
+
+
+def _refusal(message: str) -> InputError:
+    return InputError(printable(message))

@@ -1,0 +1,75 @@
+"""What can be watched without outcomes. Each signal gives a lesion a value from 0 to 1."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from toolkit.data.records.lesions import LesionRecord, PhotoRecord
+from toolkit.screening.result import Reason
+
+_REFERRING = {Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT, Reason.UNFAMILIAR_PICTURE}
+# A blurred or dark photo often looks unlike dermoscopy too, which is then not its cause.
+_VAGUE = Reason.NOT_DERMOSCOPY
+
+
+@dataclass(frozen=True)
+class Signal:
+    key: str
+    title: str
+    meaning: str
+    value: Callable[[LesionRecord], float | None]
+    """None for a lesion that says nothing of it."""
+    budget: float
+    """Its share of a group's false alarms."""
+    limit: float | None = None
+    """The most that is normal, if that is known. Then a fall is no cause for alarm."""
+
+
+def retake_causes(lesions: Iterable[LesionRecord]) -> dict[str, int]:
+    """Count the lesions whose first photo was unusable by one reason each, the commonest first."""
+    firsts = filter(None, map(_first_photo, lesions))
+    return dict(Counter(_cause(photo) for photo in firsts if not photo.usable).most_common())
+
+
+def _cause(photo: PhotoRecord) -> str:
+    causes = [reason for reason in photo.reasons if reason not in _REFERRING]
+    return min(causes, key=lambda reason: reason == _VAGUE, default="other")
+
+
+def _first_photo(lesion: LesionRecord) -> PhotoRecord | None:
+    """A retake follows a failure and often fails too, so only first photos are independent."""
+    return next((photo for photo in lesion.photos if photo.decision), None)
+
+
+def _retaken(lesion: LesionRecord) -> float | None:
+    return None if (photo := _first_photo(lesion)) is None else not photo.usable
+
+
+def _unfamiliar(lesion: LesionRecord) -> float | None:
+    usable = (photo for photo in lesion.photos if photo.usable)
+    return next((Reason.UNFAMILIAR_PICTURE in photo.reasons for photo in usable), None)
+
+
+def _referred(lesion: LesionRecord) -> float | None:
+    return lesion.referred if any(photo.usable for photo in lesion.photos) else None
+
+
+def _concern(lesion: LesionRecord) -> float | None:
+    usable = any(photo.usable for photo in lesion.photos)
+    return min(lesion.concern, 1) if usable and lesion.concern is not None else None
+
+
+RETAKES = Signal("retakes", "Retakes", "lesions whose first photo was unusable", _retaken, 0.4, 0.1)
+UNFAMILIAR = Signal(
+    "unfamiliar",
+    "Unfamiliar pictures",
+    "first usable photos that were unlike those the model learnt from",
+    _unfamiliar,
+    0.2,
+    0.1,
+)
+REFERRALS = Signal(
+    "referrals", "Referrals", "lesions with a usable photo that were referred", _referred, 0.2
+)
+CONCERN = Signal("concern", "Concern", "the mean over lesions with a usable photo", _concern, 0.2)
+SIGNALS = (RETAKES, UNFAMILIAR, REFERRALS, CONCERN)
