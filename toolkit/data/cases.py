@@ -74,10 +74,10 @@ class Checked(NamedTuple):
 
 def load_cases(dataset: Dataset, canvas: int) -> list[Case]:
     """Return every image of `dataset` as a case, or refuse with the problems found."""
-    return sound_cases(dataset, canvas).cases
+    return require_sound_cases(dataset, canvas).cases
 
 
-def sound_cases(dataset: Dataset, canvas: int) -> Checked:
+def require_sound_cases(dataset: Dataset, canvas: int) -> Checked:
     """As `load_cases`, with the notes on the pictures."""
     checked = (
         Checked([], dataset.problems, ()) if dataset.problems else check_cases(dataset, canvas)

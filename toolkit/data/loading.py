@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from pandas import DataFrame
 
-from toolkit.data.cases import Case, data_hash, sound_cases
+from toolkit.data.cases import Case, data_hash, require_sound_cases
 from toolkit.data.dataset import Dataset, DataSource
 from toolkit.data.listing.frames import save_frame
 from toolkit.data.reading import read_dataset
@@ -57,7 +57,7 @@ def load_data(data: DataLike, canvas: int) -> LabelledData:
     source = as_source(data)
     dataset = read_dataset(source)
     _say_once(dataset.notes)
-    checked = sound_cases(dataset, canvas)
+    checked = require_sound_cases(dataset, canvas)
     _say_once(checked.notes)
     absolute = {
         "paths": tuple(path.resolve() for path in source.paths),

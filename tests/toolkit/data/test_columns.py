@@ -76,6 +76,15 @@ def test_two_such_ids_stop_and_ask(table, read):
         read()
 
 
+def test_a_case_number_or_an_empty_column_does_not_hide_the_patient(table, read):
+    records = [7000000 + row // 2 for row in range(ROWS)]
+    table({"Case no": range(ROWS), "Akte": records})
+    with pytest.raises(InputError, match="Case no, Akte"):
+        read()
+    table({"patient_id": [""] * ROWS, "Akte": records})
+    assert read().columns["patient"] == ["Akte"]
+
+
 def test_measures_dates_categories_and_unshared_ids_are_no_patients(table, read):
     draw = random.Random(0)
     table(

@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
@@ -114,3 +116,14 @@ def test_a_known_copy_in_milk10k_shares_an_identity_with_its_original(put, tmp_p
         case.identities & original.identities for case in load_data(tmp_path / "milk", 4).cases
     ]
     assert list(map(len, shared)) == [1, 0]
+
+
+@pytest.mark.realdata
+def test_changed_copies_of_real_photos_are_found(real_data, tmp_path):
+    files = sorted((real_data / "ham10000").glob("*images*/*.jpg"))[:35]
+    pictures = {}
+    for number, (file, change) in enumerate(zip(files, cycle(CHANGES.values()))):
+        original = Image.open(file).resize((256, 192))
+        pictures |= {f"nv/{number:02}.png": original, f"nv/{number:02} copy.jpg": change(original)}
+    found = inspect(save(tmp_path, pictures)).near_copies
+    assert found == [[f"{number:02}", f"{number:02} copy"] for number in range(35)]

@@ -37,6 +37,7 @@ SAVED = {
     "extensions": CLEAN.replace("007", "007.jpg").replace("008", "008.jpg"),
     "paths": CLEAN.replace("007", r"C:\Users\x\photos\007.jpg").replace("008", "./photos/008"),
     "lost zeros": CLEAN.replace("007", "7"),
+    "cells like headers": CLEAN.replace("_id\n007,mel,01", "_id,a,b\n007,mel,01,histology,MM"),
     "decimals": CLEAN.replace("007", "7.0").replace(",1\n", ",1.0\n"),
     "accents apart": CLEAN.replace("é", "e\u0301"),
 }

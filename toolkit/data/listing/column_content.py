@@ -77,16 +77,16 @@ def rival_diagnoses(
     return rivals
 
 
-def looks_like_shared_id(header: str, rows: Sequence[Row], lesion: str) -> bool:
-    """Whether the column `header` holds ids that tie rows which the column `lesion` doesn't."""
+def looks_like_shared_id(header: str, rows: Sequence[Row], known: str) -> bool:
+    """Whether the column `header` holds ids that tie rows which the column `known` doesn't."""
     cells = [(value, row) for row in rows if (value := clean_id(row[header]))]
-    lesions: dict[str, set[str]] = defaultdict(set)
+    tied: dict[str, set[str]] = defaultdict(set)
     for value, row in cells:
-        lesions[value].add(clean_id(row[lesion]) or row.origin)
-    distinct = list(lesions)
+        tied[value].add(clean_id(row[known]) or row.origin)
+    distinct = list(tied)
     if (
         len(distinct) < 2
-        or all(len(own) == 1 for own in lesions.values())
+        or all(len(own) == 1 for own in tied.values())
         or _NO_ID_HEADER.search(re.sub(r"[\W_]+", " ", header.casefold()))
         or _share(_DATE_OR_MEASURE.fullmatch, distinct) > 0.8
         or _share(mentioned_risks, distinct) > 0.3

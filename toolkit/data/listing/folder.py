@@ -148,13 +148,13 @@ class Folder:
 
 
 def _looks_like_mask(picture: Path) -> bool:
-    """Whether `picture` is grey or has a few flat colours, unlike any photo of skin."""
+    """Whether `picture` is grey, or has a few flat colours on black, unlike any photo of skin."""
     try:
         pixels = decode(picture)[::4, ::4].reshape(-1, 3)
     except UnreadablePictureError:
         return False
     flat = len(np.unique(pixels, axis=0)) * 16 < min(len(pixels), 256)
-    return flat or bool(np.ptp(pixels, axis=1).max() < 16)
+    return bool((flat and not pixels.max(axis=1).min()) or np.ptp(pixels, axis=1).max() < 16)
 
 
 def _same_bytes(first: Path, second: Path) -> bool:

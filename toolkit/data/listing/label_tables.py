@@ -1,5 +1,6 @@
 """Choosing the tables that list a data set's images, and the columns for each role."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,10 +26,11 @@ from toolkit.pictures.files import SUFFIXES
 
 _OWN = Layout("table", (), Columns())
 _BY_FOLDER = Layout(class_folders.NAME, (), Columns())
+_CASE = re.compile("case|record")
 _IMAGE_TYPE_KEYS = ("imagetype", "modality", "imagemodality")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LabelTable:
     """A table that lists images, and how to read it."""
 
@@ -95,7 +97,7 @@ def choose_label_tables(
     for one in chosen:
         if not (one.terms or one.layout.label or named_among(Role.LABEL, one.headers, named)):
             _refuse_rival_diagnoses(one)
-    return chosen if named.lacks(Role.PATIENT) else _with_patients(chosen)
+    return chosen if named.lacks(Role.PATIENT) else _with_patients(chosen, named)
 
 
 def _public(tables: Sequence[Table]) -> dict[Table, Layout]:
@@ -206,23 +208,32 @@ def _refuse_rival_diagnoses(table: LabelTable) -> None:
         raise ambiguous(Role.LABEL, [ours, *rivals], table.table.name, next(iter(rivals.values())))
 
 
-def _with_patients(tables: Sequence[LabelTable]) -> list[LabelTable]:
-    """Where no header names the patient, take a column of ids that rows share."""
-    lacking = [table for table in tables if not (table.terms or table.roles[Role.PATIENT])]
-    rows = [row for table in lacking for row in table.rows]
-    lesion = next((table.header(Role.LESION) for table in lacking), "")
-    unused = {column_key(header): header for table in lacking for header in table.unused}
+def _with_patients(tables: Sequence[LabelTable], named: Columns) -> list[LabelTable]:
+    """Where no header plainly names the patient, take a column of ids that rows share."""
+    unsure = [table for table in tables if not (table.terms or _names_patients(table, named))]
+    rows = [row for table in unsure for row in table.rows]
+    cases = [x for table in unsure for x in table.roles[Role.PATIENT] if any(r[x] for r in rows)]
+    known = next(iter(cases or (table.header(Role.LESION) for table in unsure)), "")
+    unused = {column_key(header): header for table in unsure for header in table.unused}
     shared = [
         header
         for header in unused.values()
-        if looks_like_shared_id(header, rows, lesion) and not _holds_paths(rows, header)
+        if looks_like_shared_id(header, rows, known) and not _holds_paths(rows, header)
     ]
-    if len(shared) > 1:
-        evidence = "Each looks like an id that rows share. "
-        raise ambiguous(Role.PATIENT, shared, lacking[0].table.name, evidence)
+    if not shared:
+        return list(tables)
+    if len(found := [*cases[:1], *shared]) > 1:
+        raise ambiguous(Role.PATIENT, found, unsure[0].table.name, "Each looks like an id. ")
     return [
         replace(table, roles={**table.roles, Role.PATIENT: tuple(shared)}, guessed=shared[0])
-        if shared and any(table is one for one in lacking)
+        if table in unsure
         else table
         for table in tables
     ]
+
+
+def _names_patients(table: LabelTable, named: Columns) -> bool:
+    """Whether the patient's column is certain. One patient may have several cases or records."""
+    header = table.header(Role.PATIENT)
+    plain = any(row[header] for row in table.rows) and not _CASE.match(column_key(header))
+    return plain or bool(named_among(Role.PATIENT, table.headers, named))

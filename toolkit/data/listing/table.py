@@ -16,7 +16,6 @@ from bs4 import UnicodeDammit
 from toolkit.data.listing import workbook
 from toolkit.data.public_ids import isic_id
 from toolkit.errors import InputError
-from toolkit.labels import spells_diagnosis
 from toolkit.pictures import files
 from toolkit.text import one_line
 
@@ -130,6 +129,10 @@ def _header(
 ) -> tuple[list[str], int]:
     """Return the first record that looks most like a header, and the index of the next."""
     index = max(range(len(head)), key=lambda index: _score(head[index], is_header))
+    # Headers that are merged down run on into a row that names the columns under a wider heading.
+    upper, lower = head[index], head[index + 1] if head[index + 1 :] else ()
+    if any(above == below and is_header(above) for above, below in zip(upper, lower, strict=False)):
+        index += sum(map(bool, lower)) > sum(map(bool, upper))
     cells = [one_line(_trim(cell)) for cell in head[index]]
     if any(isic_id(cell) or Path(cell).suffix.lower() in files.SUFFIXES for cell in cells):
         return [f"Column {number + 1}" for number in range(max(map(len, head)))], 0
@@ -143,10 +146,7 @@ def _header(
 
 
 def _score(cells: Sequence[str], is_header: Callable[[str], bool]) -> tuple[int, int]:
-    headers = sum(map(is_header, cells))
-    # Where each class has a column, their names may stand under a wider heading.
-    classes = sum(map(spells_diagnosis, cells)) if headers else 0
-    return headers + (classes if classes > 1 else 0), sum(map(bool, cells))
+    return sum(map(is_header, cells)), sum(map(bool, cells))
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[Sequence[str]]:
