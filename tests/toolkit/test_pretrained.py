@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from toolkit.calibration.wording import describe_guarantees
 from toolkit.runs.run import load_run
 from toolkit.workflows.predict import predict
 
@@ -20,10 +21,10 @@ def test_it_is_small_and_holds_no_picture_or_path(shipped):
     assert shipped.provenance.licences == ("CC BY-NC 4.0",)
 
 
-def test_every_serious_class_has_an_exact_bound_of_its_own(shipped):
+def test_every_serious_class_has_a_bound_of_its_own_that_is_not_called_exact(shipped):
     bases = {guarantee.label: guarantee.basis for guarantee in shipped.calibration.guarantees}
     assert bases == {"akiec": "own", "bcc": "own", "mel": "own"}
-    assert not shipped.provenance.validation_chose_weights
+    assert any("approximate" in line for line in describe_guarantees(shipped))
 
 
 @pytest.mark.realdata

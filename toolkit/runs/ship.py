@@ -15,7 +15,9 @@ def ship(run: Path, shipped: RunFolder) -> None:
     for file in (source.recipe, source.split, source.fitted_ids, source.weights, source.metrics):
         shutil.copyfile(file, shipped.path / file.relative_to(source.path))
     record = source.read_record()
-    provenance = record.provenance.model_copy(update={"source": None})
+    # A shipped model is the best of several on validation, which also set its thresholds.
+    shown = {"source": None, "validation_chose_weights": True}
+    provenance = record.provenance.model_copy(update=shown)
     shipped.write_record(record.model_copy(update={"provenance": provenance}))
 
 
