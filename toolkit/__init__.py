@@ -25,9 +25,11 @@ if TYPE_CHECKING:
     from toolkit.workflows.ensemble import ensemble
     from toolkit.workflows.evaluate import evaluate
     from toolkit.workflows.inspect import inspect
+    from toolkit.workflows.monitor import monitor
     from toolkit.workflows.predict import predict
     from toolkit.workflows.prune import prune
     from toolkit.workflows.train import cross_validate, distill, resume, train
+    from toolkit.workflows.triage import triage
 
 __all__ = [
     "CheckError",
@@ -51,10 +53,12 @@ __all__ = [
     "inspect",
     "load",
     "load_recipe",
+    "monitor",
     "predict",
     "prune",
     "resume",
     "train",
+    "triage",
 ]
 
 # Any other is in the workflow of its name.

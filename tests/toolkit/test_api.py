@@ -40,7 +40,7 @@ def test_the_public_names():
                 "cross_validate",
             ),
             *("distill", "download", "ensemble", "evaluate", "inspect", "load", "load_recipe"),
-            *("predict", "prune", "resume", "train"),
+            *("monitor", "predict", "prune", "resume", "train", "triage"),
         ]
     )
     assert all(callable(getattr(toolkit, name)) for name in toolkit.__all__)

@@ -31,7 +31,8 @@ _USUAL: dict[str, str] = {
     Trait.AGE: ".*",
     Trait.SITE: rf"(({'|'.join(_BODY_WORDS.split())})s?([ /_,&-]+|$))+",
     Trait.CONFIRMATION: "histo(pathology)?|consensus|confocal|follow_up",
-    Trait.SKIN_TYPE: "[0-6]|I|II|III|IV|V|VI",
+    Trait.SKIN_TYPE: "I|II|III|IV|V|VI",
+    Trait.SKIN_TONE: r"\d|10",
 }
 
 
@@ -43,7 +44,7 @@ def trait_groups(cases: Sequence[Case]) -> dict[str, dict[str, Flags]]:
 
 
 def _groups(cases: Sequence[Case], trait: str) -> dict[str, Flags]:
-    texts = [dict[str, str](case.sample.traits.items()).get(trait) for case in cases]
+    texts = [case.sample.traits.get(trait) for case in cases]
     values = [_age_band(text) if text and trait == Trait.AGE else text for text in texts]
     patients: dict[str, set[str]] = defaultdict(set)
     for value, case in zip(values, cases, strict=True):

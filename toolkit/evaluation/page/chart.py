@@ -55,7 +55,7 @@ def line_chart(
         ink, style = _INKS[index % len(_INKS)], "-" if index < len(_INKS) else "--"
         axes.fill(*np.reshape(line.band, (-1, 2)).T, color=ink, alpha=0.14, linewidth=0)
         x, y = np.reshape(line.points, (-1, 2)).T
-        axes.plot(x, y, style + "." * line.dots, color=ink, clip_on=not len(x))
+        axes.plot(x, y, style, marker="." if line.dots else "", color=ink, clip_on=not len(x))
     axes.set(xlim=(0, across.end), ylim=(0, up.end))
     for axis, wanted in ((axes.xaxis, across), (axes.yaxis, up)):
         whole = wanted.ticks == "whole"

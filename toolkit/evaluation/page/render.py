@@ -5,6 +5,7 @@ from functools import cache
 
 import jinja2
 
+from toolkit.calibration.guarantee import lesions_needed
 from toolkit.calibration.wording import describe_guarantees
 from toolkit.data.dataset import Dataset
 from toolkit.evaluation.breakdown import FEW_LESIONS
@@ -30,6 +31,7 @@ def render(metrics: Metrics, screened: ScreenedCases, dataset: Dataset, *, pictu
     return page.render(
         m=metrics,
         run=run,
+        lesions_needed=lesions_needed,
         BY_SOURCE=(*figures.CLEARING, figures.MACRO_AUROC, figures.MACRO_F1, figures.ECE),
         caveats=caveats(metrics),
         layout=dataset.layout,
