@@ -1,12 +1,11 @@
 """Putting one runtime through the images, the self-test and the latency budget."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from conformance.comparison import Comparator
+from conformance.images import NamedImage
 from conformance.lesions import compare_lesion, trial_lesions
 from conformance.reference import Reference
 from conformance.report import Discrepancy, Latency, RuntimeReport, StageTally
@@ -22,18 +21,6 @@ from toolkit.screening.signature import Floats, Outputs, Signature
 # unit's share. A fault in the graph moves them all.
 _HEATMAP_JUMP = 0.1
 _HEATMAP_JUMP_SHARE = 0.01
-
-
-@dataclass(frozen=True)
-class NamedImage:
-    path: str
-    name: str
-    """What the report calls it."""
-
-    def renamed_in(self, message: str) -> str:
-        """Return `message` with the name for the path, as given or as `Path` tidies it."""
-        spellings = "|".join(map(re.escape, (self.path, str(Path(self.path)))))
-        return re.sub(spellings, lambda _: self.name, message)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,95 @@
+"""Getting the right answers: from the desktop, from a baseline, or from a lossy file itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from conformance.desktop import (
+    screen_on_desktop,
+)
+from conformance.generated import AnswerKind, pictures_reaching
+from conformance.images import NamedImage, written_images
+from conformance.lossy import LabelLimit, WholeGate, own_reference
+from conformance.reference import Expected, Reference
+from conformance.report import Latency, read_baseline
+from mobile_export.bundle import Bundle
+from toolkit.progress import say
+from toolkit.runs.run import Run
+from toolkit.screening.result import Unreadable
+from toolkit.storage import PathLike
+from toolkit.text import printable
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The right answers, and what came up while getting them."""
+
+    against: Literal["desktop", "baseline", "nothing"]
+    reference: Reference
+    latency: Latency | None = None
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    limits: LabelLimit | WholeGate | None = None
+
+
+def from_desktop(run: Run, images: Mapping[str, NamedImage], threads: int) -> Expectation:
+    answers = screen_on_desktop(run, [image.path for image in images.values()], threads)
+    expected, seconds, problems = {}, [], []
+    for (key, image), answer in zip(images.items(), answers, strict=True):
+        if isinstance(answer, Unreadable):
+            say(printable(answer.error))
+            problems.append(image.renamed_in(answer.error))
+        else:
+            expected[key] = Expected.of(answer)
+            seconds += [timing.total for timing in answer.timings]
+    reference = Reference(signature=run.signature, images=expected)
+    latency = Latency.of(seconds) if seconds else None
+    return Expectation("desktop", reference, latency, problems)
+
+
+def with_missing_answers(expectation: Expectation, run: Run, folder: Path) -> Expectation:
+    """Add a generated picture for each kind of answer that the desktop has not given yet."""
+    reference = expectation.reference
+    if not reference.images:
+        return expectation
+    reached = {AnswerKind.of(reference.result(key)) for key in reference.images}
+    added = pictures_reaching(run, set(AnswerKind) - reached)
+    answers = from_desktop(run, written_images(added, folder), threads=1).reference.images
+    update = {"images": reference.images | answers, "added": added}
+    return replace(expectation, reference=reference.model_copy(update=update))
+
+
+def from_baseline(
+    path: PathLike | None, bundle: Bundle, images: Mapping[str, NamedImage]
+) -> Expectation:
+    if path is None:
+        return Expectation("nothing", Reference(signature=bundle.manifest.signature, images={}))
+    reference, notes = read_baseline(path), []
+    if strays := len(images.keys() - reference.images.keys()):
+        notes.append(f"{strays} of the images are not in the baseline, and were not compared.")
+    if absent := len(reference.images.keys() - images.keys()) - len(reference.added):
+        notes.append(f"{absent} of the baseline's images were not given.")
+    return Expectation("baseline", reference, notes=notes)
+
+
+def for_lossy(
+    expectation: Expectation,
+    bundle: Bundle,
+    given: Mapping[str, NamedImage],
+    generated: Mapping[str, NamedImage],
+    gate: WholeGate | None,
+) -> Expectation:
+    """Make the file's own answers the reference, and keep the desktop's for the gate's limits."""
+    reference, notes = expectation.reference, [*expectation.notes]
+    if reference.signature.model == bundle.manifest.source_model:
+        files = {key: image.path for key, image in {**given, **generated}.items()}
+        reference = own_reference(reference, bundle, files)
+        notes.append("Lossy: single values are compared with this file as this machine runs it.")
+    if reference.desktop_labels is None:  # Another model's answers, which the manifest will fail.
+        return expectation
+    if not gate:
+        notes.append("AUROC and cleared cancers are judged only on the run's whole test split.")
+    # Rounding may change a generated picture's label far more often than a photo's.
+    limits = (gate or LabelLimit(reference.desktop_labels)) if given else None
+    return replace(expectation, reference=reference, notes=notes, limits=limits)
