@@ -84,10 +84,7 @@ def triage(as_json: bool, **options: Any) -> None:  # noqa: ANN401
     click.echo(printable(f"Wrote {done.page} and {done.table.name}"), err=as_json)
     click.echo("Decision support for research, not a medical device.", err=True)
     if done.errors:
-        raise CheckError(
-            f"{len(done.errors)} photo(s) can't be read, so their lesions are not cleared:\n"
-            + bullets(done.errors)
-        )
+        raise CheckError(f"{len(done.errors)} photo(s) can't be read:\n{bullets(done.errors)}")
 
 
 def _print_summary(done: "Triaged") -> None:

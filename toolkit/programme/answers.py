@@ -19,12 +19,14 @@ from toolkit.text import printable
 
 
 class LesionScreener:
-    """Screens with one run, and keeps the outline of each photo that it saw."""
+    """Screens with one run, and keeps each photo's outline or error."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
         self.outlines: dict[str, str] = {}
         """By the photo's id."""
+        self.errors: list[str] = []
+        """One for each photo that could not be read."""
 
     def screen(self, lesions: Sequence[NewLesion]) -> list[LesionRecord]:
         """Return the record of each of `lesions`."""
@@ -32,17 +34,26 @@ class LesionScreener:
         files = {x.image: x for own in photos for x in own if not x.error}
         answers = self._answers(((x, x.image) for x in files.values()), len(files))
         by_image = {photo.image: answer for photo, answer in answers}
-        return [
+        records = [
             self._record(lesion, own, [by_image.get(photo.image) for photo in own])
             for lesion, own in zip(lesions, photos, strict=True)
         ]
+        errors = dict.fromkeys(x.error for lesion in records for x in lesion.photos if x.error)
+        self.errors += (f"{error} Its lesion is not cleared." for error in errors)
+        return records
 
     def with_second_opinion(self, cases: Sequence[LesionRecord]) -> list[LesionRecord]:
         """Return the app's `cases`, of which those that this run would refer are now referred."""
         model = self._run.signature.model
         others = [x for case in cases for x in case.photos if x.member and x.model != model]
         answers = self._answers(exported_pictures(others), len(others))
-        results = {x.id: answer for x, answer in answers if isinstance(answer, Result)}
+        results = {}
+        for photo, answer in answers:
+            if isinstance(answer, Result):
+                results[photo.id] = answer
+            else:
+                damaged = f"{photo.member} in {photo.file} is damaged. Only the phone screened it."
+                self.errors.append(printable(damaged))
         checked = []
         for case in cases:
             own = [results[photo.id] for photo in case.photos if photo.id in results]

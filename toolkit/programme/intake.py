@@ -164,6 +164,8 @@ def _headers(table: Table, intake: Intake) -> dict[str, Sequence[str]]:
     found["site"] = trait_columns([x for x in table.headers if x not in taken]).get(Trait.SITE, ())
     said = "; ".join(f"{role} = {', '.join(own)}" for role, own in found.items() if own)
     say(printable(f"Columns of {table.name}: {said}."))
+    if not found[Role.LESION]:
+        say("It has no column of lesion ids, so each row is a lesion of its own.")
     return found
 
 

@@ -28,12 +28,14 @@ class Signal:
 def retake_causes(lesions: Iterable[LesionRecord]) -> dict[str, int]:
     """Count the lesions whose first photo was unusable by one reason each, the commonest first."""
     firsts = filter(None, map(_first_photo, lesions))
-    return dict(Counter(_cause(photo) for photo in firsts if not photo.usable).most_common())
+    causes = (next(iter(faults(photo)), "other") for photo in firsts if not photo.usable)
+    return dict(Counter(causes).most_common())
 
 
-def _cause(photo: PhotoRecord) -> str:
-    causes = [reason for reason in photo.reasons if reason not in _REFERRING]
-    return min(causes, key=lambda reason: reason == _VAGUE, default="other")
+def faults(photo: PhotoRecord) -> list[str]:
+    """Return why an unusable photo must be retaken, the likeliest cause first."""
+    own = (reason for reason in photo.reasons if reason not in _REFERRING)
+    return sorted(own, key=lambda reason: reason == _VAGUE)
 
 
 def _first_photo(lesion: LesionRecord) -> PhotoRecord | None:

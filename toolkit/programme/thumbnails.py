@@ -41,7 +41,7 @@ def outline(screened: Screened) -> str:
     return "".join(_path(cv2.approxPolyDP(x, 0.9, closed=True).ravel().tolist()) for x in contours)
 
 
-def _path(coordinates: Iterable[int]) -> str:
+def _path(coordinates: Iterable[float]) -> str:
     return f"M{' '.join(map(str, coordinates))}Z"
 
 
@@ -49,8 +49,9 @@ def thumbnails(photos: Sequence[PhotoRecord], outlines: Mapping[str, str]) -> di
     """Return, by id, each of `photos` that was kept and can be read."""
     each = {photo.id: photo for photo in photos}.values()
     files = ((x, x.file) for x in each if x.file and not x.member and not x.error)
+    pictures: Iterable[tuple[PhotoRecord, str | bytes]] = chain(files, exported_pictures(each))
     found = {}
-    for photo, picture in track(chain(files, exported_pictures(each)), "Drawing", len(each)):
+    for photo, picture in track(pictures, "Drawing", len(each)):
         with suppress(UnreadablePictureError):
             image, file = Image.fromarray(decode(picture)), io.BytesIO()
             image.thumbnail((_SIDE, _SIDE))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from toolkit.data.records.lesions import LesionRecord, PhotoRecord
+from toolkit.programme.signals import faults
 from toolkit.screening.result import Reason
 from toolkit.text import as_text, printable
 
@@ -51,7 +52,8 @@ def reasons(lesion: LesionRecord) -> list[str]:
     if lesion.cleared:
         return []
     usable = [photo for photo in lesion.photos if photo.usable]
-    said = [advice(reason) for photo in usable or lesion.photos for reason in photo.reasons]
+    given = [photo.reasons for photo in usable] or map(faults, lesion.photos)
+    said = [_advice(reason) for own in given for reason in own]
     if lesion.second_opinion:
         said.insert(0, f"the phone did not refer it, but model {lesion.second_opinion} does")
     elif lesion.decision == "accept":
@@ -61,7 +63,7 @@ def reasons(lesion: LesionRecord) -> list[str]:
     return list(dict.fromkeys([*said, *(x.error for x in lesion.photos if x.error)]))
 
 
-def advice(reason: str) -> str:
+def _advice(reason: str) -> str:
     """Return `reason` in words. A later app may give one that this release doesn't know."""
     return Reason(reason).advice if reason in list(Reason) else reason.replace("_", " ")
 

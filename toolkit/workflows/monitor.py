@@ -53,7 +53,7 @@ def monitor(
         raise InputError(f"There is no lesion to monitor{f' from {first} on' if since else ''}.")
     joined = join_outcomes(as_paths(outcomes) if outcomes else worklist_tables(found), every)
     mapped = {fold(old): new for old, new in (label_map or {}).items()}
-    typed = {x.id: joined.by_lesion[x.id].diagnosis for x in lesions if x.id in joined.by_lesion}
+    typed = {x.id: joined.by_lesion[x.id].text for x in lesions if x.id in joined.by_lesion}
     meant = {key: mapped.get(fold(text), text) for key, text in typed.items()}
     risks = {key: risk_of(text) for key, text in meant.items() if text.casefold() != NONE}
     unknown = sorted({typed[key] for key, risk in risks.items() if risk is Risk.UNKNOWN})

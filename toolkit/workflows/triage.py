@@ -99,13 +99,13 @@ def triage(
         TRIAGE_FILE: record.to_json(),
     }
     publish(files, folder)
-    errors = dict.fromkeys(x.error for lesion in screened for x in lesion.photos if x.error)
-    return Triaged(folder / _PAGE, folder / WORKLIST_TABLE, lesions, list(errors))
+    return Triaged(folder / _PAGE, folder / WORKLIST_TABLE, lesions, screener.errors)
 
 
 def _sorted_out(sources: PathLike | Iterable[PathLike]) -> tuple[list[Path], list[Path]]:
     """Return the app's exports among `sources`, and the rest, each once."""
-    exports, others = [], []
+    exports: list[Path] = []
+    others = []
     for path in as_paths(sources):
         if is_triage_folder(path):
             raise InputError(f"{path} is a worklist already. Name the photos or the app's export.")

@@ -88,7 +88,7 @@ def test_a_damaged_export_is_refused(case, export):
     assert "no file for the photo" in refusal(export("a.zip", [elsewhere]))
     assert "though its photos are not" in refusal(export("a.zip", [one | {"cleared": True}]))
     assert "cases.0.concern" in refusal(export("a.zip", [one | {"concern": 7}]))
-    assert "more than 50,000" in refusal(export("a.zip", [], padding=[[]] * 10**6))
+    assert "more than 50,000" in refusal(export("a.zip", [], padding=[[]] * 1_200_000))
     assert "not allowed" in refusal(with_member("../a.jpg", b""))
     assert "over 16 MiB" in refusal(with_member("photos/a.jpg", bytes(2**24 + 1)))
     cut = export("a.zip", [one])
@@ -109,7 +109,7 @@ def joined(photo, triaged):
         if text:
             Path(file).write_text(text, "utf-8")
         found = join_outcomes([Path(file)], list(lesions.values())).by_lesion
-        return {f"{lesions[x].patient} {lesions[x].lesion}": found[x].diagnosis for x in found}
+        return {f"{lesions[x].patient} {lesions[x].lesion}": found[x].text for x in found}
 
     return outcomes
 

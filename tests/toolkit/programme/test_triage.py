@@ -1,6 +1,8 @@
 import csv
+import json
 import shutil
 import stat
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -177,6 +179,19 @@ def test_a_second_opinion_adds_referrals_and_clears_nothing(case, export, triage
     first, second, third = (found[case(number, "accept")["code"]] for number in (1, 2, 3))
     assert [x["cleared"] for x in (first, second, third)] == [False, False, True]
     assert "the phone did not refer it" in first["reasons"][0]
+
+
+def test_a_photo_that_gets_no_second_opinion_is_an_error(case, export, toolkit, tiny_run):
+    one = case(1, "accept")
+    with zipfile.ZipFile(export("a.zip", [])) as source:
+        listing = json.loads(source.read("cases.json")) | {"cases": [one]}
+    with zipfile.ZipFile("a.zip", "w") as zipped:
+        zipped.writestr("cases.json", json.dumps(listing))
+        zipped.writestr(one["photos"][0]["file"], b"no picture")
+
+    done = toolkit("triage", "a.zip", "--model", tiny_run.folder.path)
+
+    assert (done.exit_code, "Only the phone screened it" in done.stderr) == (1, True)
 
 
 def test_since_leaves_out_older_cases(case, export, triaged):

@@ -20,8 +20,8 @@ FORMAT_VERSION = 1
 _LISTING = "cases.json"
 _MOST_LISTING_BYTES, _MOST_PHOTO_BYTES = 128 * MIB, 16 * MIB
 _MOST_CASES, _MOST_PHOTOS = 20_000, 50_000
-# A full listing has about 400,000 objects and lists. A parser needs memory for each.
-_MOST_CONTAINERS = 1_000_000
+# A parser needs memory for each value. A full listing of seven classes has a quarter of these.
+_MOST_CONTAINERS, _MOST_COMMAS = 1_200_000, 6_000_000
 
 _Text: TypeAlias = Annotated[str, Field(max_length=200)]
 # A float32 sum of probabilities may pass 1 by a hair.
@@ -128,7 +128,8 @@ def _opened(path: Path) -> Iterator[Archive]:
 
 
 def _listing(content: bytes, path: Path) -> _Listing:
-    if content.count(b"{") + content.count(b"[") > _MOST_CONTAINERS:
+    containers = content.count(b"{") + content.count(b"[")
+    if containers > _MOST_CONTAINERS or content.count(b",") > _MOST_COMMAS:
         raise FormatError(f"{_LISTING} holds more than {_MOST_PHOTOS:,} photos can need")
     try:
         version = _Header.model_validate_json(content).format_version

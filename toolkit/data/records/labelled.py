@@ -8,7 +8,7 @@ from toolkit.data.cache import exports_folder
 from toolkit.data.dataset import Dataset, Sample, Trait
 from toolkit.data.records.app_export import exported_pictures
 from toolkit.data.records.lesions import LesionRecord, PhotoRecord, file_id
-from toolkit.data.records.outcomes import Outcome, join_outcomes
+from toolkit.data.records.outcomes import Diagnosis, join_outcomes
 from toolkit.data.records.sources import find_records, holds_records, read_records, worklist_tables
 from toolkit.errors import InputError
 from toolkit.storage import private_folder, write_bytes
@@ -73,12 +73,12 @@ def _unpacked(photos: Iterable[PhotoRecord]) -> dict[str, Path]:
     return files
 
 
-def _sample(lesion: LesionRecord, path: Path, outcome: Outcome) -> Sample:
+def _sample(lesion: LesionRecord, path: Path, outcome: Diagnosis) -> Sample:
     traits = {Trait.SOURCE: lesion.clinic, Trait.SITE: lesion.body_site}
     return Sample(
         image=f"{lesion.code}/{path.name}",
         path=path,
-        label=outcome.diagnosis,
+        label=outcome.text,
         lesion=lesion.code,
         # Two clinics may use one reference for two patients. Taking them for one leaks nothing.
         patient=lesion.patient,

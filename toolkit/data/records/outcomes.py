@@ -23,34 +23,36 @@ _CLINIC = re.compile("clinic(name|id)?")
 
 
 @dataclass(frozen=True)
-class Outcome:
-    diagnosis: str
+class Diagnosis:
+    """The outcome of one lesion."""
+
+    text: str
     """As it was typed."""
     origin: str
     """The row that gave it."""
 
 
 @dataclass(frozen=True)
-class Outcomes:
-    by_lesion: dict[str, Outcome]
+class Diagnoses:
+    by_lesion: dict[str, Diagnosis]
     """By the lesion's id."""
     notes: tuple[str, ...]
 
 
-def join_outcomes(paths: Sequence[Path], lesions: Sequence[LesionRecord]) -> Outcomes:
+def join_outcomes(paths: Sequence[Path], lesions: Sequence[LesionRecord]) -> Diagnoses:
     """Return the outcomes of `lesions` in the tables at `paths`.
 
     A row names its lesion by its code, or else by its lesion, image, patient and clinic.
     """
     index = _Index(lesions)
-    joined: dict[str, Outcome] = {}
+    joined: dict[str, Diagnosis] = {}
     notes, problems, strangers = [], [], []
     for table, rows, headers in (found for path in paths for found in _tables(path)):
         if rows := [row for row in rows if not is_no_diagnosis(row[headers["outcome"]])]:
             taken = "; ".join(f"{role} = {header}" for role, header in headers.items())
             notes.append(f"Columns of {table.name}: {taken}.")
         for row in rows:
-            outcome = Outcome(row[headers["outcome"]], row.origin)
+            outcome = Diagnosis(row[headers["outcome"]], row.origin)
             try:
                 if row.overflows:
                     raise RowError("it has more cells than the header")
@@ -67,14 +69,14 @@ def join_outcomes(paths: Sequence[Path], lesions: Sequence[LesionRecord]) -> Out
             f"{len(strangers)} outcome(s) are of no lesion here, and are left out: "
             f"{', '.join(strangers[:3])}{', ...' if strangers[3:] else ''}."
         )
-    return Outcomes(joined, tuple(map(printable, notes)))
+    return Diagnoses(joined, tuple(map(printable, notes)))
 
 
-def _require_same(first: Outcome, second: Outcome) -> None:
-    meanings = {recognise(x.diagnosis) or fold(x.diagnosis) for x in (first, second)}
+def _require_same(first: Diagnosis, second: Diagnosis) -> None:
+    meanings = {recognise(x.text) or fold(x.text) for x in (first, second)}
     if len(meanings) > 1:
         raise RowError(
-            f"the outcome is {second.diagnosis!r}, but {first.origin} has {first.diagnosis!r} "
+            f"the outcome is {second.text!r}, but {first.origin} has {first.text!r} "
             "for the same lesion"
         )
 
