@@ -70,11 +70,36 @@ def png_with_gamma(picture):
     return saved(picture, "PNG", pnginfo=chunks)
 
 
+def png_with_text(add, key, text, compressed=False, orientation=None):
+    chunks = PngImagePlugin.PngInfo()
+    getattr(chunks, add)(key, text, zip=compressed)
+    return lambda picture: saved(picture, "PNG", orientation, pnginfo=chunks)
+
+
+def ending_in(ending, **options):
+    return lambda picture: saved(picture, "JPEG", **options)[:-2] + ending
+
+
 def sized(size, kind, orientation=None):
     return lambda picture: saved(picture.resize(size), kind, orientation)
 
 
+XMP = ("XML:com.adobe.xmp", '<rdf:Description tiff:Orientation="6"/>')
+EXIF = b"Exif\0\0MM\0*" + struct.pack(">IH2HI2HI", 8, 1, 0x0112, 3, 1, 8, 0, 0)
+RAW_EXIF = ("Raw profile type exif", f"\nexif\n{len(EXIF):8}\n{EXIF.hex()}\n")
+PADDED = bytes(600) + b"\xff\xd9"
 IDENTICAL = {
+    "XMP": png_with_text("add_itxt", *XMP),
+    "XMP compressed": png_with_text("add_itxt", *XMP, compressed=True),
+    "XMP under EXIF": png_with_text("add_itxt", *XMP, orientation=3),
+    "EXIF as text": png_with_text("add_text", *RAW_EXIF),
+    "EXIF as compressed text": png_with_text("add_text", *RAW_EXIF, compressed=True),
+    "JPEG with XMP": lambda x: saved(x, "JPEG", xmp=XMP[1].encode()),
+    "padded": ending_in(PADDED),
+    "padded with fill": ending_in(b"\xff" * 600 + b"\xd9", restart_marker_rows=1),
+    "padded progressive": ending_in(PADDED, progressive=True),
+    "Samsung trailer": ending_in(b"\0\0\1\n\x0e\0\0\0Image_UTC_Data1700000000000SEFH....SEFT"),
+    "one pixel": sized((1, 1), "JPEG"),
     **{f"{k} orientation {n}": sized((301, 199), k, n) for k in FORMATS for n in range(1, 9)},
     **{f"{k} portrait": sized((337, 601), k) for k in FORMATS},
     **{f"{k} 12 megapixels": sized((4000, 3000), k, 6) for k in FORMATS},
@@ -105,7 +130,8 @@ WITHIN_ONE_LEVEL = {
     "PNG gamma": png_with_gamma,
 }
 REFUSED = {
-    "a TIFF file": lambda x: saved(x, "TIFF"),
+    "format TIFF": lambda x: saved(x, "TIFF"),
+    "format AVIF": lambda x: saved(x, "AVIF"),
     "is empty": lambda _: b"",
     "JPEG file that is cut short": lambda x: saved(x, "JPEG", progressive=True)[:-300],
     "corrupt": lambda x: saved(x, "JPEG", 6)[:-900] + b"\xff\xd9",
@@ -162,7 +188,7 @@ def test_the_sdk_gives_the_desktops_pixels_and_result(
 @pytest.mark.parametrize("name", WITHIN_ONE_LEVEL)
 def test_profiles_alpha_and_16_bits_are_within_one_grey_level(name, answers, files):
     canvas = answers[name].canvas
-    expected = area_resize(decode(Path(files[name])), *canvas.shape[:2])
+    expected = area_resize(decode(files[name]), *canvas.shape[:2])
 
     assert np.abs(canvas.astype(int) - expected).max() <= 1
 

@@ -115,12 +115,13 @@ class PhotoTest {
     }
 
     @Test
-    fun `a whole JPEG that ends in flat grey, has a few spare bytes or has a trailer is not taken for damaged`() {
+    fun `a whole JPEG that ends in flat grey, is padded or has a trailer is not taken for damaged`() {
         val whole = picture(300, 300) { _, y -> if (y < 200) Color.RED else Color.rgb(128, 128, 128) }.encoded(JPEG)
         val expected = screener.screen(Photo.of(folder.fileOf(whole)))
-        val padded = whole.copyOf(whole.size - 2) + ByteArray(30) + whole.takeLast(2)
+        val padded = whole.copyOf(whole.size - 2) + ByteArray(600) + whole.takeLast(2)
+        val samsung = whole.copyOf(whole.size - 2) + "Image_UTC_Data1700000000000SEFH....SEFT".toByteArray()
 
-        for (contents in listOf(padded, whole + Random(5).nextBytes(500))) {
+        for (contents in listOf(padded, samsung, whole + Random(5).nextBytes(500))) {
             assertEquals(expected, screener.screen(Photo.of(folder.fileOf(contents))))
         }
     }
@@ -129,6 +130,7 @@ class PhotoTest {
     fun `a format that is not supported is refused by name`() {
         val headers = mapOf(
             "TIFF" to "II*\u0000",
+            "DICOM" to "\u0000".repeat(128) + "DICM",
             "GIF" to "GIF89a",
             "AVIF" to "\u0000\u0000\u0000 ftypavif",
             "HEIC" to "\u0000\u0000\u0000\u0018ftypheic",

@@ -5,7 +5,6 @@ import android.graphics.ImageDecoder
 import android.util.Size
 import org.dermscreen.sdk.PhotoException
 import org.dermscreen.sdk.PhotoException.Problem
-import org.dermscreen.sdk.photo.jpeg.isWholeJpeg
 import org.dermscreen.sdk.withTemporaryFile
 import java.io.File
 import java.io.IOException
@@ -27,31 +26,40 @@ internal class EncodedSource(
     }
 
     private fun decodeJpeg(wantedSide: Int): Pixels {
-        // The decoder keeps one core busy, and the check ends sooner on another.
-        val isWhole = CompletableFuture.supplyAsync { runCatching { read(::isWholeJpeg) } }
-        val pixels = decodeBitmap(source(), Format.JPEG, wantedSide)
-        if (isWhole.join().getOrThrow()) return pixels
+        // The check starts once the header has passed the limits, and runs on another core.
+        var isWhole: CompletableFuture<Result<Boolean>>? = null
+        val pixels = decodeBitmap(source(), Format.JPEG, wantedSide) {
+            isWhole = CompletableFuture.supplyAsync { runCatching { Jpeg(open().use { it.readBytes() }).isWhole() } }
+        }
+        val answer = checkNotNull(isWhole).join()
+        if (answer.getOrNull() == true) return pixels
         pixels.close()
-        throw damaged(Format.JPEG)
+        throw answer.exceptionOrNull() ?: damaged(Format.JPEG)
     }
 
     private fun decodePng(wantedSide: Int): Pixels {
-        val gamma = read(::gammaChunks)
-        val stored = if (gamma.isEmpty()) {
+        val chunks = read(::PngChunks)
+        val stored = if (chunks.gamma.isEmpty()) {
             decodeBitmap(source(), Format.PNG, wantedSide)
         } else {
             val decodeCopy = { copy: File -> decodeBitmap(ImageDecoder.createSource(copy), Format.PNG, wantedSide) }
-            withTemporaryFile(decodeCopy) { output -> read { it.copyWithout(gamma, output) } }
+            withTemporaryFile(decodeCopy) { output -> read { it.copyWithout(chunks.gamma, output) } }
         }
-        return stored.copy(orientation = read(::pendingPngOrientation))
+        return stored.copy(orientation = read { pendingPngOrientation(it, chunks) })
     }
 
-    private fun decodeBitmap(encoded: ImageDecoder.Source, format: Format, wantedSide: Int): Pixels {
+    private fun decodeBitmap(
+        encoded: ImageDecoder.Source,
+        format: Format,
+        wantedSide: Int,
+        afterHeader: () -> Unit = {},
+    ): Pixels {
         var size: Size? = null
         val bitmap = try {
             ImageDecoder.decodeBitmap(encoded) { decoder, header, _ ->
                 size = header.size
                 checkSize(header.size.width, header.size.height)
+                afterHeader()
                 decoder.allocator = ImageDecoder.ALLOCATOR_SOFTWARE
                 decoder.setTargetColorSpace(ColorSpace.get(ColorSpace.Named.SRGB))
                 val sampleSize = Integer.highestOneBit(maxOf(header.size.width, header.size.height) / wantedSide)
@@ -89,7 +97,7 @@ internal class EncodedSource(
 
     private fun unsupported(format: Format, cause: Exception? = null) = PhotoException(
         Problem.UNSUPPORTED_FORMAT,
-        "$name is a $format file, which can't be screened on this device. Save it as JPEG or PNG.",
+        "$name is in the format $format, which can't be screened on this device. Save it as JPEG or PNG.",
         cause,
     )
 

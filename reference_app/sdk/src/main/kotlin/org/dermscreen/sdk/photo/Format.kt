@@ -4,12 +4,14 @@ import java.io.InputStream
 
 /** Picture formats, known by their first bytes. Those that are not supported are here to be refused by name. */
 internal enum class Format(signature: String, val isSupported: Boolean) {
+    /** It comes first, as the 128 bytes before its signature may hold anything. */
+    DICOM(".{128}DICM", false),
     JPEG("\u00ff\u00d8\u00ff", true),
     PNG("\u0089PNG", true),
     WEBP("RIFF....WEBP", true),
     BMP("BM", true),
+    AVIF("....ftyp(....){0,5}avi[fs]", false),
     HEIC("....ftyp(hei[cmsx]|hev[cmsx]|mif1|msf1)", true),
-    AVIF("....ftypavi[fs]", false),
     GIF("GIF8", false),
 
     /** Android would take a raw camera file, which is a TIFF, and develop it in a way of its own. */
@@ -19,7 +21,7 @@ internal enum class Format(signature: String, val isSupported: Boolean) {
     private val pattern = Regex(signature, RegexOption.DOT_MATCHES_ALL)
 
     companion object {
-        private const val HEADER_BYTES = 12
+        private const val HEADER_BYTES = 132
 
         /** Returns the first bytes, one character for each. */
         fun readHeader(stream: InputStream): String =

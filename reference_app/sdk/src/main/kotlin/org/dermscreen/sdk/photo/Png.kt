@@ -8,29 +8,74 @@ import java.io.InputStream
 import java.io.OutputStream
 import java.nio.ByteBuffer
 import java.util.Base64
+import java.util.zip.DataFormatException
+import java.util.zip.Inflater
 
-// Two ways in which Android reads a PNG differently from the desktop.
+// Android reads a PNG's gamma and orientation differently from the desktop.
 
 private const val SIGNATURE_BYTES = 8
 private const val WORD_BYTES = 4
+private const val NUL = '\u0000'
+private const val XMP = "XML:com.adobe.xmp"
+private const val RAW_EXIF = "Raw profile type exif"
+private const val MAX_TEXT_BYTES = 1 shl 22
+private val TEXT_TYPES = setOf("tEXt", "zTXt", "iTXt")
 
-/**
- * Returns the places of the gamma and chromaticity chunks. Common converters add them to plain sRGB pictures. The
- * desktop ignores them, and Android would move dark tones by 8 levels.
- */
-internal fun gammaChunks(png: InputStream): List<LongRange> = buildList {
-    val input = DataInputStream(png)
-    var position = input.skipBytes(SIGNATURE_BYTES).toLong()
-    try {
-        do {
-            val length = input.readInt()
-            val type = ByteArray(WORD_BYTES).also(input::readFully).decodeToString()
-            val end = position + 2 * WORD_BYTES + input.skipBytes(length + WORD_BYTES)
-            if (type == "gAMA" || type == "cHRM") add(position until end)
-            position = end
-        } while (type != "IDAT")
-    } catch (_: EOFException) {
-        // The decoder will refuse the file.
+/** "Exif" and two zeros, in hexadecimal. */
+private const val EXIF_PREFIX = "457869660000"
+
+/** The chunks that Android and the desktop treat differently. */
+internal class PngChunks(png: InputStream) {
+    /**
+     * The places of the gamma and chromaticity chunks. Common converters add them to plain sRGB pictures. The desktop
+     * ignores them, and Android would move dark tones by 8 levels.
+     */
+    val gamma = mutableListOf<LongRange>()
+
+    /** The type and content of the text chunks that may hold an orientation, by keyword. */
+    private val texts = mutableMapOf<String, Pair<String, String>>()
+
+    init {
+        val input = DataInputStream(png)
+        var position = input.skipBytes(SIGNATURE_BYTES).toLong()
+        try {
+            do {
+                val length = input.readInt()
+                val type = input.readText(WORD_BYTES)
+                val text = input.readText(if (type in TEXT_TYPES) length.coerceIn(0, MAX_TEXT_BYTES) else 0)
+                val keyword = text.substringBefore(NUL)
+                if (keyword == XMP || keyword == RAW_EXIF) texts[keyword] = type to text.substringAfter(NUL)
+                val end = position + 2 * WORD_BYTES + text.length + input.skipBytes(length - text.length + WORD_BYTES)
+                if (type == "gAMA" || type == "cHRM") gamma += position until end
+                position = end
+            } while (type != "IEND")
+        } catch (_: EOFException) {
+            // The decoder will refuse the file, if it lacks any pixels.
+        }
+    }
+
+    fun text(keyword: String): String? = texts[keyword]?.let { (type, content) ->
+        // An iTXt chunk says whether it is compressed and how, then gives a language and a translated keyword.
+        val international = content.drop(2).split(NUL, limit = 3).last()
+        when (type) {
+            "tEXt" -> content
+            "zTXt" -> inflated(content.drop(1))
+            else -> if (content.startsWith(NUL)) international else inflated(international)
+        }
+    }
+}
+
+/** Returns one character for each byte. */
+private fun DataInputStream.readText(length: Int) = String(ByteArray(length).also(::readFully), Charsets.ISO_8859_1)
+
+private fun inflated(compressed: String): String? {
+    val inflater = Inflater().apply { setInput(compressed.toByteArray(Charsets.ISO_8859_1)) }
+    return try {
+        ByteArray(MAX_TEXT_BYTES).let { String(it, 0, inflater.inflate(it), Charsets.ISO_8859_1) }
+    } catch (_: DataFormatException) {
+        null
+    } finally {
+        inflater.end()
     }
 }
 
@@ -44,11 +89,24 @@ internal fun InputStream.copyWithout(places: List<LongRange>, output: OutputStre
 }
 
 /** Returns the turn that a decoded PNG still needs. Android turns JPEG, WebP and HEIC itself, but so far not PNG. */
-internal fun pendingPngOrientation(png: InputStream): Orientation {
-    if (decoderTurnsPng) return Orientation.UPRIGHT
-    val tag = ExifInterface(png).getAttributeInt(ExifInterface.TAG_ORIENTATION, ExifInterface.ORIENTATION_NORMAL)
-    return Orientation.entries.getOrElse(tag - 1) { Orientation.UPRIGHT }
+internal fun pendingPngOrientation(png: InputStream, chunks: PngChunks): Orientation {
+    val inExif = ExifInterface(png).orientation()
+    if (inExif != null && decoderTurnsPng) return Orientation.UPRIGHT
+    val tag = inExif ?: chunks.text(RAW_EXIF)?.let(::rawExifOrientation) ?: chunks.text(XMP)?.let(::xmpOrientation)
+    return tag?.let { Orientation.entries.getOrNull(it - 1) } ?: Orientation.UPRIGHT
 }
+
+private fun ExifInterface.orientation(): Int? = getAttributeInt(ExifInterface.TAG_ORIENTATION, 0).takeIf { it != 0 }
+
+/** ImageMagick writes EXIF in hexadecimal, after three lines. */
+private fun rawExifOrientation(text: String): Int? {
+    val digits = text.lines().drop(3).joinToString("").removePrefix(EXIF_PREFIX)
+    val exif = (EXIF_PREFIX + digits).chunked(2).map { it.toIntOrNull(16)?.toByte() ?: return null }.toByteArray()
+    return ExifInterface(exif.inputStream(), ExifInterface.STREAM_TYPE_EXIF_DATA_ONLY).orientation()
+}
+
+private fun xmpOrientation(xmp: String): Int? =
+    Regex("""tiff:Orientation(?:="|>)(\d)""").find(xmp)?.groupValues?.last()?.toInt()
 
 /** Asked of the decoder, so that a later Android that does turn PNGs won't have them turned twice. */
 private val decoderTurnsPng: Boolean by lazy {
