@@ -1,22 +1,31 @@
-# Everything but `make android` needs only Python 3.11 or later.
+# Everything but `make android` needs only Python 3.11 to 3.14, and no compiler.
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+	--only-binary :all: --constraint requirements.lock
+# A process for each core, with one thread each. A file's tests stay together, as they share fixtures.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 # Each demo gets a folder of its own, so that none replaces another.
 DEMO := demo/$(shell date +%Y-%m-%d-%H%M%S)
 
 .PHONY: setup demo test lint benchmark android app lock
 .NOTPARALLEL:
 
-setup: .venv/installed
-
+# For the demo. `setup` adds the tools for working on the code.
 .venv/installed: pyproject.toml requirements.lock
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock --editable .
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet --only-binary :all: --constraint requirements.lock uv
+	$(INSTALL) --editable .
 	touch $@
 
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable '.[bench]' --group dev
+	touch $@
+
+setup: .venv/installed-dev
+
 # DATA is a labelled data set. WEIGHTS is the backbone's file, for a machine that can't download it.
-demo: setup
+demo: .venv/installed
 ifndef DATA
 	$(BIN)/python -m toolkit.data.synthetic $(DEMO)/synthetic
 endif
@@ -33,9 +42,9 @@ lint: setup
 test: lint
 ifneq ($(wildcard reference_app/tools.env)$(CI),)
 	$(MAKE) -C reference_app check
-	$(BIN)/pytest
+	$(PYTEST)
 else
-	$(BIN)/pytest
+	$(PYTEST)
 	@echo "Left out: the Kotlin build and tests, and jvm and arm64 parity. 'make android' sets them up."
 endif
 
