@@ -1,6 +1,7 @@
 """Signatures over a bundle's manifest: ECDSA on P-256 with SHA-256, which every Android has."""
 
 from pathlib import Path
+from typing import TypeAlias
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
@@ -9,7 +10,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from toolkit.errors import InputError
 from toolkit.storage import PathLike
 
-PrivateKey, PublicKey = ec.EllipticCurvePrivateKey, ec.EllipticCurvePublicKey
+PrivateKey: TypeAlias = ec.EllipticCurvePrivateKey
+PublicKey: TypeAlias = ec.EllipticCurvePublicKey
 
 _ALGORITHM = ec.ECDSA(hashes.SHA256())
 
@@ -21,7 +23,7 @@ def read_private_key(path: PathLike) -> PrivateKey:
     except TypeError as error:
         raise InputError(
             f"The key {path} has a password. Give it decrypted, as in "
-            f"`--sign <(openssl pkey -in KEY.pem)`."
+            "`--sign <(openssl pkey -in KEY.pem)`."
         ) from error
     except (ValueError, UnsupportedAlgorithm) as error:
         raise InputError(f"{path} is not a private key in PEM form. {remedy}") from error
