@@ -31,9 +31,16 @@ class Check:
 
 
 def judge(
-    exported: Predictions, desktop: Predictions, guarantees: Sequence[Guarantee], miss_rate: float
+    exported: Predictions,
+    desktop: Predictions,
+    guarantees: Sequence[Guarantee],
+    miss_rate: float,
+    cross_fitted: Predictions | None = None,
 ) -> list[Check]:
-    """Compare two models' answers for the same test images, under the bounds of `guarantees`."""
+    """Compare two models' answers for the same test images, under the bounds of `guarantees`.
+
+    If those images set the thresholds, the bounds are checked on `cross_fitted` answers.
+    """
     # Each bound is about some labels, and rests on a number of calibration lesions.
     # An inherited bound is about other lesions, so only the comparison with the desktop guards it.
     bounds = {g.label: ({g.label}, g.groups) for g in guarantees if g.basis is Basis.OWN}
@@ -45,7 +52,7 @@ def judge(
     checks = [_labels(exported, desktop), _auroc(exported, desktop)]
     for name, (labels, fitted) in bounds.items():
         chosen = exported.of_class(*(x for x in exported.classes if x.label in labels))
-        file, reference = exported.among(chosen), desktop.among(chosen)
+        file, reference = (cross_fitted or exported).among(chosen), desktop.among(chosen)
         most = most_cleared(file.group_count, fitted, miss_rate, _FALSE_ALARMS / len(bounds))
         cleared = len(_cleared(file))
         found = f"{cleared} of {file.group_count}, desktop {len(_cleared(reference))}"

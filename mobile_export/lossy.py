@@ -21,6 +21,7 @@ from toolkit.metrics.intervals import Estimate
 from toolkit.metrics.predictions import Predictions
 from toolkit.progress import say, track
 from toolkit.runs.own_data import own_data
+from toolkit.runs.record import Calibration
 from toolkit.runs.run import Run
 from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.inference import infer
@@ -69,7 +70,9 @@ class Refitted:
         rows = [file(case.picture.pixels()) for case in track(self.test, "Exported file")]
         outputs = Outputs(*map(np.concatenate, zip(*rows, strict=True)))
         exported = read_outputs(run, self.test, outputs)
-        checks = judge(exported, desktop, run.calibration.guarantees, run.recipe.miss_rate)
+        checks = judge(
+            exported, desktop, run.calibration.guarantees, run.recipe.miss_rate, self.cross_fitted
+        )
         return GateResult(checks, self.cross_fitted or exported, run.calibration.priors)
 
 
@@ -87,7 +90,7 @@ def refit(run: Run, target: Target, precision: str, data: DataLike | None) -> Re
     raw = infer_validation(run.predictor, cases, run.labels, run.recipe, simulate)
     if not all(part.isfinite().all() for part in raw):
         raise InputError(f"This model overflows in {precision}. Export it in fp32.")
-    calibration = Calibrator(cases, run.labels, run.recipe, run.inherited).fit(raw)
+    calibration = _alike(run, cases, raw)
     new = replace(run, calibration=calibration)
     cross_fitted = None if partition.test else decide(new, cases, raw, cross_fit=True)
     predictor = _Simulated(run.predictor, [simulate(member) for member in run.predictor.members])
@@ -98,6 +101,16 @@ def refit(run: Run, target: Target, precision: str, data: DataLike | None) -> Re
         partition.reported,
         cross_fitted,
     )
+
+
+def _alike(run: Run, cases: Sequence[Case], raw: RawOutputs) -> Calibration:
+    """Calibrate by the rule that `run` has. That of format 1 knew no sources."""
+    sets_refer = run.calibration.thresholds.sets_refer
+    if sets_refer and not run.inherited:
+        cases = [replace(case, sample=replace(case.sample, traits={})) for case in cases]
+    calibration = Calibrator(cases, run.labels, run.recipe, run.inherited).fit(raw)
+    thresholds = calibration.thresholds.model_copy(update={"sets_refer": sets_refer})
+    return calibration.model_copy(update={"thresholds": thresholds})
 
 
 class _Simulated(nn.Module):

@@ -70,6 +70,7 @@ def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] 
         guarantees=describe_guarantees(run),
         metrics=run.metrics(),
         cautions=cautions(run),
+        inherits=any(guarantee.inherited for guarantee in run.calibration.guarantees),
         words=words,
     )
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from torch import Tensor
 
-from toolkit.calibration.guarantee import lesions_needed
+from toolkit.runs.record import lesions_needed
 from toolkit.screening.thresholds import ALWAYS, NEVER
 from toolkit.screening.uncertainty import safe_log
 
@@ -37,12 +37,9 @@ def fit_prediction_sets(
 
 
 def lower_bound(scores: Sequence[float], error_rate: float) -> float:
-    """Return a value that a new score exceeds with a chance of at least 1 - `error_rate`.
-
-    Only a fold of cross-fitting has too few scores for that, and takes their lowest.
-    """
-    if not scores:
+    """Return a value that a new score exceeds with a chance of at least 1 - `error_rate`."""
+    rank = math.floor(Fraction(str(error_rate)) * (len(scores) + 1))
+    if rank == 0:
         return ALWAYS
-    rank = max(1, math.floor(Fraction(str(error_rate)) * (len(scores) + 1)))
     # One float32 step down, so that a tie is on the safe side.
     return float(np.nextafter(np.float32(sorted(scores)[rank - 1]), np.float32(ALWAYS)))

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import torch
 from torch import Tensor
@@ -43,25 +45,16 @@ class Calibrator:
                 f"No image has one of the model's labels ({', '.join(x.label for x in self.labels)}"
                 "). Map the labels, or fine-tune with `toolkit train --from`."
             )
-        return self._fit(raw, self.cases, self._plans())
+        return self._fit(raw, torch.zeros(len(self.cases), dtype=torch.bool))
 
     def cross_fit(self, raw: RawOutputs) -> dict[str, Calibration]:
-        """Return, for each group, a calibration that was fitted without its tenth of the lesions.
-
-        Each keeps the bounds that all the lesions allow, even if it is a lesion or two short of
-        one. Otherwise it would clear nobody, and so flatter a run that does.
-        """
-        fold_of, plans = (
-            assign(self.cases, dict.fromkeys(range(_FOLDS), 1.0), seed=0),
-            self._plans(),
-        )
-        fitted = {}
-        for fold in set(fold_of.values()):
-            rows = [row for row, case in enumerate(self.cases) if fold_of[case.group] != fold]
-            others = [self.cases[row] for row in rows]
-            fitted[fold] = self._fit(raw.rows(torch.tensor(rows)), others, plans)
+        """Return, for each group, a calibration that was fitted without its tenth of them."""
+        fold_of = assign(self.cases, dict.fromkeys(range(_FOLDS), 1.0), seed=0)
+        folds = torch.tensor([fold_of[case.group] for case in self.cases])
+        fitted = {fold: self._fit(raw, folds == fold) for fold in set(fold_of.values())}
         return {group: fitted[fold] for group, fold in fold_of.items()}
 
+    @cached_property
     def _plans(self) -> dict[float, tuple[Guarantee, ...]]:
         """Return the guarantees at the policy's `miss_rate`, and at others to set beside it."""
         policies = (
@@ -73,14 +66,12 @@ class Calibrator:
             for x in policies
         }
 
-    def _fit(
-        self, raw: RawOutputs, cases: Sequence[Case], plans: dict[float, tuple[Guarantee, ...]]
-    ) -> Calibration:
-        labels, policy, inherited = self.labels, self.policy, self.inherited
+    def _fit(self, every: RawOutputs, hidden: Tensor) -> Calibration:
+        labels, policy, inherited, plans = self.labels, self.policy, self.inherited, self._plans
         # The parent's numbers mean the same only for the same network.
         parent = inherited if inherited and inherited.shared is Shared.NETWORK else None
-        truths, groups = true_labels(cases, labels, policy.risks), [case.group for case in cases]
-        classes = class_indices(cases, labels, policy.risks)
+        raw, cases = every.rows(~hidden), list(compress(self.cases, ~hidden.numpy()))
+        groups, classes = [x.group for x in cases], class_indices(cases, labels, policy.risks)
         known = (classes >= 0).nonzero()[:, 0]
 
         scaling = fit_scaling(raw.logits[known], classes[known], parent.scaling if parent else None)
@@ -93,12 +84,7 @@ class Calibrator:
             policy.coverage,
             list(parent.thresholds.left_out.values()) if parent else None,
         )
-        points = {
-            rate: fit_serious_rule(raw.logits, cases, truths, labels, plan, rate)
-            for rate, plan in plans.items()
-        }
-        if parent:
-            points = {rate: _kept(x, plans[rate], parent.thresholds) for rate, x in points.items()}
+        points = self._operating_points(every.logits, hidden, parent)
         relies = any(guarantee.inherited for guarantee in plans[policy.miss_rate])
         counts = torch.bincount(classes[known], minlength=len(labels)) + 1
         return Calibration(
@@ -123,19 +109,30 @@ class Calibrator:
             images=len(cases),
         )
 
+    def _operating_points(
+        self, logits: Tensor, hidden: Tensor, parent: Inherited | None
+    ) -> dict[float, OperatingPoint]:
+        truths, points = true_labels(self.cases, self.labels, self.policy.risks), {}
+        for rate, plan in self._plans.items():
+            points[rate] = fit_serious_rule(
+                logits, self.cases, truths, self.labels, plan, rate, hidden
+            )
+            # All the parent's thresholds stay while any class relies on one, since a small
+            # class's bound counts on what the larger classes' thresholds catch.
+            if parent and any(guarantee.inherited for guarantee in plan):
+                points[rate] = _tightened(points[rate], parent.thresholds)
+        own = points[self.policy.miss_rate]
+        return {
+            rate: _tightened(x, own) if rate < own.miss_rate else x for rate, x in points.items()
+        }
+
 
 def fit_entropy_threshold(entropy: Tensor, refer_rate: float) -> float:
     """Return the entropy (nats) above which `refer_rate` of the calibration cases lie."""
     return entropy.quantile(1 - refer_rate).item() if refer_rate else NEVER
 
 
-def _kept(point: OperatingPoint, plan: Sequence[Guarantee], parent: Thresholds) -> OperatingPoint:
-    """Keep every one of the parent's thresholds while any class relies on one.
-
-    A small class's bound counts on what the larger classes' thresholds catch.
-    """
-    if not any(guarantee.inherited for guarantee in plan):
-        return point
-    serious = {label: min(value, parent.serious[label]) for label, value in point.serious.items()}
-    any_serious = min(point.any_serious, parent.any_serious)
+def _tightened(point: OperatingPoint, other: OperatingPoint | Thresholds) -> OperatingPoint:
+    serious = {label: min(value, other.serious[label]) for label, value in point.serious.items()}
+    any_serious = min(point.any_serious, other.any_serious)
     return point.model_copy(update={"any_serious": any_serious, "serious": serious})

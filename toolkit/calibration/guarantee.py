@@ -1,21 +1,14 @@
 """Which bound on cleared lesions each serious class can have. It takes counting, and no model."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 
 from toolkit.data.cases import Case
 from toolkit.data.dataset import Trait
 from toolkit.labels import Label, describe
 from toolkit.recipe import Policy
 from toolkit.runs.label_matching import match, true_labels
-from toolkit.runs.record import Basis, Guarantee, Inherited, InheritedBound
-
-
-def lesions_needed(error_rate: float) -> int:
-    """Return the fewest calibration lesions that can bound an error at `error_rate`."""
-    return math.ceil(1 / Fraction(str(error_rate))) - 1
+from toolkit.runs.record import Basis, Guarantee, Inherited, InheritedBound, lesions_needed
 
 
 def source_of(case: Case) -> str:

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor
 
 from toolkit.calibration.conformal import lower_bound
-from toolkit.calibration.guarantee import lesions_needed, source_of
+from toolkit.calibration.guarantee import source_of
 from toolkit.data.cases import Case
 from toolkit.labels import Label
-from toolkit.runs.record import Basis, Guarantee, OperatingPoint, can_clear
+from toolkit.runs.record import Basis, Guarantee, OperatingPoint, can_clear, lesions_needed
 from toolkit.screening.thresholds import ALWAYS, NEVER
 from toolkit.screening.uncertainty import serious_scores
 
@@ -36,13 +36,17 @@ def fit_serious_rule(
     labels: Sequence[Label],
     guarantees: Sequence[Guarantee],
     miss_rate: float,
+    hidden: Tensor | None = None,
 ) -> OperatingPoint:
     """Return thresholds that clear at most `miss_rate` in expectation, where `guarantees` say so.
 
-    `truths` may hold classes that are not among `labels`.
+    `truths` may hold classes that are not among `labels`. The rows that are `hidden` count as
+    caught. So a fold of cross-fitting misses as many lesions as the whole does, and no fewer.
     """
     serious = torch.tensor([label.risk.serious for label in labels]).float()
     summed, each = serious_scores(logits, serious)
+    if hidden is not None:
+        summed = summed.masked_fill(hidden[:, None], 0)
     names = [label.label for label in labels]
 
     def lowest(scores: Tensor, classes: set[Label]) -> list[_Lowest]:

@@ -45,8 +45,10 @@ def plan_split(
 
 
 def _untested(partition: Partition, groups: frozenset[str]) -> Partition:
-    """Move `groups` from the test split to validation."""
-    moved = [case for case in partition.test if case.group in groups]
+    """Move `groups` from the test split to validation, or all of it if a class would be lost."""
     test = [case for case in partition.test if case.group not in groups]
+    if {case.label for case in test} != {case.label for case in partition.test}:
+        test, groups = [], frozenset(case.group for case in partition.test)
+    moved = [case for case in partition.test if case.group in groups]
     validation = sorted([*partition.validation, *moved], key=lambda case: case.sample.image)
     return replace(partition, validation=validation, test=test)

@@ -3,11 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from toolkit.calibration.guarantee import lesions_needed
 from toolkit.labels import Label, Risk
 from toolkit.metrics.caveats import MOSTLY_REFERRED
 from toolkit.metrics.words import counted
-from toolkit.runs.record import Basis, Guarantee, InheritedBound, Provenance, can_clear
+from toolkit.runs.record import (
+    Basis,
+    Guarantee,
+    InheritedBound,
+    Provenance,
+    can_clear,
+    lesions_needed,
+)
 from toolkit.runs.run import Run
 
 
@@ -87,7 +93,7 @@ def _inherited(guarantees: Sequence[Guarantee], data: str) -> Iterator[str]:
             f"These classes keep the thresholds of model {bound.model}, which rest on lesions of "
             f"{bound.data}: {counts}. At most {_percent(bound.miss_rate)} of "
             f"{'all serious lesions together' if bound.pooled else 'each'} is "
-            f"{'roughly ' * bound.approximate}expected to be cleared, for lesions like those. "
+            f"expected to be cleared, {'approximately, ' * bound.approximate}for lesions like those. "
             f"That has not been shown for {data}."
         )
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -132,18 +132,18 @@ def check_cases(dataset: Dataset, canvas: int) -> Checked:
     return Checked(mended, tuple(map(printable, problems)), notes, groups.copies)
 
 
-def copies_of_fitted(cases: Sequence[Case], fitted: frozenset[str]) -> frozenset[str]:
-    """Return the groups with a copy of a picture whose identity is among `fitted`.
+def copies_of_cached(cases: Sequence[Case], wanted: Callable[[str], bool]) -> set[tuple[str, str]]:
+    """Return each group that has a copy of a `wanted` picture, with that picture's identity.
 
     A run keeps no fingerprints. So this finds the copies of pictures that this machine has cached.
     """
     groups = {case.picture.fingerprint: case.group for case in cases if case.picture.fingerprint}
-    cached = sorted(x for x in fingerprint_folder().glob("*") if x.name in fitted) if groups else []
+    cached = sorted(x for x in fingerprint_folder().glob("*") if wanted(x.name)) if groups else []
     if not (others := [file for file in cached if file not in groups]):
-        return frozenset()
-    own = sorted(groups)
-    pairs = find_copies(read_fingerprints([*own, *others]), first=len(own))
-    return frozenset(groups[own[one]] for one, other in pairs if one < len(own) <= other)
+        return set()
+    files = [*sorted(groups), *others]
+    pairs = find_copies(read_fingerprints(files), first=len(groups))
+    return {(groups[files[a]], files[b].name) for a, b in pairs if a < len(groups) <= b}
 
 
 def data_hash(cases: Iterable[Case]) -> str:

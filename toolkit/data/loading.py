@@ -11,6 +11,7 @@ from pandas import DataFrame
 
 from toolkit.data.cases import Case, data_hash, require_sound_cases
 from toolkit.data.dataset import Dataset, DataSource
+from toolkit.data.layouts import class_folders
 from toolkit.data.listing.frames import save_frame
 from toolkit.data.reading import read_dataset
 from toolkit.progress import say
@@ -39,7 +40,8 @@ class LabelledData:
     @property
     def name(self) -> str:
         """What reports and model cards call it."""
-        if self.dataset.credit:
+        own = {"table", class_folders.NAME} & set(self.dataset.layout.split(" + "))
+        if self.dataset.credit and not own:
             return self.dataset.layout
         return " + ".join(path.name for path in self.source.paths)
 

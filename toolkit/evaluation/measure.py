@@ -85,6 +85,7 @@ def _scope(screened: ScreenedCases, held_out: HeldOut) -> Scope:
         date=date.today(),
         mostly_referred=is_mostly_referred(held_out.data),
         cross_fitted=screened.cross_fitted is not None,
+        chose_model=screened.cross_fitted is not None and run.provenance.validation_chose_weights,
         calibrated_before=run.provenance.calibrated_before if held_out.own else 0,
         test_split=held_out.own,
         left_out=held_out.left_out,

@@ -30,7 +30,12 @@ def predictions_csv(predictions: Predictions) -> str:
         header,
         (
             [
-                *(x.image, case.group, truth.label, truth.risk),
+                *(
+                    x.image,
+                    case.group,
+                    truth.label if truth in predictions.labels else case.label,
+                    truth.risk,
+                ),
                 *(Outcome.of(x), x.decision, "|".join(x.reasons)),
                 *(x.label or "", x.risk or "", "|".join(x.prediction_set)),
                 *(x.entropy, x.aleatoric, x.epistemic, *x.probabilities.values()),

@@ -29,18 +29,7 @@ def caveats(metrics: Metrics) -> list[str]:
             "machine, so leakage can't be ruled out: the model may have learnt from other photos "
             "of these lesions. If so, the figures are too good and the intervals too narrow."
         )
-    if metrics.mostly_referred:
-        lines.append(MOSTLY_REFERRED)
-    if metrics.cross_fitted:
-        lines.append(
-            "These lesions also set the thresholds. So each tenth of them was decided by "
-            "thresholds fitted on the other nine, which differ a little from the model's own."
-        )
-    if metrics.calibrated_before:
-        lines.append(
-            f"{counted(metrics.calibrated_before, 'image')} here also set thresholds that this "
-            "model inherits, so too few of their serious cases may be cleared."
-        )
+    lines += _on_reuse(metrics)
     if metrics.left_out and not metrics.test_split:
         lines.append(
             f"Left out: {counted(metrics.left_out, 'image')} of lesions or patients that the "
@@ -55,6 +44,26 @@ def caveats(metrics: Metrics) -> list[str]:
         lines.append(
             f"Not in this data, so not judged: {', '.join(absent)}. "
             "Macro figures are means over the other classes."
+        )
+    return lines
+
+
+def _on_reuse(metrics: Metrics) -> list[str]:
+    """Say how the model has met these lesions before."""
+    lines = []
+    if metrics.mostly_referred:
+        lines.append(MOSTLY_REFERRED)
+    if metrics.cross_fitted:
+        lines.append(
+            "These lesions also set the thresholds. So each tenth of them was decided by "
+            "thresholds fitted on the other nine, which differ a little from the model's own."
+        )
+    if metrics.chose_model:
+        lines.append("They also helped to choose the weights, which flatters every figure.")
+    if metrics.calibrated_before:
+        lines.append(
+            f"{counted(metrics.calibrated_before, 'image')} here also set thresholds that this "
+            "model inherits, so too few of their serious cases may be cleared."
         )
     return lines
 

@@ -159,6 +159,8 @@ class Scope(Frozen):
     """Whether the data is a programme's, with outcomes for few of the lesions that it cleared."""
     cross_fitted: bool = False
     """Whether each image was decided by thresholds fitted on the other lesions."""
+    chose_model: bool = False
+    """Whether these lesions also chose the weights."""
     calibrated_before: int = 0
     """Images that also set thresholds which the run inherits."""
     test_split: bool

@@ -8,8 +8,8 @@ import hashlib
 import hmac
 import os
 import secrets
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +20,7 @@ from filelock import FileLock
 from toolkit.data.cases import Case
 from toolkit.storage import replacing
 
-_KEY = "key"
+_KEY, _PUBLIC_KEYED = "key", "keyed"
 
 
 class Use(StrEnum):
@@ -40,6 +40,8 @@ class FittedIds:
     """The fingerprints of the secrets that private ids were keyed with."""
     unkeyed: bool = False
     """Format 1 keyed nothing, and did not say which ids are private."""
+    public_keyed: bool = False
+    """So a run made from one of format 1 keys them all, its pictures' too."""
 
     @classmethod
     def of(cls, cases: Iterable[Case], use: Use) -> "FittedIds":
@@ -55,36 +57,45 @@ class FittedIds:
         uses = {
             x: use for use in Use for part in parts for x, its in part.uses.items() if its is use
         }
-        return cls(uses, frozenset().union(*(part.keys for part in parts)))
+        return cls(
+            uses,
+            frozenset().union(*(part.keys for part in parts)),
+            public_keyed=any(x.public_keyed for x in parts),
+        )
 
     @classmethod
     def parse(cls, text: str) -> "FittedIds":
         lines = [line.split() for line in text.splitlines() if line.strip()]
         if any(len(words) == 1 for words in lines):
             return cls(dict.fromkeys(text.split(), Use.TRAINED), unkeyed=True)
-        uses = {value: Use(kind) for kind, value in lines if kind != _KEY}
-        return cls(uses, frozenset(value for kind, value in lines if kind == _KEY))
+        uses = {value: Use(kind) for kind, value in lines if kind not in (_KEY, _PUBLIC_KEYED)}
+        return cls(
+            uses,
+            frozenset(value for kind, value in lines if kind == _KEY),
+            public_keyed=[_PUBLIC_KEYED, "all"] in lines,
+        )
 
     def text(self) -> str:
         lines = [(_KEY, key) for key in self.keys] + [(use, x) for x, use in self.uses.items()]
+        lines += [(_PUBLIC_KEYED, "all")] * self.public_keyed
         return "".join(f"{kind} {value}\n" for kind, value in sorted(lines))
 
     def handed_down(self) -> "FittedIds":
         """Return them as a run made from this one remembers them."""
         if self.unkeyed:
-            return self._keyed(self.uses, Use.TRAINED)
+            return replace(self._keyed(self.uses, Use.TRAINED), public_keyed=True)
         uses = {x: Use.EARLIER if use is Use.CALIBRATED else use for x, use in self.uses.items()}
-        return FittedIds(uses, self.keys)
+        return replace(self, uses=uses)
 
     @property
     def matchable(self) -> bool:
         """Whether this machine has the secret of every private id."""
         return self.keys <= ({_fingerprint(self._secret)} if self._secret else set())
 
-    def matches(self, case: Case) -> set[str]:
-        """Return those of the remembered hashes that are of `case`."""
-        keyed = {_hmac(self._secret, x) for x in case.identities} if self._secret else set()
-        return {x for x in (*case.identities, *keyed) if x in self.uses}
+    def matches(self, identities: Set[str]) -> set[str]:
+        """Return those of the remembered hashes that stand for any of `identities`."""
+        keyed = {_hmac(self._secret, x) for x in identities} if self._secret else set()
+        return {x for x in (*identities, *keyed) if x in self.uses}
 
     @cached_property
     def _secret(self) -> bytes | None:

@@ -2,23 +2,21 @@
 
 from toolkit.data.loading import LabelledData
 from toolkit.data.records import labelled
-from toolkit.runs.leakage import holds_calibration_of
-from toolkit.runs.own_data import is_own
-from toolkit.runs.record import Basis, Inherited, InheritedBound, Shared
+from toolkit.runs.leakage import calibrates_again
+from toolkit.runs.own_data import OwnData, is_own
+from toolkit.runs.record import Basis, Inherited, InheritedBound, Shared, lesions_needed
 from toolkit.runs.run import Run
 from toolkit.screening.predictor import Predictor
 from toolkit.screening.veto import Veto
 
 
-def inherit(parent: Run, data: LabelledData) -> Inherited | None:
-    """Return the protections that a run on `data` keeps, if it has the network of `parent`.
+def inherit(parent: Run, own: OwnData, miss_rate: float) -> Inherited | None:
+    """Return the protections that a run on `own` keeps, if it has the network of `parent`.
 
-    Lesions that `parent` was calibrated on speak for themselves when `data` has them all. Then
-    only what `parent` itself inherited is left to keep, and its gates.
+    The lesions that `parent` was calibrated on speak for themselves if they are all calibrated on
+    again, and still suffice at `miss_rate`. Then only what `parent` inherited is left to keep.
     """
-    if is_own(parent, data):
-        return parent.inherited
-    calibration = parent.calibration
+    calibration, earlier = parent.calibration, parent.inherited
     whole = Inherited(
         shared=Shared.NETWORK,
         scaling=calibration.scaling,
@@ -26,13 +24,18 @@ def inherit(parent: Run, data: LabelledData) -> Inherited | None:
         min_side=calibration.min_side,
         bounds=_bounds(parent),
         veto=calibration.thresholds.veto is not None,
-        binding=is_mostly_referred(data),
+        binding=is_mostly_referred(own.data),
     )
-    if whole.binding or not holds_calibration_of(parent, data):
+    counts = [x.groups for x in calibration.guarantees if x.basis is Basis.OWN]
+    if any(n < lesions_needed(miss_rate) for n in counts) or not calibrates_again(parent, own):
         return whole
-    if parent.inherited and parent.inherited.shared is not Shared.CANVAS:
-        return parent.inherited
-    return whole.model_copy(update={"bounds": parent.inherited.bounds if parent.inherited else {}})
+    if is_own(parent, own.data):
+        return earlier
+    if whole.binding:
+        return whole
+    if earlier and earlier.shared is not Shared.CANVAS:
+        return earlier
+    return whole.model_copy(update={"bounds": earlier.bounds if earlier else {}})
 
 
 def is_mostly_referred(data: LabelledData) -> bool:
@@ -50,9 +53,9 @@ def vetoes_of(predictor: Predictor, run: Run, inherited: Inherited) -> list[Veto
 
 
 def _bounds(run: Run) -> dict[str, InheritedBound]:
-    bounds = {}
+    bounds, known = {}, {label.label for label in run.labels}
     for x in run.calibration.guarantees:
-        if x.basis in (Basis.OWN, Basis.POOLED):
+        if x.label in known and x.basis in (Basis.OWN, Basis.POOLED):
             bounds[x.label] = InheritedBound(
                 model=run.signature.model,
                 data=run.provenance.data,

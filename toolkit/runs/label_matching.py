@@ -7,7 +7,7 @@ from torch import Tensor
 
 from toolkit.data.cases import Case
 from toolkit.errors import InputError
-from toolkit.labels import Label, Risk, describe, fold, recognise
+from toolkit.labels import Label, Risk, describe, fold, recognise, spells_diagnosis
 
 _EITHER = "|"
 
@@ -47,7 +47,10 @@ def members(text: str, labels: Sequence[Label]) -> list[Label]:
 def true_labels(
     cases: Sequence[Case], labels: Sequence[Label], risks: Mapping[str, Risk]
 ) -> list[Label]:
-    """Return each case's class: one of `labels`, or else one of its own, with its risk."""
+    """Return each case's class: one of `labels`, or else one of its own, with its risk.
+
+    That reaches model cards. So free text, which may name a patient, gives only its risk.
+    """
 
     def truth(text: str) -> Label:
         if same := match(text, labels):
@@ -55,7 +58,15 @@ def true_labels(
         if _EITHER in text and (possible := {label.risk for label in members(text, labels)}):
             risk = possible.pop() if len(possible) == 1 else Risk.UNKNOWN
             return Label(label=text, name=text, risk=risk)
-        return describe(text, risks)
+        own = describe(text, risks)
+        if spells_diagnosis(text):
+            return own
+        name = (
+            f"(other diagnoses, {own.risk} risk)"
+            if own.risk is Risk.UNKNOWN
+            else f"(other {own.risk} diagnoses)"
+        )
+        return Label(label=name, name=name, risk=own.risk)
 
     truths = {text: truth(text) for text in {case.label for case in cases}}
     return [truths[case.label] for case in cases]

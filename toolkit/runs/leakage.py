@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from toolkit.data.cases import Case, copies_of_fitted
+from toolkit.data.cases import Case, copies_of_cached
 from toolkit.data.loading import DataLike, LabelledData
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.progress import say
 from toolkit.runs.fitted_ids import FittedIds, Use, key_file
-from toolkit.runs.own_data import is_own, load_for, stored_partition
+from toolkit.runs.own_data import OwnData, is_own, load_for, stored_partition
 from toolkit.runs.run import Run
 
 
@@ -70,31 +70,33 @@ def without(data: LabelledData, fitted: frozenset[str]) -> list[Case]:
 
 def seen_by(runs: Sequence[Run], cases: Sequence[Case]) -> Seen:
     fitted = FittedIds.joined(run.folder.read_fitted_ids() for run in runs)
-    uses = {(case.group, fitted.uses[x]) for case in cases for x in fitted.matches(case)}
-    for kind in ({Use.TRAINED}, {Use.CALIBRATED, Use.EARLIER}):
-        copied = copies_of_fitted(
-            cases, frozenset(x for x, use in fitted.uses.items() if use in kind)
-        )
-        uses |= {(group, use) for group in copied for use in kind}
+    uses = {(c.group, fitted.uses[x]) for c in cases for x in fitted.matches(c.identities)}
+    copies = copies_of_cached(cases, lambda picture: bool(fitted.matches({picture})))
+    uses |= {
+        (group, fitted.uses[x]) for group, picture in copies for x in fitted.matches({picture})
+    }
     trained = frozenset(group for group, use in uses if use is Use.TRAINED)
-    matched = fitted.matchable or not any(case.private_identities for case in cases)
+    matched = fitted.matchable or not (
+        fitted.public_keyed or any(x.private_identities for x in cases)
+    )
     if not matched:
         say(
-            "Patient and lesion ids can't be matched with those that the run was fitted on, since "
-            "they were keyed on another machine. Only pictures and public ids are. If patients "
-            "may be in both, copy that machine's id.key here, and name it in DERMSCREEN_KEY. "
-            f"This machine's is {key_file()}."
+            "The ids that the run was fitted on can't all be matched, since they were keyed on "
+            "another machine. If this data may hold its patients, copy that machine's id.key here, "
+            f"and name it in DERMSCREEN_KEY. This machine's is {key_file()}."
         )
     return Seen(trained, frozenset(group for group, _ in uses) - trained, matched)
 
 
-def holds_calibration_of(run: Run, data: LabelledData) -> bool:
-    """Whether `data` has every lesion that `run` itself was calibrated on."""
-    if is_own(run, data):
-        return True
+def calibrates_again(run: Run, own: OwnData) -> bool:
+    """Whether the validation split of `own` has every lesion that `run` was calibrated on."""
+    validation = own.partition.validation
+    if is_own(run, own.data):
+        before = stored_partition(run.folder, own.data.cases).validation
+        return {case.sample.image for case in before} <= {case.sample.image for case in validation}
     fitted = run.folder.read_fitted_ids()
-    own = {x for x, use in fitted.uses.items() if use is Use.CALIBRATED}
-    return bool(own) and own <= {x for case in data.cases for x in fitted.matches(case)}
+    ids = {x for x, use in fitted.uses.items() if use is Use.CALIBRATED}
+    return bool(ids) and ids <= {x for case in validation for x in fitted.matches(case.identities)}
 
 
 def fitted_ids(partition: Partition, parents: Sequence[Run], validation: Use) -> FittedIds:

@@ -1,7 +1,9 @@
 """What a run's `run.json` says."""
 
+import math
 from collections.abc import Iterable
 from enum import StrEnum
+from fractions import Fraction
 
 from toolkit.data.dataset import DataSource
 from toolkit.frozen import Frozen
@@ -59,6 +61,11 @@ class Guarantee(Frozen):
     """Those with enough lesions for the bound to hold within each, if there are several."""
     inherited: InheritedBound | None = None
     """Set if an ancestor's thresholds are kept for it, even if they fall short of `miss_rate`."""
+
+
+def lesions_needed(error_rate: float) -> int:
+    """Return the fewest calibration lesions that can bound an error at `error_rate`."""
+    return math.ceil(1 / Fraction(str(error_rate))) - 1
 
 
 def can_clear(guarantees: Iterable[Guarantee]) -> bool:

@@ -1,5 +1,6 @@
 """Refit a run's calibration and thresholds, for a new site or another policy."""
 
+from toolkit.calibration.guarantee import plan_guarantees
 from toolkit.data.dataset import Split
 from toolkit.data.loading import DataLike, LabelledData
 from toolkit.data.split import Partition
@@ -40,7 +41,17 @@ def calibrate(
         seen = seen_by([parent], loaded.cases)
         partition = _untrained(loaded, seen)
     own = OwnData(loaded, partition)
-    inherited = inherit(parent, loaded) if recipe.keep_parent else None
+    inherited = inherit(parent, own, recipe.miss_rate) if recipe.keep_parent else None
+    plan = plan_guarantees(partition.validation, labels, recipe, inherited)
+    eased = any(
+        old.risk.serious > new.risk.serious for old, new in zip(parent.labels, labels, strict=True)
+    )
+    if any(x.inherited for x in plan) and (eased or recipe.samples != parent.recipe.samples):
+        raise InputError(
+            "Some classes have too few lesions here, and keep thresholds that another number of "
+            "samples, or a serious class made benign, would void. Leave those settings alone, or "
+            "give up that protection with --set keep_parent=false."
+        )
     record = new_record(labels, own, [parent], seen, inherited, ensemble=parent.ensemble)
     with writing(folder):
         begin(folder, recipe, record, own, [parent])

@@ -78,7 +78,9 @@ class Lineage:
     ) -> tuple[Inherited | None, list[Veto]]:
         """Return what the run keeps. With any vetoes, the backbone must stay as it is."""
         offers = [
-            (run, x) for run in self.runs if recipe.keep_parent and (x := inherit(run, own.data))
+            (run, x)
+            for run in self.runs
+            if recipe.keep_parent and (x := inherit(run, own, recipe.miss_rate))
         ]
         for run, offer in offers:
             plan = plan_guarantees(own.partition.validation, labels, recipe, offer)

@@ -21,7 +21,7 @@ from toolkit.recipe import Recipe
 from toolkit.runs.fitted_ids import Use
 from toolkit.runs.folder import RUNS, RunFolder
 from toolkit.runs.inheritance import is_mostly_referred
-from toolkit.runs.leakage import HeldOut, Seen, fitted_ids, holds_calibration_of
+from toolkit.runs.leakage import HeldOut, Seen, calibrates_again, fitted_ids
 from toolkit.runs.own_data import OwnData, is_own
 from toolkit.runs.record import EnsembleInfo, Epoch, FitResult, Inherited, Provenance, Record
 from toolkit.runs.run import Run
@@ -87,7 +87,7 @@ def new_record(
     credits = (dataset.credit, *(credit for x in earlier for credit in x.credits))
     names = (name for x in earlier for name in (x.data, *x.earlier_data) if name != data.name)
     again = sum(case.group in seen.calibrated for case in own.partition.reported)
-    superseded = all(holds_calibration_of(parent, data) for parent in parents)
+    keeps = inherited and any(inherited.bounds and not calibrates_again(x, own) for x in parents)
     provenance = Provenance(
         source=data.source,
         data=data.name,
@@ -107,7 +107,7 @@ def new_record(
         earlier_data=tuple(dict.fromkeys(names)),
         mostly_referred=is_mostly_referred(data),
         cross_fitted=not own.partition.test,
-        calibrated_before=again if inherited and not superseded else 0,
+        calibrated_before=again if keeps else 0,
     )
     return Record(
         labels=tuple(labels),

@@ -27,7 +27,7 @@ def draw(random, counts):
     return torch.tensor(logits[:, None]).float(), targets
 
 
-def fit(logits, targets, groups=None, labels=LABELS, sources=None):
+def fit(logits, targets, groups=None, labels=LABELS, sources=None, hidden=None):
     """Return the guarantees, and a graph in which nothing but their thresholds refers."""
     groups, truths = groups or list(map(str, range(len(targets)))), [labels[t] for t in targets]
     cases = [
@@ -40,7 +40,7 @@ def fit(logits, targets, groups=None, labels=LABELS, sources=None):
         for truth, group, source in zip(truths, groups, sources or [""] * len(groups), strict=True)
     ]
     plan = plan_guarantees(cases, LABELS, Policy(), None)
-    point = fit_serious_rule(logits, cases, truths, LABELS, plan, 0.05)
+    point = fit_serious_rule(logits, cases, truths, LABELS, plan, 0.05, hidden)
     thresholds = Thresholds(
         entropy=NEVER,
         gates=Gates(**dict.fromkeys(Gates.model_fields, NEVER)),
@@ -70,6 +70,18 @@ def test_at_most_five_percent_of_each_serious_class_is_cleared_on_average(lesion
     assert shares[targets == 0].mean() <= 0.055
     assert 0.02 < shares[targets == 1].mean() <= 0.055
     assert shares[targets == 2].mean() > 0.3
+
+
+def test_a_fold_of_cross_fitting_misses_no_fewer_than_the_whole():
+    """Forty lesions allow one miss, and the 36 of a fold alone would allow none."""
+    random, shares = np.random.default_rng(9), []
+    fresh, hidden = draw(random, [0, 3000, 0])[0], torch.arange(40) < 4
+    for _ in range(100):
+        logits, targets = draw(random, [0, 40, 0])
+        rules = (fit(logits, targets, hidden=x)[1] for x in (None, hidden))
+        shares.append([cleared(rule, fresh).mean() for rule in rules])
+    whole, fold = np.mean(shares, 0)
+    assert whole <= fold < whole + 0.01
 
 
 def clinics(random, hardness, lesions):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
-from toolkit.data.cases import copies_of_fitted, data_hash
+from toolkit.data.cases import copies_of_cached, data_hash
 from toolkit.data.loading import load_data
 from toolkit.data.synthetic import draw_lesion
 from toolkit.workflows.inspect import inspect
@@ -68,7 +68,8 @@ def test_copies_of_what_was_fitted_are_known_by_identity_or_through_the_cache(or
     cases = load_data(copies, 8).cases
     by_identity = {case.group for case in cases if case.identities & fitted}
     assert by_identity >= {f"{how} copy" for how in KEEPING_THE_FRAME}
-    assert copies_of_fitted(cases, fitted) == {f"{how} copy" for how in CHANGES} >= by_identity
+    found = {group for group, _ in copies_of_cached(cases, fitted.__contains__)}
+    assert found == {f"{how} copy" for how in CHANGES} >= by_identity
 
 
 def test_a_shared_ruler_and_dark_corners_join_no_lesions(tmp_path):

@@ -180,3 +180,22 @@ def test_earlier_calibration_lesions_count_again(parent, tmp_path):
     assert set(bases(first).values()) == {"inherited"}
     assert [(x.basis, x.lesions) for x in second.calibration.guarantees] == [("own", 20)] * 2
     assert second.metrics().calibrated_before == 0
+
+
+def test_training_on_a_runs_calibration_lesions_keeps_its_bounds(parent, desk, tmp_path):
+    child = toolkit.train(desk / "origin", parent=parent, out=tmp_path / "run", epochs=1)
+    assert {x.inherited.model for x in child.calibration.guarantees} == {parent.signature.model}
+    assert child.metrics().calibrated_before == child.metrics().images > 10
+
+
+def test_a_stricter_bound_never_removes_a_threshold(parent, tmp_path):
+    stricter = toolkit.calibrate(parent, out=tmp_path / "run", miss_rate=0.03)
+    before, after = (run.calibration.thresholds.serious for run in (parent, stricter))
+    assert set(bases(stricter).values()) == {"pooled"}
+    assert all(after[label] <= before[label] for label in before)
+
+
+@pytest.mark.parametrize("change", [{"samples": 2}, {"risks": {"bcc": "benign"}}])
+def test_a_change_that_would_void_an_inherited_bound_is_refused(parent, clinic, tmp_path, change):
+    with pytest.raises(toolkit.InputError, match="would void"):
+        toolkit.calibrate(parent, clinic, tmp_path / "run", **change)

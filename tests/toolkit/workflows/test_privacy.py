@@ -9,6 +9,8 @@ from PIL import Image
 
 import toolkit
 from toolkit.data.synthetic import draw_lesion
+from toolkit.runs.leakage import seen_by
+from toolkit.runs.own_data import own_data
 
 NUMBERS = range(4_100_000, 4_100_024)
 
@@ -22,6 +24,7 @@ def table(folder, first):
         Image.fromarray(draw_lesion(label, seed, 96, 72)[0]).save(folder / f"{seed}.png")
         clinic = "Hill Clinic" if number < NUMBERS[12] else f"Home of Patient{number}"
         location = "left upper arm" if number == NUMBERS[0] else "12 Mill Lane"
+        label = "odd rash, ring Patient41" if number == NUMBERS[1] else label
         rows.append((f"{seed}.png", label, number, clinic, location))
     columns = ["image", "label", "patient_id", "clinic", "Location"]
     pd.DataFrame(rows, columns=columns).to_csv(folder / "labels.csv", index=False)
@@ -43,13 +46,17 @@ def test_record_numbers_are_not_found_by_trying_each_one(local):
     assert not any(unkeyed(number) in stored for number in NUMBERS)
 
 
-def test_the_ids_of_a_format_1_parent_are_keyed_and_still_match(tiny_run, clinic, tmp_path):
+def test_the_ids_of_a_format_1_parent_are_keyed_and_still_match(
+    tiny_run, clinic, tmp_path, monkeypatch
+):
     old = toolkit.calibrate(tiny_run, out=tmp_path / "old")
     old.folder.fitted_ids.write_text("".join(f"{unkeyed(number)}\n" for number in NUMBERS))
     child = toolkit.calibrate(old, clinic, tmp_path / "child")
     assert not any(unkeyed(number) in child.folder.fitted_ids.read_text() for number in NUMBERS)
     with pytest.raises(toolkit.InputError, match="Each of the 24 images"):
         toolkit.evaluate(child, table(tmp_path / "later", 50_000), tmp_path / "report")
+    monkeypatch.setenv("DERMSCREEN_KEY", str(tmp_path / "another machine's"))
+    assert not seen_by([child], own_data(child).data.cases).ids_matched
 
 
 def test_patients_match_on_this_machine_and_another_says_that_they_cannot(
@@ -73,3 +80,4 @@ def test_free_text_names_a_group_only_if_many_patients_share_it(local, tmp_path)
         text = (report / name).read_text(encoding="utf-8").lower()
         assert "patient41" not in text
         assert "mill lane" not in text
+    assert "Patient41" not in local.folder.record.read_text(encoding="utf-8")

@@ -5,7 +5,6 @@ from functools import cache
 
 import jinja2
 
-from toolkit.calibration.guarantee import lesions_needed
 from toolkit.calibration.wording import describe_guarantees
 from toolkit.data.dataset import Dataset
 from toolkit.evaluation.breakdown import FEW_LESIONS
@@ -19,6 +18,7 @@ from toolkit.metrics.caveats import caveats
 from toolkit.metrics.intervals import RESAMPLES
 from toolkit.metrics.predictions import Outcome, Predictions
 from toolkit.metrics.schema import Metrics
+from toolkit.runs.record import lesions_needed
 
 
 def render(metrics: Metrics, screened: ScreenedCases, dataset: Dataset, *, pictures: bool) -> str:
