@@ -93,8 +93,8 @@ def _inherited(guarantees: Sequence[Guarantee], data: str) -> Iterator[str]:
             f"These classes keep the thresholds of model {bound.model}, which rest on lesions of "
             f"{bound.data}: {counts}. At most {_percent(bound.miss_rate)} of "
             f"{'all serious lesions together' if bound.pooled else 'each'} is "
-            f"expected to be cleared, {'approximately, ' * bound.approximate}for lesions like those. "
-            f"That has not been shown for {data}."
+            f"expected to be cleared, {'approximately, ' * bound.approximate}for lesions like "
+            f"those. That has not been shown for {data}."
         )
 
 

@@ -21,6 +21,17 @@ from toolkit.training.batches import Batches
 from toolkit.training.schedule import scaled
 
 
+def teacher_order(run: Run, labels: Sequence[Label]) -> list[int]:
+    """Return the teacher's index of each of the student's `labels`, which must be its own."""
+    known = [match(label.label, run.labels) for label in labels]
+    if set(known) != set(run.labels) or len(known) != len(run.labels):
+        raise InputError(
+            f"The teacher knows {', '.join(x.label for x in run.labels)}, but the data has "
+            f"{', '.join(x.label for x in labels)}. Make them agree with --map-label."
+        )
+    return [run.labels.index(label) for label in known]
+
+
 class Teacher:
     """Answers for the training `cases`, in the order of the student's `labels`."""
 
@@ -32,13 +43,7 @@ class Teacher:
         student: Recipe,
         device: torch.device,
     ) -> None:
-        known = [match(label.label, run.labels) for label in labels]
-        if set(known) != set(run.labels) or len(known) != len(run.labels):
-            raise InputError(
-                f"The teacher knows {', '.join(x.label for x in run.labels)}, but the data has "
-                f"{', '.join(x.label for x in labels)}. Make them agree with --map-label."
-            )
-        self._order = [run.labels.index(label) for label in known]
+        self._order = teacher_order(run, labels)
         self._predictor = copy.deepcopy(run.predictor)
         self._predictor.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if run.recipe.canvas != cases[0].picture.canvas:

@@ -26,6 +26,7 @@ from toolkit.screening.predictor import Predictor
 from toolkit.storage import PathLike
 from toolkit.training.checkpoint import Checkpoint
 from toolkit.training.smote import retrain_head
+from toolkit.training.teacher import teacher_order
 from toolkit.training.trainer import Trainer
 from toolkit.workflows.lineage import INHERITED, Lineage
 from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
@@ -89,6 +90,8 @@ def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Linea
         names = class_names(loaded.cases, recipe.risks)
         recipe = lineage.with_risks(recipe, names)
         labels = describe_all(names, recipe.risks)
+        if lineage.teacher:
+            teacher_order(lineage.teacher, labels)
         partition, seen = lineage.split(loaded, labels, recipe)
         if not processes.agrees("\n".join(c.sample.image for c in partition.train).encode()):
             raise InputError(

@@ -69,7 +69,7 @@ def test_the_user_picks_a_layer_from_the_list(toolkit, tiny_run):
         ("--at=nowhere", "nowhere is not a valid cut"),
         ("--set=backbone=resnet50", "can't change backbone"),
         ("--set=folds=3", "can't change folds"),
-        ("--data=clinic", "was not trained on clinic"),
+        ("--data=clinic", "clinic, and pruning trains again"),
     ],
 )
 def test_a_wrong_request_is_refused_before_any_run(toolkit, tiny_run, clinic, option, message):
