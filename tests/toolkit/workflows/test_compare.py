@@ -276,7 +276,7 @@ def test_a_recalibrated_run_meets_its_parent_by_cross_fitting(
 
     assert (found["split"], found["images"], found["lesions"]) == ("outside", 36, 36)
     assert_same_figures(found["entries"][1], json.loads(local.metrics.read_bytes()))
-    assert any("calibrated local" in line for line in found["caveats"])
+    assert any("set the thresholds of local" in line for line in found["caveats"])
     assert any("no label" in line for line in found["caveats"])
 
 

@@ -61,7 +61,8 @@ def _labels(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str
         yield printable(
             "The models' labels differ, so go by the shares cleared, which count every image. "
             "Accuracy, macro AUROC and the like count only the classes that all have: "
-            f"{', '.join(label.name for label in shared) or 'none'}."
+            f"{', '.join(label.name for label in shared) or 'none'}. "
+            "That favours a model with no other class to choose."
         )
     risks = {(x.name, x.risk) for labels in models for x in labels}
     if disputed := [name for name, count in Counter(x for x, _ in risks).items() if count > 1]:
@@ -80,9 +81,9 @@ def _labels(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str
 def _choosing(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str]:
     if paired.cross_fitted:
         yield (
-            f"These images calibrated {'; '.join(paired.cross_fitted)}, so each is judged there by "
-            "thresholds that were fitted without it (cross-fitting). An entry that is chosen by "
-            "these figures will look better here than it is."
+            f"These images also set the thresholds of {'; '.join(paired.cross_fitted)}, so each "
+            "was decided by thresholds fitted without it (cross-fitting). An entry that is chosen "
+            "by these figures will look better here than it is."
         )
         return
     if paired.split is Split.TEST:
