@@ -9,7 +9,6 @@ import math
 from collections.abc import Collection
 from enum import StrEnum
 
-import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
@@ -20,7 +19,7 @@ from toolkit.pictures.decode import Pixels
 from toolkit.progress import track
 from toolkit.runs.run import Run
 from toolkit.screening.graph import as_arrays
-from toolkit.screening.result import Reason, Result
+from toolkit.screening.result import Decision, Reason, Result
 from toolkit.screening.signature import Outputs
 from toolkit.screening.uncertainty import safe_log
 
@@ -60,12 +59,26 @@ def pictures_reaching(run: Run, kinds: Collection[AnswerKind]) -> dict[str, byte
     signature, files = run.signature, {}
     # Repeating each pixel makes a picture large enough, and the resize undoes it exactly.
     repeats = max(1, math.ceil(signature.min_side / signature.canvas))
-    black = np.zeros((signature.canvas, signature.canvas, 3), np.uint8)
     for kind in track(sorted(kinds), "Generating pictures"):
-        canvas = black if kind is AnswerKind.RETAKE else _search(run, kind)
+        canvas = _dimmed(run) if kind is AnswerKind.RETAKE else _search(run, kind)
         if canvas is not None:
             files[f"{kind}.png"] = _encoded(canvas.repeat(repeats, 0).repeat(repeats, 1), "PNG")
     return files
+
+
+def _dimmed(run: Run) -> Pixels | None:
+    """Halve a drawing's brightness until the graph asks for a retake, and no further.
+
+    On a black picture some networks' activations grow so large that right runtimes round apart.
+    """
+    signature = run.signature
+    canvas = draw_lesion("nv", 0, signature.canvas, signature.canvas)[0]
+    while canvas.any():
+        canvas = canvas // 2
+        result = signature.result(run.graph.screen([canvas]), 0, "", signature.min_side)
+        if result.decision is Decision.RETAKE:
+            return canvas
+    return None
 
 
 @torch.enable_grad()

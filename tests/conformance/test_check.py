@@ -10,6 +10,7 @@ import torch
 from PIL import Image, ImageCms
 
 from conformance.check import check
+from conformance.generated import AnswerKind, pictures_reaching
 from conformance.runtimes import executorch as real
 from conformance.runtimes.protocol import RuntimeFailedError, Session, Timing, Trace
 from conformance.screen import screen
@@ -239,6 +240,12 @@ def test_a_fault_in_any_decision_is_found_with_one_image(examine, images, decisi
         return replace(trace, outputs=trace.outputs._replace(decision=wrong))
 
     assert examine(changing(change), images=min(images.iterdir())).first_difference == "decision"
+
+
+def test_the_picture_for_a_retake_is_no_darker_than_it_must_be(tiny_run):
+    (file,) = pictures_reaching(tiny_run, [AnswerKind.RETAKE]).values()
+    assert tiny_run.predict(file).decision is Decision.RETAKE
+    assert decode(file).mean() > 32
 
 
 def test_a_baseline_carries_the_added_pictures(tiny_run, tiny_bundle, images, tmp_path):
