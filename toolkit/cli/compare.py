@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.data_options import data_option
 from toolkit.cli.run_options import report_option
 from toolkit.cli.table import print_table
+from toolkit.data.dataset import DataSource
 from toolkit.text import printable
 
 if TYPE_CHECKING:
@@ -18,12 +19,6 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True)
 @click.option(
-    "--data",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="Other labelled images, or where the runs' own data now lies.",
-)
-@click.option(
     "--split",
     type=click.Choice(["test", "validation"]),
     default="test",
@@ -32,14 +27,13 @@ if TYPE_CHECKING:
 )
 @report_option
 @click.option("--json", "as_json", is_flag=True, help="Print comparison.json instead of tables.")
-@reading_options
+@data_option("Other labelled images, or where the runs' own data now lies.")
 def compare(
     runs: tuple[str, ...],
-    data: tuple[Path, ...],
+    data: DataSource | None,
     split: str,
     out: Path | None,
     as_json: bool,
-    reading: Reading,
 ) -> None:
     """Set each RUN's quality, size and latency against the first one's.
 
@@ -47,8 +41,7 @@ def compare(
     """
     from toolkit.workflows import compare as workflow
 
-    source = reading.source(data) if data else None
-    done = workflow.compare(runs, source, out, validation=split == "validation")
+    done = workflow.compare(runs, data, out, validation=split == "validation")
     if as_json:
         click.echo(done.comparison.model_dump_json())
     else:

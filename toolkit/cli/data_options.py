@@ -1,7 +1,6 @@
 """The options that say how to read a data set, shared by every command that takes one."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -10,29 +9,6 @@ import click
 
 from toolkit.data.dataset import Columns, DataSource, Role
 from toolkit.labels import fold
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The values of those options."""
-
-    columns: Columns
-    label_map: Mapping[str, str]
-    image_folder: Path | None
-    only_listed: bool
-    image_type: str | None
-    outcomes: tuple[Path, ...]
-
-    def source(self, paths: Sequence[Path]) -> DataSource:
-        return DataSource(
-            paths=tuple(paths),
-            columns=self.columns,
-            label_map=dict(self.label_map),
-            image_folder=self.image_folder,
-            only_listed=self.only_listed,
-            image_type=self.image_type,
-            outcomes=self.outcomes,
-        )
 
 
 def _label_map(
@@ -101,21 +77,38 @@ _OPTIONS = (
 )
 
 
+def data_option(text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add `--data` and the options above. The command gets `data`: a `DataSource`, or None."""
+    option = click.option("--data", multiple=True, type=click.Path(path_type=Path), help=text)
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def optional(data: DataSource, **arguments: object) -> None:
+            if not data.paths and data != DataSource(paths=()):
+                raise click.UsageError("The options on how to read data need --data.")
+            command(data=data if data.paths else None, **arguments)
+
+        return option(reading_options(optional))
+
+    return decorate
+
+
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options to a click command, which gets them as one argument, `reading`."""
+    """Add the options to a click command that has paths in `data`, which becomes a `DataSource`."""
 
     @wraps(command)
-    def gathered(**arguments: Any) -> None:  # noqa: ANN401
+    def gathered(data: tuple[Path, ...], **arguments: Any) -> None:  # noqa: ANN401
         roles: dict[str, Any] = {role: arguments.pop(f"{role}_column") or None for role in Role}
-        reading = Reading(
-            Columns(**roles, traits=arguments.pop("trait_column")),
-            arguments.pop("map_label"),
-            arguments.pop("image_folder"),
-            arguments.pop("only_listed"),
-            arguments.pop("image_type"),
-            arguments.pop("outcomes"),
+        source = DataSource(
+            paths=data,
+            columns=Columns(**roles, traits=arguments.pop("trait_column")),
+            label_map=arguments.pop("map_label"),
+            **{
+                x: arguments.pop(x)
+                for x in ("image_folder", "only_listed", "image_type", "outcomes")
+            },
         )
-        command(reading=reading, **arguments)
+        command(data=source, **arguments)
 
     for option in reversed(_OPTIONS):
         option(gathered)

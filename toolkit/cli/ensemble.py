@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from toolkit.cli.data_options import Reading, reading_options
-from toolkit.cli.run_options import moved_data_option, out_option, policy_option
+from toolkit.cli.data_options import data_option
+from toolkit.cli.run_options import out_option, policy_option
 from toolkit.cli.summary import print_run
+from toolkit.data.dataset import DataSource
 from toolkit.recipe import Method
 
 
@@ -19,20 +20,17 @@ from toolkit.recipe import Method
     show_default=True,
     help="How the members vote. The last four learn from the validation split.",
 )
-@moved_data_option
 @policy_option
 @out_option
-@reading_options
+@data_option("The data, if it has moved.")
 def ensemble(
     runs: tuple[str, ...],
     method: str,
-    data: tuple[Path, ...],
+    data: DataSource | None,
     settings: tuple[str, ...],
     out: Path | None,
-    reading: Reading,
 ) -> None:
     """Make one run of several that share their labels and split."""
     from toolkit.workflows import ensemble as workflow
 
-    source = reading.source(data) if data else None
-    print_run(workflow.ensemble(runs, method, source, out, settings))
+    print_run(workflow.ensemble(runs, method, data, out, settings))

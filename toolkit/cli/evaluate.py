@@ -4,19 +4,14 @@ from pathlib import Path
 
 import click
 
-from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.data_options import data_option
 from toolkit.cli.run_options import report_option
 from toolkit.cli.summary import print_figures
+from toolkit.data.dataset import DataSource
 
 
 @click.command()
 @click.argument("run")
-@click.option(
-    "--data",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="Other labelled images. Default: the run's test split.",
-)
 @report_option
 @click.option("--no-images", is_flag=True, help="Keep patient images and ids out of the page.")
 @click.option("--isic", is_flag=True, help="Also write a submission to the ISIC challenge.")
@@ -36,22 +31,20 @@ from toolkit.cli.summary import print_figures
     show_default=True,
     help="The share of cancers among the lesions that you will screen.",
 )
-@reading_options
+@data_option("Other labelled images. Default: the run's test split.")
 def evaluate(
     run: str,
-    data: tuple[Path, ...],
+    data: DataSource | None,
     out: Path | None,
     no_images: bool,
     isic: bool,
     stress: int,
     prevalence: float,
-    reading: Reading,
 ) -> None:
     """Write report.html, metrics.json and predictions.csv for RUN."""
     from toolkit.workflows import evaluate as workflow
 
-    source = reading.source(data) if data else None
     done = workflow.evaluate(
-        run, source, out, stress=stress, pictures=not no_images, isic=isic, prevalence=prevalence
+        run, data, out, stress=stress, pictures=not no_images, isic=isic, prevalence=prevalence
     )
     print_figures(done.metrics, done.folder)

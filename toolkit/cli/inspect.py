@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.data_options import reading_options
+from toolkit.data.dataset import DataSource
 from toolkit.errors import CheckError
 from toolkit.text import printable
 
@@ -23,14 +24,14 @@ _MOST_SHOWN = 30
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--model", metavar="RUN", help="Also rank the labels that this run doubts.")
 @reading_options
-def inspect(data: tuple[Path, ...], as_json: bool, model: str | None, reading: Reading) -> None:
+def inspect(data: DataSource, as_json: bool, model: str | None) -> None:
     """Show what a data set holds, and list every problem.
 
     DATA is a folder or a table. Several are combined.
     """
     from toolkit.workflows import inspect as workflow
 
-    found = workflow.inspect(reading.source(data), model)
+    found = workflow.inspect(data, model)
     text = json.dumps(asdict(found)) if as_json else "\n".join(_lines(found))
     click.echo(click.format_filename(text))
     if found.problems:

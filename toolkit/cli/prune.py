@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.data_options import data_option
 from toolkit.cli.run_options import (
-    moved_data_option,
     out_option,
     resume_option,
     settings_option,
@@ -16,6 +15,7 @@ from toolkit.cli.run_options import (
 )
 from toolkit.cli.summary import print_run
 from toolkit.cli.table import print_table
+from toolkit.data.dataset import DataSource
 
 if TYPE_CHECKING:
     from toolkit.workflows.prune import Layer, Pruning, RunSummary
@@ -25,25 +25,23 @@ if TYPE_CHECKING:
 @click.argument("run")
 @click.option("--at", metavar="LAYER", help="Where to cut. Default: the sparsest valid layer.")
 @click.option("--list", "only_list", is_flag=True, help="Only print the table of layers.")
-@moved_data_option
 @settings_option
 @out_option
 @resume_option
-@reading_options
+@data_option("The data, if it has moved.")
 def prune(
     run: str,
     at: str | None,
     only_list: bool,
-    data: tuple[Path, ...],
+    data: DataSource | None,
     settings: tuple[str, ...],
     out: Path | None,
     resume: bool,
-    reading: Reading,
 ) -> None:
     """Make a smaller run from RUN: cut its backbone at a sparse layer, and train it again."""
     from toolkit.workflows import prune as workflow
 
-    surveyed = workflow.survey(run, reading.source(data) if data else None)
+    surveyed = workflow.survey(run, data)
     _print_layers(surveyed.layers)
     if only_list:
         return

@@ -26,9 +26,6 @@ policy_option = click.option(
     multiple=True,
     help="Change refer_rate, miss_rate, coverage, samples, keep_parent or risks.LABEL.",
 )
-moved_data_option = click.option(
-    "--data", multiple=True, type=click.Path(path_type=Path), help="The data, if it has moved."
-)
 resume_option = click.option(
     "--resume", is_flag=True, help="Continue the run in --out, or the last one in runs/."
 )

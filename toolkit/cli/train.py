@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.data_options import reading_options
 from toolkit.cli.run_options import out_option, resume_option, settings_option, to_resume
 from toolkit.cli.summary import print_run
+from toolkit.data.dataset import DataSource
 from toolkit.recipe import default_recipe, load_recipe, recipe_names
 
 _DEFAULT_DATA = Path("data/ham10000")
@@ -31,18 +32,17 @@ _DEFAULT_DATA = Path("data/ham10000")
 )
 @reading_options
 def train(
-    data: tuple[Path, ...],
+    data: DataSource,
     recipe: str | None,
     settings: tuple[str, ...],
     parent: str | None,
     out: Path | None,
     resume: bool,
     all_folds: bool,
-    reading: Reading,
 ) -> None:
     """Split, train, calibrate and evaluate. DATA defaults to data/ham10000."""
     wanted = load_recipe(recipe or default_recipe(parent), settings)
-    source = reading.source(data or [_DEFAULT_DATA])
+    source = data.model_copy(update={"paths": data.paths or (_DEFAULT_DATA,)})
 
     from toolkit.workflows import train as workflow
 
@@ -54,7 +54,7 @@ def train(
         click.echo(f"`toolkit compare {out}` gives the mean and spread.", err=True)
         return
     if resume and (begun := to_resume(out, recipe, settings)):
-        run = workflow.resume(begun[0], source if data else None, begun[1])
+        run = workflow.resume(begun[0], data if data.paths else None, begun[1])
     else:
         run = workflow.train(source, wanted, out, parent)
     if run:

@@ -37,3 +37,8 @@ def test_a_training_setting_is_refused(toolkit, tiny_run):
     done = toolkit("calibrate", tiny_run.folder.path, "--set", "epochs=1")
     assert done.exit_code == 2
     assert "epochs is not a setting" in done.stderr
+
+
+def test_an_option_on_how_to_read_data_is_not_ignored_without_data(toolkit, tiny_run):
+    done = toolkit("calibrate", tiny_run.folder.path, "--map-label", "bkl=nv")
+    assert (done.exit_code, "need --data" in done.stderr) == (2, True)
