@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from mobile_export.targets import TARGETS
-from toolkit.cli.data_options import Reading, reading_options
+from toolkit.cli.data_options import data_option
 from toolkit.cli.shell import Command
+from toolkit.data.dataset import DataSource
 
 _PRECISIONS = list(dict.fromkeys(p for precisions in TARGETS.values() for p in precisions))
 
@@ -23,12 +24,6 @@ _PRECISIONS = list(dict.fromkeys(p for precisions in TARGETS.values() for p in p
     help="int8 (executorch) and fp16 (coreml) are calibrated anew, and must pass a gate.",
 )
 @click.option(
-    "--data",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="For int8 and fp16: the run's own data, if it is not where the run found it.",
-)
-@click.option(
     "--out",
     metavar="FILE",
     type=click.Path(path_type=Path),
@@ -42,17 +37,16 @@ _PRECISIONS = list(dict.fromkeys(p for precisions in TARGETS.values() for p in p
     help="Sign it with this private key: a PEM file, on the curve P-256.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
-@reading_options
+@data_option("For int8 and fp16: the run's own data, if it is not where the run found it.")
 def main(
     run: str | None,
     target: str,
     precision: str,
-    data: tuple[Path, ...],
+    data: DataSource | None,
     out: Path | None,
     name: str | None,
     sign: Path | None,
     overwrite: bool,
-    reading: Reading,
 ) -> None:
     """Write a bundle for a phone, and check it with its own self-test.
 
@@ -65,13 +59,12 @@ def main(
 
     chosen = run or default_run()
     say("Exporting the shipped model" if chosen == PRETRAINED else f"Exporting the run {chosen}")
-    source = reading.source(data) if data else None
     bundle = export(
         chosen,
         target,
         out,
         precision=precision,
-        data=source,
+        data=data,
         name=name,
         sign=sign,
         overwrite=overwrite,

@@ -226,8 +226,7 @@ def _pyramid(model: Any) -> BackboneGraph | None:  # noqa: ANN401
         graph = BackboneGraph(model)
     except Exception:  # Tracing runs the model's own code, which may raise anything.
         return None
-    # A model that keeps its channels last is no convolutional one.
-    return graph if graph.channels == model.num_features else None
+    return graph if graph.has_square_maps else None
 
 
 def _graph(model: Any, recipe: Recipe) -> BackboneGraph | None:  # noqa: ANN401

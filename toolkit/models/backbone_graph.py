@@ -62,6 +62,12 @@ class BackboneGraph:
     def channels(self) -> int:
         return self._shapes[self._maps][1]
 
+    @property
+    def has_square_maps(self) -> bool:
+        """False for a model that gives tokens, or keeps its channels last."""
+        shape = self._shapes[self._maps]
+        return len(shape) == 4 and shape[2] == shape[3]
+
     def smallest_side(self) -> int:
         """Return the first multiple of 16 pixels that leaves every layer something to work on."""
         for side in range(16, _PROBE_SIDE, 16):
