@@ -26,7 +26,7 @@ from toolkit.pictures.resize import area_resize
 from toolkit.storage import is_private, private_folder, write_bytes
 
 # Raise this when decoding or resizing changes any pixel.
-_PREPROCESSING_VERSION = 1
+_PREPROCESSING_VERSION = 2
 # Raise this when a fingerprint, or the search for copies, changes.
 _FINGERPRINT_VERSION = 1
 

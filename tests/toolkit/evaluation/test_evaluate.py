@@ -102,6 +102,9 @@ def test_figures_equal_scikit_learn_on_the_predictions(noisy):
 
 @pytest.mark.filterwarnings("ignore")
 def test_the_challenges_scorer_reads_the_submission_and_agrees(noisy, monkeypatch):
+    # The scorer imports these for other tasks. They have no wheels, so they are not installed.
+    monkeypatch.setitem(sys.modules, "rdp", SimpleNamespace(rdp=None))
+    monkeypatch.setitem(sys.modules, "zipfile_deflate64", SimpleNamespace())
     from isic_challenge_scoring import load_csv, metrics
 
     # The scorer predates the renaming of this method in pandas 3.

@@ -3,7 +3,7 @@ import copy
 import numpy as np
 import pytest
 import torch
-from pytorch_grad_cam import GradCAM
+from captum.attr import LayerGradCam
 from scipy.special import softmax
 from scipy.stats import entropy
 
@@ -59,11 +59,13 @@ def test_heatmap_equals_grad_cam_by_autograd(run, request):
     network = graph.predictor.network.requires_grad_(True)
     network.recipe = network.recipe.model_copy(update={"canvas": 128})  # For a 4 x 4 heatmap.
     outputs = graph.screen(canvases)
-    targets = [lambda logits, top=int(top): logits[top] for top in outputs.label]
+    pictures = to_pictures(torch.from_numpy(np.stack(canvases)))
 
-    with GradCAM(network, [network.backbone.body.bn2]) as oracle:
-        oracle.get_target_width_height = lambda _: outputs.heatmap.shape[1:]
-        expected = oracle(to_pictures(torch.from_numpy(np.stack(canvases))), targets)
+    oracle = LayerGradCam(network, network.backbone.body.bn2)
+    maps = oracle.attribute(pictures, [int(top) for top in outputs.label], relu_attributions=True)
+    maps = maps.detach().numpy()[:, 0]
+    maps -= maps.min(axis=(1, 2), keepdims=True)
+    expected = maps / (maps.max(axis=(1, 2), keepdims=True) + 1e-7)
 
     np.testing.assert_allclose(outputs.heatmap, expected, atol=1e-3)
     assert outputs.heatmap.max() > 0.99
