@@ -85,7 +85,7 @@ class Augmentation(Frozen):
 
 
 class Policy(Frozen):
-    """What calibration promises. Changing it needs no training."""
+    """What calibration guarantees. Changing it needs no training."""
 
     refer_rate: Rate = 0.3
     """The share of validation images that entropy refers."""

@@ -15,10 +15,6 @@ def percent(share: float) -> str:
     return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
 
 
-def of_hundred(share: float) -> str:
-    return f"{100 * share:.0f}" if share >= 0.0995 else f"{100 * share:.2g}"
-
-
 def decimal(value: float) -> str:
     return ">0.999" if 0.999 < value < 1 - 1e-9 else f"{value:z.3f}"
 
