@@ -22,6 +22,7 @@ from toolkit.training.augment import restyle
 _MOST_PICTURES = 1200
 _MARGIN = math.log(1.25)
 _FEWEST_TO_WIDEN = 20
+_LEAST_SPREAD = 0.01
 # Four standard deviations.
 _OUTLYING = 0.99997
 # Lamps and surrounds differ between dermatoscopes, and say nothing against a picture.
@@ -37,10 +38,11 @@ def fit_novelty(network: Network, train: Sequence[Case]) -> Novelty:
         batches = map(to_pictures, canvas_batches(chosen, "Learning what is familiar"))
         shown = (network.prepare(restyle(pictures, _OTHER_DERMATOSCOPES)) for pictures in batches)
         textures = torch.cat([texture(network.backbone(pictures)) for pictures in shown]).double()
-    # Shrinkage treats all channels alike, so they must share a scale.
-    spread = textures.std(0) + 1e-6
+    # Shrinkage treats all channels alike, so they must share a scale. One that hardly varies
+    # keeps a floor, or its rounding errors would be magnified until two runtimes disagree.
+    spread = textures.std(0).clamp(min=_LEAST_SPREAD * float(textures.abs().mean()) + 1e-12)
     covariance = torch.from_numpy(LedoitWolf().fit((textures / spread).numpy()).covariance_)
-    root = torch.linalg.cholesky(covariance + 1e-6 * torch.eye(len(covariance)))
+    root = torch.linalg.cholesky(covariance + _LEAST_SPREAD**2 * torch.eye(len(covariance)))
     return Novelty(textures.mean(0).float(), (root.inverse() / spread).float().contiguous())
 
 

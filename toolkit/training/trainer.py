@@ -148,6 +148,7 @@ class Trainer:
             progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = group["lr_scale"] * schedule.learning_rate(recipe, progress)
+            _forget_initial_statistics(self.network)
             total += self._step(batch, scaler)
             if recipe.ema_decay:
                 self._average((number - 1) * count + step + 1)
@@ -187,6 +188,16 @@ class Trainer:
             with mixed_precision(self._device):
                 logits[indices] = self._kept(shown).float()
         return self._processes.total(logits).cpu()
+
+
+def _forget_initial_statistics(network: Network) -> None:
+    """From random weights, let batch normalisation keep the plain mean of its first batches.
+
+    It starts at a variance of one. After only a few steps, that would still silence every layer.
+    """
+    for layer in network.modules() if network.recipe.weights == "random" else ():
+        if isinstance(layer, nn.BatchNorm2d) and layer.num_batches_tracked is not None:
+            layer.momentum = max(0.1, 1 / (int(layer.num_batches_tracked) + 1))
 
 
 def _seed(*entropy: int) -> None:

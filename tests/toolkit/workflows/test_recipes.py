@@ -40,3 +40,14 @@ def test_all_folds_test_each_lesion_once_and_continue_where_they_were(toolkit, c
         "other values of seed"
         in toolkit(*command, "--set=seed=1", "--all-folds", "--out=cv").stderr
     )
+
+
+def test_a_few_steps_from_random_weights_give_scores_that_rounding_does_not_move(toolkit, clinic):
+    toolkit("train", clinic, "--recipe", "assist-dermo", *SMALL, "--out", "run")
+    graph = load_run("run").graph
+    canvases = [draw_lesion(label, 0, 64, 64)[0] for label in ("mel", "nv")]
+    before = graph.screen(canvases)
+    for weight in graph.parameters():
+        weight *= 1 + 1e-6
+    assert graph.screen(canvases).scores == pytest.approx(before.scores, abs=1e-3)
+    assert abs(before.probabilities[0] - before.probabilities[1]).max() > 1e-3
