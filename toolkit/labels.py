@@ -60,7 +60,7 @@ def spells_diagnosis(text: str) -> bool:
 
 def mentioned_risks(text: str) -> set[Risk]:
     """Return the risk of each diagnosis that occurs in `text`, even if denied or doubted."""
-    found = [_whole(text), *(_PHRASES[match[0]] for match in _ANY_PHRASE.finditer(_words(text)))]
+    found = [_whole(text), *(_PHRASES[match[0]] for match in _ANY_PHRASE.finditer(_phrase(text)))]
     return {meaning.risk for meaning in found if meaning}
 
 
@@ -94,7 +94,7 @@ class _Meaning(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _meaning(text: str) -> _Meaning:
-    return _whole(text) or _serious_within(_words(text)) or _Meaning(None, Risk.UNKNOWN)
+    return _whole(text) or _serious_within(_phrase(text)) or _Meaning(None, Risk.UNKNOWN)
 
 
 def _whole(text: str) -> _Meaning | None:
@@ -105,7 +105,8 @@ def _whole(text: str) -> _Meaning | None:
     both = re.fullmatch(r"([^()]+)\((.+)\)", text.strip())
     if both and (first := _whole(both[1])) and first == _whole(both[2]):
         return first
-    bare = _SPELLINGS.get(" ".join(_HARMLESS.sub("", words).split()))
+    # Classes are often numbered, as in "0_nevus".
+    bare = _SPELLINGS.get(" ".join(_HARMLESS.sub("", re.sub(r"^\d\d? ", "", words)).split()))
     return bare if bare and bare.risk is Risk.BENIGN else None
 
 
@@ -126,9 +127,15 @@ def _serious_within(words: str) -> _Meaning | None:
     return worst
 
 
+def _phrase(text: str) -> str:
+    """Return the words of `text`, with MM spelt out where it can't be millimetres."""
+    return _words(re.sub(r"(?<![^\W_])(?<!\d )MM(?![^\W_])", "melanoma", text))
+
+
 def _words(text: str) -> str:
     """Return the words and signs of `text`, without case, accents or punctuation."""
-    plain = unicodedata.normalize("NFKD", text).casefold().replace("\xe6", "ae")
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|\d)", " ", text)
+    plain = unicodedata.normalize("NFKD", spaced).casefold().replace("\xe6", "ae")
     plain = re.sub("[\u0300-\u036f'\u2019]", "", plain)
     return " ".join(re.findall(r"[^\W_]+|[^\s.,;:()\[\]/_\u2010-\u2015-]", plain))
 

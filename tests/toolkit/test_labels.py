@@ -43,7 +43,9 @@ def test_a_rare_diagnosis_has_a_risk_and_stays_a_class_of_its_own(text, risk):
     assert (recognise(text), describe(text, {}).risk) == (None, risk)
 
 
-@pytest.mark.parametrize("text", ["", " - ", "N/A", "Not biopsied", "Histology pending", "?"])
+@pytest.mark.parametrize(
+    "text", ["", " - ", "N/A", "Not biopsied, monitored", "Histology pending", "?"]
+)
 def test_what_says_there_is_no_diagnosis(text):
     assert is_no_diagnosis(text)
 
@@ -67,6 +69,25 @@ def test_an_unknown_label_is_still_a_diagnosis(text):
 )
 def test_a_doubtful_label_is_never_benign(text):
     assert describe(text, {}).risk is Risk.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("high-risk BCC", "bcc"),
+        ("SCC in burn scar", "scc"),
+        ("MM (Breslow 1.2 mm)", "mel"),
+        ("BasalCellCarcinoma", "bcc"),
+        ("0_nevus", "nv"),
+        ("melanoma risk", None),
+        ("scar of melanoma", None),
+        ("melanoma scar", None),
+        ("lesion of 5 MM", None),
+    ],
+)
+def test_the_words_around_a_diagnosis_decide_whether_it_counts(text, label):
+    usual = recognise(text)
+    assert (usual and usual.label) == label
 
 
 def test_a_given_risk_reaches_its_label_and_no_other():

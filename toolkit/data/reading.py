@@ -10,9 +10,9 @@ from toolkit.data.dataset import Dataset, DataSource, Role, Sample
 from toolkit.data.layouts import class_folders, ham10000
 from toolkit.data.listing.combine import combine
 from toolkit.data.listing.contents import open_set
-from toolkit.data.listing.dicom_patients import with_dicom_patients
 from toolkit.data.listing.folder import Folder
 from toolkit.data.listing.label_tables import LabelTable, choose_label_tables
+from toolkit.data.listing.patients import with_patients
 from toolkit.data.listing.relabel import relabel
 from toolkit.data.listing.samples import make_samples
 from toolkit.data.listing.table import SUFFIXES, Table
@@ -49,7 +49,7 @@ def _read_set(path: Path, folder: Folder, tables: list[Table], source: DataSourc
     if not dataset.samples and not dataset.problems:
         raise InputError(f"The table for {folder.root} has no rows. Add a row for each image.")
     if not source.columns.lacks(Role.PATIENT):
-        dataset = with_dicom_patients(dataset)
+        dataset = with_patients(dataset, folder)
     samples = dataset.samples
     # `..._Training_GroundTruth.csv` on its own is a data set, not a split of one.
     if len({sample.split for sample in samples}) == 1 or source.columns.lacks(Role.SPLIT):

@@ -36,6 +36,49 @@ def test_a_second_column_of_diagnoses_stops_and_asks(table, read, header, others
     assert [s.label for s in read(columns=Columns(label=header)).samples[:2]] == ["mel", "mel"]
 
 
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Biopsy", ["no", "melanoma", *["no"] * 38]),
+        ("Comment", ["itchy", "turned out MM", *["grew"] * 38]),
+        ("Confirmation", ["", "melanoma", *[""] * 38]),
+        ("Biopsy", ["M", "M", "B", "B"] + ["M", "B", "B", "B"] * 9),
+        ("Malignant", [1, 1, 0, 0] + [1, 0, 0, 0] * 9),
+        ("Code", ["C43.5", "C43.5", *["D22.5"] * 38]),
+    ],
+)
+def test_one_cancer_beside_a_benign_label_stops_and_asks(table, read, header, cells):
+    table({header: cells})
+    with pytest.raises(InputError, match=f"row 3 has 'nevus', and '{cells[1]}' under {header}"):
+        read()
+
+
+def test_words_that_are_not_the_lesions_diagnosis_stop_nothing(table, read):
+    table(
+        {
+            "Family history": ["none", "melanoma"] * 20,
+            "Clinician": ["AK", "MM"] * 20,
+            "Notes": ["scar nearby", "tattoo"] * 20,
+            "Referral reason": ["changing", "?melanoma"] * 20,
+            "Malignant": [1, 0, 0, 0] * 10,
+            "lesion_id": [f"{label}_{row}" for row, label in enumerate(LABELS)],
+        }
+    )
+    assert [sample.label for sample in read().samples] == ["mel", "nv", "nv", "nv"] * 10
+
+
+@pytest.mark.parametrize("key", ["filename", "lesion_id"])
+def test_a_second_table_is_joined_by_image_or_by_lesion(table, put, read, key):
+    names = [f"img{row}" for row in range(ROWS)]
+    table({"lesion_id": names})
+    rows = "".join(f"{name},P{row // 2}\n" for row, name in enumerate(names))
+    put(texts={"patients.csv": f"{key},patient_id\n{rows}"})
+    assert [sample.patient for sample in read().samples] == [f"P{n // 2}" for n in range(ROWS)]
+    put(texts={"lab.csv": f"{key},Befund\nimg1,Melanom\n"})
+    with pytest.raises(InputError, match="'Melanom' under Befund"):
+        read()
+
+
 def test_a_column_of_diagnoses_beside_class_folders_stops_and_asks(put, read):
     put("mel/a.jpg", "nv/b.jpg", texts={"t.csv": "image,Befund\na,Melanom\nb,Melanom\n"})
     with pytest.raises(InputError, match="the folders' names, Befund"):
@@ -57,6 +100,10 @@ def test_columns_that_agree_with_the_label_or_are_no_diagnoses_stop_nothing(tabl
         ("Akte", shuffled([f"AB-{row // 2:03}" for row in range(ROWS)])),
         ("Akte", shuffled([row // 2 for row in range(ROWS)])),
         ("Akte", [row // 5 for row in range(ROWS)]),
+        ("Akte", shuffled([f"MEL-{row // 2:03}" for row in range(ROWS)])),
+        ("Akte", shuffled([f"{row // 2:02}ab-c3f9e" for row in range(ROWS)])),
+        ("Akte", shuffled([f"{chr(65 + row // 2)}.S." for row in range(ROWS)])),
+        ("Nombre del paciente", shuffled([f"ana {chr(97 + row // 5)}" for row in range(ROWS)])),
         ("Nom", shuffled([f"Ann {chr(65 + row // 2)}son" for row in range(ROWS)])),
     ],
 )
@@ -66,6 +113,17 @@ def test_an_id_that_rows_share_is_taken_for_the_patient_and_named(table, read, h
     assert [sample.patient for sample in dataset.samples] == list(map(str, ids))
     assert f"patient = {header}" in dataset.notes[0]
     assert {sample.patient for sample in read(columns=Columns(patient="none")).samples} == {None}
+
+
+@pytest.mark.parametrize("same", ["", "\u201d"])
+def test_a_patient_who_is_named_only_in_the_first_row_has_the_rows_below(table, read, same):
+    table({"patient": [same if row % 4 else row // 4 for row in range(ROWS)]})
+    assert [sample.patient for sample in read().samples] == [str(n // 4) for n in range(ROWS)]
+
+
+def test_a_blank_among_patients_who_are_named_in_each_row_is_no_patient(table, read):
+    table({"patient": [*(row // 2 for row in range(ROWS - 1)), ""]})
+    assert read().samples[-1].patient is None
 
 
 def test_two_such_ids_stop_and_ask(table, read):
@@ -95,6 +153,10 @@ def test_measures_dates_categories_and_unshared_ids_are_no_patients(table, read)
             "C": [draw.choice(["Dr Ann Lee", "Dr Bo Ng", "Dr Cy Day"]) for _ in range(ROWS)],
             "D": [draw.randint(0, 7) for _ in range(ROWS)],
             "E": [f"S24-{row:05}" for row in range(ROWS)],
+            "Età": [draw.randint(20, 80) for _ in range(ROWS)],
+            "ImageWidth": [600 + 100 * draw.randint(0, 11) for _ in range(ROWS)],
+            "sex": ["F", "M"] * 20,
+            "Ward": [5000 + row // 4 for row in range(ROWS)],
             "F": [2010 + row // 4 for row in range(ROWS)],
         }
     )
@@ -105,6 +167,27 @@ def test_any_column_can_be_named_as_a_trait(table, read):
     table({"fitzpatrick_scale": [4] * ROWS, "skin_tone": [7] * ROWS, "Camera": ["DL4"] * ROWS})
     traits = read(columns=Columns(traits=["camera"])).samples[0].traits
     assert traits == {"skin_type": "IV", "skin_tone": "7", "Camera": "DL4"}
+
+
+@pytest.mark.parametrize(
+    ("header", "types"),
+    [
+        ("Photo type", ["dermoscopy", "clinical"]),
+        ("Bildtyp", ["Dermatoskopie", "klinisch"]),
+        ("Modality", ["clinical dermoscopy", "non-dermoscopic"]),
+    ],
+)
+def test_only_dermoscopy_is_read_whatever_its_column_is_called(table, read, header, types):
+    table({header: types * 20})
+    dataset = read()
+    assert [sample.image for sample in dataset.samples] == [f"img{n}" for n in range(0, ROWS, 2)]
+    assert dataset.samples[0].traits == {}
+
+
+def test_a_german_spreadsheets_marks_are_read(put, read):
+    text = "Bild;Melanom;Nävus\na;WAHR;FALSCH\nb;nein;ja\n"
+    put("a.jpg", "b.jpg", texts={"t.csv": text})
+    assert [sample.label for sample in read().samples] == ["mel", "nv"]
 
 
 def test_marked_columns_are_the_classes_and_other_marks_are_not(put, read):

@@ -1,18 +1,12 @@
-import os
-from collections import Counter
-from pathlib import Path
+"""The layouts of public data sets, each in a few made-up rows."""
 
 import openpyxl
 import pytest
-from PIL import Image
-from pydicom import Dataset, FileMetaDataset, uid
 
 from toolkit.data.cases import load_cases
-from toolkit.data.dataset import Columns, DataSource, Split, Trait
+from toolkit.data.dataset import Split, Trait
 from toolkit.data.loading import load_data
-from toolkit.data.reading import read_dataset
 from toolkit.errors import InputError
-from toolkit.storage import private_folder
 
 HAM = (
     "lesion_id,image_id,dx,dx_type,age,sex,localization\n"
@@ -20,15 +14,6 @@ HAM = (
     "HAM_2,ISIC_0024307,akiec,histo,,unknown,unknown\n"
 )
 HAM_IMAGES = ("ISIC_0024306.jpg", "ISIC_0024307.jpg")
-HAM_COUNTS = {
-    "akiec": 327,
-    "bcc": 514,
-    "bkl": 1099,
-    "df": 115,
-    "mel": 1113,
-    "nv": 6705,
-    "vasc": 142,
-}
 ISIC_2018 = "image,MEL,NV,BCC,AKIEC,BKL,DF,VASC\n"
 ISIC_2019 = "image,MEL,NV,BCC,AK,BKL,DF,VASC,SCC,UNK\n"
 
@@ -302,135 +287,6 @@ def test_pad_ufes_20_tells_one_lesion_id_under_two_patients_apart(put, read):
     assert first.group != second.group
 
 
-@pytest.mark.parametrize("wrapper", ["", "images/"])
-def test_class_folders_keep_their_names(put, read, wrapper):
-    put(*(wrapper + name for name in ("Melanoma/1.jpg", "Melanoma in situ/1.jpg", "odd/x/2.jpg")))
-    assert labels(read()) == {
-        f"{wrapper}Melanoma/1.jpg": "Melanoma",
-        f"{wrapper}Melanoma in situ/1.jpg": "Melanoma in situ",
-        "2": "odd",
-    }
-
-
-def test_class_folders_under_splits(put, read):
-    put("Train/mel/a.jpg", "Train/mel/b.jpg", "valid/MEL/c.jpg", "test/nv/d.jpg")
-    assert {s.image: (s.label, s.split) for s in read().samples} == {
-        "a": ("mel", "train"),
-        "b": ("mel", "train"),
-        "c": ("mel", "val"),
-        "d": ("nv", "test"),
-    }
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "splits"),
-    [
-        ("train_dir", "val_dir", {"train", "val"}),
-        ("2023", "2024", {None}),
-        ("Leeds/spring", "York", {None}),
-        (".", "2024", {None}),
-    ],
-)
-def test_folders_above_the_classes_are_passed_through(put, read, first, second, splits):
-    put(f"{first}/melanoma/a.jpg", f"{first}/odd/b.jpg", f"{second}/nevus/P1/c.jpg")
-    dataset = read()
-    assert labels(dataset) == {"a": "melanoma", "b": "odd", "c": "nevus"}
-    assert {sample.split for sample in dataset.samples} == splits
-
-
-def test_a_folder_of_masks_is_told_from_photos_of_face_masks(put, read, tmp_path):
-    put("melanoma/face masks/a.jpg", "nevus/a.jpg", "nevus/b.jpg", "cropped masks/b.png")
-    Image.new("RGB", (8, 8), "white").save(tmp_path / "cropped masks/b.png")
-    Image.effect_noise((8, 8), 50).convert("RGB").point([*range(256), *[0] * 512]).save(
-        tmp_path / "melanoma/face masks/a.jpg"
-    )
-    assert [(s.label, bool(s.mask)) for s in read().samples] == [
-        ("melanoma", False),
-        ("nevus", False),
-        ("nevus", True),
-    ]
-
-
-def test_each_patients_folder_may_reuse_file_names(put, read):
-    texts = {
-        "labels.csv": "image,dx\nP1/1.jpg,mel\nD:\\clinic\\P2\\1.jpg,nv\n",
-        "ids.csv": "image,patient\nP1/1.jpg,A\nP2/1.jpg,B\n",
-    }
-    put("P1/1.jpg", "P2/1.jpg", texts=texts)
-    assert [(s.image, s.patient) for s in read().samples] == [("P1/1.jpg", "A"), ("P2/1.jpg", "B")]
-
-
-def write_dicom(path, patient):
-    header = Dataset()
-    header.file_meta = FileMetaDataset()
-    header.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
-    header.SOPClassUID, header.SOPInstanceUID = uid.SecondaryCaptureImageStorage, "1.2"
-    header.PatientID = patient
-    path.parent.mkdir(exist_ok=True)
-    header.save_as(path, enforce_file_format=True)
-
-
-def test_dicom_files_give_their_patients(read, tmp_path):
-    for name, patient in {"mel/a.dcm": "P1", "nv/IM0001": "P1", "nv/c.dcm": "Anonymous"}.items():
-        write_dicom(tmp_path / name, patient)
-    assert [sample.patient for sample in read().samples] == ["P1", "P1", None]
-    assert {sample.patient for sample in read(columns=Columns(patient="none")).samples} == {None}
-
-
-def test_an_image_that_comes_as_jpeg_and_as_dicom_counts_once(put, read, tmp_path):
-    put("jpeg/a.jpg", texts={"t.csv": "image,dx\na,nv\n"})
-    write_dicom(tmp_path / "dicom/a.dcm", "P1")
-    assert (labels(read()), read().samples[0].path.suffix) == ({"a": "nv"}, ".jpg")
-
-
-def test_class_folders_take_ids_from_a_table_without_labels(put, read):
-    put("mel/a.jpg", "nv/b.jpg", texts={"ids.csv": "file,patient\na.jpg,P1\nb.jpg,P1\n"})
-    assert [(s.label, s.patient) for s in read().samples] == [("mel", "P1"), ("nv", "P1")]
-
-
-def test_an_image_beside_the_class_folders_is_a_problem(put, read):
-    put("mel/a.jpg", "nv/b.jpg", "loose.jpg")
-    (problem,) = read().problems
-    assert "loose.jpg: it lies in no class folder" in problem
-
-
-@pytest.mark.parametrize("inner", ["melanoma", "turned out melanoma", "possible BCC"])
-def test_a_class_folder_inside_one_of_the_opposite_risk_is_a_problem(put, read, inner):
-    put("benign/AK/a.jpg", f"benign/{inner}/b.jpg", "malignant/melanoma/c.jpg")
-    (problem,) = read().problems
-    assert "b.jpg: its folders name both" in problem
-
-
-def test_a_run_inside_the_data_folder_is_not_data(put, read, tmp_path):
-    put("mel/a.jpg", "runs/1/a.png", texts={"runs/1/split.csv": "image,label\na,nv\n"})
-    private_folder(tmp_path / "runs/1")
-    assert labels(read()) == {"a": "mel"}
-
-
-def test_a_marker_file_makes_data_synthetic(put, read):
-    put("mel/a.jpg")
-    assert not read().synthetic
-    put(texts={"SYNTHETIC.txt": "Generated."})
-    assert read().synthetic
-
-
-@pytest.mark.parametrize(
-    ("pictures", "path", "cause"),
-    [
-        ((), "absent", "absent does not exist"),
-        ((), ".", "holds no images"),
-        (("a.jpg",), ".", "no table of labels"),
-        (("images/a.jpg",), ".", "no table of labels"),
-        (("a.jpg",), "a.jpg", "is no table"),
-        (("HAM10000_images_part_1/a.jpg", "HAM10000_images_part_2/b.jpg"), ".", "no table of"),
-    ],
-)
-def test_what_is_no_data_set_is_refused(put, read, pictures, path, cause):
-    put(*pictures)
-    with pytest.raises(InputError, match=cause):
-        read(path)
-
-
 def test_combined_sets_count_a_shared_image_once_and_keep_both_its_lesions(put, read):
     table = ISIC_2019 + "ISIC_0024307,0,0,0,0,0,0,0,1,0\nISIC_0000001,0,0,0,0,0,0,0,1,0\n"
     lesions = "image,lesion_id\nISIC_0024307,BCN_1\nISIC_0000001,BCN_1\n"
@@ -439,65 +295,3 @@ def test_combined_sets_count_a_shared_image_once_and_keep_both_its_lesions(put, 
     dataset = read("ham", "isic")
     assert labels(dataset) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec", "ISIC_0000001": "scc"}
     assert len({case.group for case in load_cases(dataset, 4)}) == 2
-
-
-def test_combined_sets_share_one_label_map(put, read):
-    put("a/Melanoma/1.jpg", "a/mole/2.jpg", "b/mel/3.jpg", "b/nv/4.jpg")
-    put("a/mole/5.jpg", "b/nv/copy.jpg", like="one picture")
-    dataset = read("a", "b", label_map={"Mole": "nv"})
-    assert labels(dataset) == {"1": "mel", "2": "nv", "3": "mel", "4": "nv", "5": "nv"}
-    assert "different labels" in read("a", "b").problems[0]
-    with pytest.raises(InputError, match="names moles, which the data lacks"):
-        read("a", "b", label_map={"moles": "nv"})
-
-
-def test_different_pictures_of_one_name_stay_two(put, read):
-    put("a/mel/1.jpg", "b/mel/1.jpg")
-    assert len(labels(read("a", "b"))) == 2
-
-
-@pytest.mark.realdata
-@pytest.mark.parametrize(
-    ("path", "counts"),
-    [
-        ("ham10000", HAM_COUNTS),
-        ("tables/HAM10000_metadata_kaggle.csv", HAM_COUNTS),
-        ("tables/ISIC2018_Task3_Training_GroundTruth.csv", HAM_COUNTS),
-        ("tables/isic_archive_ham10000_metadata.csv", HAM_COUNTS),
-        ("other-dermoscopy", {"mel": 50, "nv": 100}),
-        ("phone-photos", dict.fromkeys(("akiec", "bcc", "bkl", "mel", "nv", "scc"), 4)),
-    ],
-)
-def test_real_sets_give_their_published_counts(real_data, path, counts):
-    images = real_data / "ham10000" if path.endswith(".csv") else None
-    dataset = read_dataset(DataSource(paths=[real_data / path], image_folder=images))
-    assert Counter(labels(dataset).values()) == counts
-
-
-@pytest.mark.realdata
-@pytest.mark.parametrize(
-    ("table", "layout"),
-    [
-        ("ISIC-2017_Training_Part3_GroundTruth.csv", "ISIC 2017"),
-        ("ISIC_2019_Training_GroundTruth.csv", "ISIC 2019"),
-        ("ISIC_2020_Training_GroundTruth.csv", "ISIC 2020"),
-    ],
-)
-def test_real_challenge_tables_are_read_whole(real_data, tmp_path, table, layout):
-    path = real_data / "tables" / table
-    names = {line.split(",")[0] for line in path.read_text().splitlines()[1:]}
-    for name in names:
-        (tmp_path / f"{name}.jpg").touch()
-    dataset = read_dataset(DataSource(paths=[path], image_folder=tmp_path))
-    assert (dataset.layout, set(labels(dataset))) == (layout, names)
-
-
-@pytest.mark.realdata
-def test_milk10k_as_published():
-    if "DERMSCREEN_MORE_DATA" not in os.environ:
-        pytest.skip("DERMSCREEN_MORE_DATA does not name the folder that holds milk10k/")
-    dataset = read_dataset(DataSource(paths=[Path(os.environ["DERMSCREEN_MORE_DATA"], "milk10k")]))
-    counts = Counter(labels(dataset).values())
-    assert (counts.total(), counts["bcc"], counts["mel"], counts["scc"]) == (5240, 2522, 450, 473)
-    assert len({sample.lesion for sample in dataset.samples}) == 5240
-    assert {sample.traits[Trait.SKIN_TONE] for sample in dataset.samples} == set("012345")

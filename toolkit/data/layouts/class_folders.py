@@ -6,9 +6,8 @@ from pathlib import Path
 
 from toolkit.data.dataset import Dataset, Sample
 from toolkit.data.listing.folder import Folder
-from toolkit.data.listing.values import split_named
 from toolkit.errors import InputError
-from toolkit.labels import Risk, mentioned_risks, risk_of, spells_diagnosis
+from toolkit.labels import Risk, fold, mentioned_risks, risk_of, spells_diagnosis
 
 NAME = "class folders"
 
@@ -28,7 +27,7 @@ def classes(folder: Folder) -> dict[Path, str]:
 def conflicts(folder: Folder) -> list[str]:
     """Return a problem for each image that a folder within its class gives another risk."""
     return [
-        f"{path}: its folders name both a benign and a malignant class. Move it out of one."
+        f"{path}: its folders name both a benign and a serious class. Move it out of one."
         for path, trail in _trails(folder).items()
         if _is_contradictory(trail)
     ]
@@ -50,7 +49,7 @@ def read(folder: Folder) -> Dataset:
             path=path,
             label=label,
             mask=folder.mask_of(path),
-            split=next(filter(None, map(split_named, folder.folders_of(path))), None),
+            split=folder.split_of(path),
             origin=str(path),
         )
         for path, label in labels.items()
@@ -68,7 +67,7 @@ def read(folder: Folder) -> Dataset:
 def _trails(folder: Folder) -> dict[Path, tuple[str, ...]]:
     """Return the names of each image's folders, from its class down, without any split's."""
     trails = {
-        path: tuple(name for name in folder.folders_of(path) if not split_named(name))
+        path: tuple(name for name in folder.folders_of(path) if name not in folder.splits)
         for path in folder.images
     }
     distinct = set(trails.values())
@@ -104,7 +103,10 @@ def _trails(folder: Folder) -> dict[Path, tuple[str, ...]]:
 
 
 def _is_contradictory(trail: Sequence[str]) -> bool:
-    """Whether one folder is benign, and another so much as mentions a cancer."""
-    return any(risk_of(name) is Risk.BENIGN for name in trail) and any(
-        Risk.MALIGNANT in mentioned_risks(name) for name in trail
+    """Whether one folder is benign, and another so much as mentions a serious diagnosis."""
+    benign = {fold(name) for name in trail if risk_of(name) is Risk.BENIGN}
+    risks = {risk for name in trail for risk in mentioned_risks(name)}
+    # People do file a precancer under "benign", but not under "nevus".
+    return bool(benign and Risk.MALIGNANT in risks) or bool(
+        benign - {Risk.BENIGN} and Risk.PRECANCEROUS in risks
     )

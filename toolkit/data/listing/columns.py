@@ -12,11 +12,11 @@ _TISSUE = "(histo|(histo|histopatho|patho)log(y|ic|ical)|biopsy)"
 _IMAGE = f"(image|img|photo|picture|file)(file)?({_ID}|name|path)?"
 # For each role, patterns for a header's key. A later one counts only if no earlier one matches.
 _PATTERNS = {
-    Role.IMAGE: (rf"{_IMAGE}\d{{0,2}}|isicid|path", "name|id"),
+    Role.IMAGE: (rf"{_IMAGE}\d{{0,2}}|isicid|path", r"(foto|bild|image[nm])\d{0,2}", "name|id"),
     Role.LABEL: (
         rf"(final|clinical|{_TISSUE})?(diagnosis|diagnostic|dx)|{_TISSUE}(result|report)"
         "|(label|class|category)(name)?|histology|histopathology|pathology|groundtruth",
-        "lesiontype|target|benignmalignant|disease|condition",
+        "lesiontype|target|benignmalignant|disease|condition|diagnose|diagn[oó]stico",
     ),
     Role.LESION: (f"lesion{_ID}", "lesion"),
     Role.PATIENT: (

@@ -6,12 +6,15 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from toolkit.data.dataset import Split
 from toolkit.data.listing.table import RowError
+from toolkit.data.listing.values import split_named, splits_among
+from toolkit.labels import mentioned_risks
 from toolkit.pictures.decode import UnreadablePictureError, decode
 from toolkit.pictures.files import DICOM_SUFFIXES, SUFFIXES, is_picture, visible_files
 
@@ -62,6 +65,17 @@ class Folder:
     def folders_of(self, path: Path) -> _Trail:
         """Return the names of the folders between the root and the file `path`."""
         return path.parts[len(self.root.parts) : -1]
+
+    @cached_property
+    def splits(self) -> dict[str, Split]:
+        """The split that a folder stands for, by the folder's name."""
+        names = {name for path in self.images for name in self.folders_of(path)}
+        # `melanoma_train` beside `melanoma_test` is a class as well, which must not be lost.
+        paired = splits_among(name for name in names if not mentioned_risks(name))
+        return paired | {name: split for name in names if (split := split_named(name))}
+
+    def split_of(self, image: Path) -> Split | None:
+        return next(filter(None, map(self.splits.get, self.folders_of(image))), None)
 
     def namesakes(self, name: str) -> list[Path]:
         """Return the images called `name`, in any folder and with any extension."""

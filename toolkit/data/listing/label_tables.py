@@ -6,20 +6,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from toolkit.data.dataset import Columns, Role
+from toolkit.data.dataset import Columns, Role, Trait
 from toolkit.data.layouts import PUBLIC_LAYOUTS, class_folders, public_layout
 from toolkit.data.layouts.layout import Layout, Terms
-from toolkit.data.listing.column_content import class_columns, looks_like_shared_id, rival_diagnoses
+from toolkit.data.listing.column_content import class_columns, rival_diagnoses
 from toolkit.data.listing.columns import ambiguous, candidates, choose, named_among
 from toolkit.data.listing.folder import Folder
+from toolkit.data.listing.shared_ids import filled_down, looks_like_shared_id
 from toolkit.data.listing.side_tables import (
     all_headers,
     images_of_lesions,
     row_for_each_image,
-    with_cells_of,
+    with_cells_of_image,
+    with_cells_of_lesion,
 )
 from toolkit.data.listing.table import Row, Table, column_key
-from toolkit.data.listing.values import marked_class, trait_columns
+from toolkit.data.listing.values import image_type_column, marked_class, trait_columns
 from toolkit.errors import InputError
 from toolkit.labels import Risk, risk_of
 from toolkit.pictures.files import SUFFIXES
@@ -27,7 +29,6 @@ from toolkit.pictures.files import SUFFIXES
 _OWN = Layout("table", (), Columns())
 _BY_FOLDER = Layout(class_folders.NAME, (), Columns())
 _CASE = re.compile("case|record")
-_IMAGE_TYPE_KEYS = ("imagetype", "modality", "imagemodality")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,8 @@ class LabelTable:
     traits: Mapping[str, tuple[str, ...]]
     image_type: str
     """The header of the column that tells dermoscopy from other pictures, if there is one."""
-    guessed: str = ""
-    """The header of the patient's column, if only its cells gave it away."""
+    notes: tuple[str, ...] = ()
+    """What was concluded from its cells."""
 
     @cached_property
     def terms(self) -> Terms | None:
@@ -97,7 +98,9 @@ def choose_label_tables(
     for one in chosen:
         if not (one.terms or one.layout.label or named_among(Role.LABEL, one.headers, named)):
             _refuse_rival_diagnoses(one)
-    return chosen if named.lacks(Role.PATIENT) else _with_patients(chosen, named)
+    if named.lacks(Role.PATIENT):
+        return chosen
+    return [_with_patients_filled_down(one) for one in _with_patients(chosen, named)]
 
 
 def _public(tables: Sequence[Table]) -> dict[Table, Layout]:
@@ -162,11 +165,20 @@ def _label_table(
     if not images:
         raise InputError(f"{table.name} needs a column of images. Name it with --image-column.")
     # A table that repeats the labels' columns is a backup, and says nothing new.
-    own = layout.headers or (*images, *candidates(Role.LABEL, headers, named))
-    keyed = [x for x in others if x.has(images[0]) and not (own[1:] and x.has(*own))]
-    rows = with_cells_of(keyed, rows, images[0], folder)
-    headers = all_headers(table, *sides, *keyed)
-    sides += [*keyed, *(x for x in others if layout.duplicates and x.has(*layout.duplicates))]
+    own = layout.headers or candidates(Role.LABEL, headers, named)
+    news = [x for x in others if not (own and x.has(*own))]
+    keyed = {x: header for x in news if (header := _image_header(x, images[0], layout, folder))}
+    rows = with_cells_of_image(keyed, rows, images[0], folder)
+    sides += keyed
+    lesions = () if layout.headers else candidates(Role.LESION, headers, named)[:1]
+    for side in (x for x in news if lesions and x.has(*lesions) and x not in keyed):
+        # Lesions may be numbered within each patient.
+        patients = filter(side.has, candidates(Role.PATIENT, headers, named))
+        rows = with_cells_of_lesion(side, rows, [*lesions, *patients])
+        sides.append(side)
+    repeated = {header for header in keyed.values() if not table.has(header)} - {images[0]}
+    headers = [x for x in all_headers(table, *sides) if x not in repeated]
+    sides += [x for x in others if layout.duplicates and x.has(*layout.duplicates)]
 
     roles = {role: _headers(role, headers, layout, named, table.name) for role in Role}
     if layout is _BY_FOLDER or named.lacks(Role.LABEL):
@@ -177,12 +189,20 @@ def _label_table(
         )
     if layout.label and (named_among(Role.LABEL, headers, named) or named.lacks(Role.LABEL)):
         layout = replace(layout, label=None)
-    traits = trait_columns([x for x in headers if not _holds_paths(rows, x)])
+    image_type = image_type_column(headers, rows)
+    traits = trait_columns([x for x in headers if x != image_type and not _holds_paths(rows, x)])
     usual = {header for found in traits.values() for header in found}
     wanted = set(map(column_key, named.traits))
     traits |= {x: (x,) for x in headers if column_key(x) in wanted and x not in usual}
-    image_type = next((x for x in headers if column_key(x) in _IMAGE_TYPE_KEYS), "")
     return LabelTable(table, layout, folder, sides, headers, rows, roles, traits, image_type)
+
+
+def _image_header(side: Table, image: str, layout: Layout, folder: Folder) -> str:
+    """Return the header under which `side` names images, given the label table's `image`."""
+    if side.has(image):
+        return image
+    usual = [] if layout.headers else candidates(Role.IMAGE, side.headers, Columns())
+    return next((header for header in usual if _names_images(side, header, folder)), "")
 
 
 def _headers(
@@ -200,8 +220,8 @@ def _holds_paths(rows: Sequence[Row], header: str) -> bool:
 
 
 def _refuse_rival_diagnoses(table: LabelTable) -> None:
-    # A column that is taken for the lesion's id may turn out to hold its diagnosis.
-    others = [*table.unused, *table.roles[Role.LESION]]
+    # A column that is taken for something else may turn out to hold the diagnosis.
+    others = [*table.unused, *table.roles[Role.LESION], *table.traits.get(Trait.CONFIRMATION, ())]
     others = [header for header in others if not _holds_paths(table.rows, header)]
     if rivals := rival_diagnoses(others, table.rows, table.label):
         ours = " / ".join(table.roles[Role.LABEL]) or "the folders' names"
@@ -215,21 +235,34 @@ def _with_patients(tables: Sequence[LabelTable], named: Columns) -> list[LabelTa
     cases = [x for table in unsure for x in table.roles[Role.PATIENT] if any(r[x] for r in rows)]
     known = next(iter(cases or (table.header(Role.LESION) for table in unsure)), "")
     unused = {column_key(header): header for table in unsure for header in table.unused}
+    sex = next((x for table in unsure for x in table.traits.get(Trait.SEX, ())), "")
     shared = [
         header
         for header in unused.values()
-        if looks_like_shared_id(header, rows, known) and not _holds_paths(rows, header)
+        if looks_like_shared_id(header, rows, known, sex) and not _holds_paths(rows, header)
     ]
     if not shared:
         return list(tables)
     if len(found := [*cases[:1], *shared]) > 1:
         raise ambiguous(Role.PATIENT, found, unsure[0].table.name, "Each looks like an id. ")
+    note = (
+        f"{shared[0]} looks like an id that rows share, so it is taken for the patient. "
+        "If it is none, pass --patient-column none."
+    )
     return [
-        replace(table, roles={**table.roles, Role.PATIENT: tuple(shared)}, guessed=shared[0])
+        replace(table, roles={**table.roles, Role.PATIENT: tuple(shared)}, notes=(note,))
         if table in unsure
         else table
         for table in tables
     ]
+
+
+def _with_patients_filled_down(table: LabelTable) -> LabelTable:
+    header = table.header(Role.PATIENT)
+    if table.terms or not (rows := filled_down(table.rows, header)):
+        return table
+    note = f"{header} names each patient once, so a row without one takes the one above."
+    return replace(table, rows=rows, notes=(*table.notes, note))
 
 
 def _names_patients(table: LabelTable, named: Columns) -> bool:

@@ -1,7 +1,6 @@
 """From the rows of label tables to samples, with a problem for each row or image left over."""
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -13,16 +12,10 @@ from toolkit.data.layouts import class_folders
 from toolkit.data.listing.folder import Folder, name_key
 from toolkit.data.listing.label_tables import LabelTable
 from toolkit.data.listing.table import Row, RowError, Table
-from toolkit.data.listing.values import clean_id, is_of_type, split_named, traits_of
+from toolkit.data.listing.values import clean_id, is_of_type, split_named, splits_among, traits_of
 from toolkit.data.public_ids import UNSCORED, isic_id
 from toolkit.errors import InputError
 from toolkit.labels import Risk, contradict, mentioned_risks, risk_of, spells_diagnosis
-
-# Words that may stand beside `train` or `test` in the name of a split's table.
-_FILLER = re.compile(
-    r"|\d+|(isic|isbi|ham|milk|task|part|v|sheet)\d*[a-z]?|ground|truth|groundtruth|gt|labels?"
-    r"|meta|metadata|data|dataset|set|split|images?|annotations?|list|table|df"
-)
 
 
 @dataclass
@@ -40,8 +33,9 @@ class _Findings:
 def make_samples(tables: Sequence[LabelTable], folder: Folder, source: DataSource) -> Dataset:
     """List the images of `tables`, labelled as typed."""
     found = _Findings()
+    splits = splits_among(name for table in tables for name in _names(table.table))
     for table in tables:
-        split = _split_in_name(table.table, [other.table for other in tables])
+        split = next(filter(None, map(splits.get, _names(table.table))), None)
         found.notes += _choices(table, split if len(tables) > 1 else None)
         _read_rows(table, split, source.image_type, found)
     if any(table.layout.name == class_folders.NAME for table in tables):
@@ -66,12 +60,7 @@ def make_samples(tables: Sequence[LabelTable], folder: Folder, source: DataSourc
 def _choices(table: LabelTable, split: Split | None) -> list[str]:
     """Return notes that say how `table` is read."""
     columns = [f"{role} = {', '.join(headers)}" for role, headers in table.columns.items()]
-    notes = [f"Columns of {table.table.name}: {'; '.join(columns)}."]
-    if table.guessed:
-        notes.append(
-            f"{table.guessed} looks like an id that rows share, so it is taken for the patient. "
-            "If it is none, pass --patient-column none."
-        )
+    notes = [f"Columns of {table.table.name}: {'; '.join(columns)}.", *table.notes]
     if split:
         notes.append(f"{table.table.name} is the {split} split, by its name.")
     return notes
@@ -142,7 +131,7 @@ def _samples(
             lesion=lesion,
             patient=clean_id(row[table.header(Role.PATIENT)]),
             mask=table.folder.mask_of(path),
-            split=split or next(filter(None, map(split_named, folders)), None),
+            split=split or table.folder.split_of(path),
             traits=traits_of(row, table.traits),
             published=bool(table.terms),
             origin=row.origin,
@@ -180,25 +169,8 @@ def _account_for_the_rest(found: _Findings, folder: Folder, source: DataSource) 
         found.notes.append(f"{len(unlisted)} images in {folder.root} have no row and are left out.")
 
 
-def _split_in_name(table: Table, tables: Sequence[Table]) -> Split | None:
-    """Return the split of `test_labels`, or of `a_test` beside `a_train`, but not `Biopsy test`."""
-    siblings = [_split_and_rest(name) for other in tables for name in _names(other)]
-    for split, rest in map(_split_and_rest, _names(table)):
-        paired = any(other not in (None, split) and same == rest for other, same in siblings)
-        if split and (paired or not rest):
-            return split
-    return None
-
-
 def _names(table: Table) -> list[str]:
     return [table.sheet, table.path.stem] if table.sheet else [table.path.stem]
-
-
-def _split_and_rest(name: str) -> tuple[Split | None, list[str]]:
-    words = re.split(r"[\W_]+", name.casefold())
-    splits = set(filter(None, map(split_named, words)))
-    rest = [word for word in words if not split_named(word) and not _FILLER.fullmatch(word)]
-    return splits.pop() if len(splits) == 1 else None, rest
 
 
 def _duplicate_links(table: LabelTable) -> dict[str, set[str]]:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from toolkit.data.dataset import Split, Trait
@@ -11,18 +12,33 @@ from toolkit.text import one_line
 
 _UNKNOWN = frozenset(
     {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unk", "unknown"}
-    | {"#ref!", "#value!"}
+    | {"#ref!", "#value!", "n.a.", "not known", "not available", "missing"}
 )
 _SPLITS = {
-    **dict.fromkeys(("train", "training"), Split.TRAIN),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), Split.VALIDATION),
-    **dict.fromkeys(("test", "testing"), Split.TEST),
+    **dict.fromkeys(("train", "training", "entrenamiento", "treino"), Split.TRAIN),
+    **dict.fromkeys(("val", "valid", "validation", "dev", "validación"), Split.VALIDATION),
+    **dict.fromkeys(("test", "testing", "holdout", "prueba", "teste"), Split.TEST),
 }
 _SPLIT_ENDING = re.compile(r"([\s_-]*(set|data|images|imgs|dir|folder|split))+$")
-_MARKED = re.compile(r"1([.,]0+)?|x|y|yes|true|[\u00d7\u2713\u2714]", re.IGNORECASE)
-_UNMARKED = re.compile(r"|-|0([.,]0+)?|n|no|false", re.IGNORECASE)
-_NOT_DERMOSCOPY = re.compile(
-    r"clinical|close.?up|overview|macro|tbp|total.?body|rcm|confocal|non.?derm", re.IGNORECASE
+# Words that may stand beside `train` or `test` in the name of a split's table or folder.
+_FILLER = re.compile(
+    r"|\d+|(isic|isbi|ham|milk|task|part|v|sheet)\d*[a-z]?|ground|truth|groundtruth|gt|labels?"
+    r"|meta|metadata|data|dataset|set|split|images?|annotations?|list|table|df"
+)
+# A spreadsheet writes TRUE and FALSE in its own language.
+_MARKED = re.compile(
+    r"1([.,]0+)?|x|y|yes|true|[\u00d7\u2713\u2714]|ja|wahr|s[ií]m?|verdade(i)?ro|oui|vrai",
+    re.IGNORECASE,
+)
+_UNMARKED = re.compile(r"|-|0([.,]0+)?|n|no|false|nein|falsch|falso|n[aã]o|non|faux", re.IGNORECASE)
+_DERMOSCOPY = re.compile(r"(?<!non)(?<!non.)derm(at)?os[ck]", re.IGNORECASE)
+_OTHER_TYPE = re.compile(
+    r"[ck]l[ií]ni[cqs]|close.?up|overview|macro|tbp|total.?body|rcm|confocal|non.?derm",
+    re.IGNORECASE,
+)
+_IMAGE_TYPE = re.compile("imagetype|(image)?modality")
+_MAYBE_IMAGE_TYPE = re.compile(
+    "(img|photo|picture|bild|foto)?(type?|kind)|(tipo|type)(de?)?(image[nm]?|foto|photo)?"
 )
 _SEXES = {"m": "male", "man": "male", "f": "female", "woman": "female"}
 _SKIN_TYPES = dict(zip("123456", ("I", "II", "III", "IV", "V", "VI"), strict=True))
@@ -66,11 +82,32 @@ def split_named(text: str) -> Split | None:
     return _SPLITS.get(_SPLIT_ENDING.sub("", text.strip().casefold()))
 
 
+def splits_among(names: Iterable[str]) -> dict[str, Split]:
+    """Return the split of `test_labels`, or of `a_test` beside `a_train`, but not `Biopsy test`."""
+    parts = {name: _split_and_rest(name) for name in names}
+    kinds = Counter(rest for split, rest in set(parts.values()) if split)
+    return {
+        name: split
+        for name, (split, rest) in parts.items()
+        if split and (not rest or kinds[rest] > 1)
+    }
+
+
 def is_of_type(image_type: str, wanted: str | None) -> bool:
     """Whether to read an image of this type. Unless another is `wanted`, that is dermoscopy."""
     if wanted:
         return wanted.casefold() in image_type.casefold() or wanted.casefold() == "all"
-    return not _NOT_DERMOSCOPY.search(image_type)
+    return bool(_DERMOSCOPY.search(image_type)) or not _OTHER_TYPE.search(image_type)
+
+
+def image_type_column(headers: Sequence[str], rows: Sequence[Row]) -> str:
+    """Return the header of the column that tells dermoscopy from other pictures, or nothing."""
+    for header in headers:
+        if _IMAGE_TYPE.fullmatch(key := column_key(header)) or (
+            _MAYBE_IMAGE_TYPE.fullmatch(key) and any(_DERMOSCOPY.search(x[header]) for x in rows)
+        ):
+            return header
+    return ""
 
 
 def trait_columns(headers: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -92,6 +129,13 @@ def traits_of(row: Row, columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
         if value := clean(one_line(text)):
             traits[trait] = value
     return traits
+
+
+def _split_and_rest(name: str) -> tuple[Split | None, tuple[str, ...]]:
+    words = re.split(r"[\W_]+|(?<=[a-z]{3})(?=\d)", name.casefold())
+    splits = set(filter(None, map(split_named, words)))
+    rest = tuple(word for word in words if not split_named(word) and not _FILLER.fullmatch(word))
+    return splits.pop() if len(splits) == 1 else None, rest
 
 
 def _is_known(text: str) -> bool:
