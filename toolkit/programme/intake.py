@@ -4,10 +4,11 @@ import datetime
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from toolkit.data.dataset import NONE, Columns, Role, Trait
 from toolkit.data.listing.columns import choose, is_header
@@ -80,8 +81,8 @@ def list_lesions(paths: Sequence[Path], intake: Intake) -> list[NewLesion]:
     parts: dict[object, list[NewLesion]] = defaultdict(list)
     for number, lesion in enumerate(x for path in paths for x in _at(path, intake)):
         own = _joined([lesion, NewLesion(given, ())]).details
-        names = [(name or "").casefold() for name in (own.lesion, own.patient, own.clinic)]
-        parts[tuple(names) if all(names[:2]) else number].append(NewLesion(own, lesion.photos))
+        key = _Names.of(own) if own.lesion and own.patient else number
+        parts[key].append(NewLesion(own, lesion.photos))
     return list(map(_joined, parts.values()))
 
 
@@ -199,7 +200,7 @@ def _in_table(table: Table, intake: Intake) -> list[NewLesion]:
 
     typed = {row.origin: text for row in rows if (text := cell(row, "date"))}
     dates = read_dates(typed, intake.date_order)
-    lesions = []
+    lesions = {}
     for row in rows:
         if row.overflows:
             raise InputError(
@@ -215,24 +216,51 @@ def _in_table(table: Table, intake: Intake) -> list[NewLesion]:
         )
         photos = [photo(row, row[header]) for header in headers[Role.IMAGE] if row[header]]
         nothing = Missing(row.origin, f"{row.origin}: no image is named.")
-        lesions.append(NewLesion(details, photos or [nothing]))
+        lesions[row.origin] = NewLesion(details, photos or [nothing])
     return list(map(_joined, _by_lesion(lesions)))
 
 
-def _by_lesion(rows: Sequence[NewLesion]) -> Iterator[list[NewLesion]]:
-    """Yield the rows of each lesion. An id such as `1` may recur for other patients or clinics."""
-    yield from ([row] for row in rows if not row.details.lesion)
-    for same_id in _parted([row for row in rows if row.details.lesion], "lesion"):
-        for same_clinic in _parted(same_id, "clinic"):
-            yield from _parted(same_clinic, "patient")
+class _Names(NamedTuple):
+    """What tells a row's lesion from others. One that is not given is empty."""
+
+    lesion: str
+    clinic: str
+    patient: str
+
+    @classmethod
+    def of(cls, details: Details) -> "_Names":
+        given = (details.lesion, details.clinic, details.patient)
+        return cls(*((name or "").casefold() for name in given))
 
 
-def _parted(rows: list[NewLesion], detail: str) -> Iterable[list[NewLesion]]:
-    """Part `rows` by one detail. Where they give only one value, a blank stands for it."""
-    parts: dict[str, list[NewLesion]] = defaultdict(list)
-    for row in rows:
-        parts[(getattr(row.details, detail) or "").casefold()].append(row)
-    return [rows] if len(parts.keys() - {""}) == 1 else parts.values()
+def _by_lesion(rows: Mapping[str, NewLesion]) -> Iterable[list[NewLesion]]:
+    """Return the rows of each lesion. An id such as `1` may recur for other patients or clinics.
+
+    A row with a blank patient or clinic joins the lesion that has its id, if only one can be meant.
+    """
+    names = {origin: _Names.of(row.details) for origin, row in rows.items() if row.details.lesion}
+    fuller: dict[_Names, list[_Names]] = defaultdict(list)
+    for own in set(names.values()):
+        no_clinic, no_patient = own._replace(clinic=""), own._replace(patient="")
+        for vaguer in {no_clinic, no_patient, no_clinic._replace(patient="")} - {own}:
+            fuller[vaguer].append(own)
+    with_patient = {own for own in names.values() if own.patient}
+    ids_recur = len({(own.lesion, own.clinic) for own in with_patient}) < len(with_patient)
+    lesions: dict[_Names | str, list[NewLesion]] = defaultdict(list)
+    for origin, row in rows.items():
+        if origin not in names:
+            lesions[origin].append(row)
+            continue
+        own = names[origin]
+        meant, *others = [x for x in fuller.get(own, ()) if x not in fuller] or [own]
+        if others or (ids_recur and meant.patient != own.patient):
+            blank = " or ".join(role for role in ("patient", "clinic") if not getattr(own, role))
+            raise InputError(
+                printable(f"{origin} has no {blank}, and lesion ids repeat in this table, ")
+                + f"so {row.details.lesion!r} could be one of several lesions. Fill in the row."
+            )
+        lesions[meant].append(row)
+    return lesions.values()
 
 
 def _joined(parts: Sequence[NewLesion]) -> NewLesion:

@@ -49,7 +49,7 @@ def test_a_folder_gives_one_answer_for_each_subfolder_most_urgent_first(photo, t
 def test_a_table_groups_by_lesion_patient_and_clinic_and_never_by_blanks(photo, triaged):
     rows = [
         ("007", "P1", "Hill"),
-        ("007", "", "Hill"),
+        ("007", "P1", ""),
         ("1", "P1", "Hill"),
         ("1", "P2", "Hill"),
         ("1", "P2", "Lake"),
@@ -70,6 +70,36 @@ def test_a_table_groups_by_lesion_patient_and_clinic_and_never_by_blanks(photo, 
     [pair] = [entry for entry in found if len(entry["images"]) == 2]
     assert (pair["lesion"], pair["patient"], pair["date"]) == ("007", "P1", "2027-03-25")
     assert triaged("day", out="by-folder") == found
+
+
+def test_a_row_without_a_patient_joins_the_only_lesion_with_its_id(photo, triaged):
+    for name, kind in zip("abc", ("cleared", "cleared", "referred"), strict=True):
+        photo(f"{name}.jpg", kind)
+    Path("t.csv").write_text("image,lesion,patient\na,L1,P1\nb,L2,P2\nc,L1,\n")
+
+    found = triaged("t.csv")
+
+    assert [(x["patient"], len(x["images"]), x["cleared"]) for x in found] == [
+        ("P1", 2, False),
+        ("P2", 1, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (["1,P1,Hill", "1,,Hill", "1,P2,Hill", "1,,Hill"], "row 3 has no patient,"),
+        (["1,P1,Hill", "1,P2,Hill", "2,P1,Hill", "2,,Hill"], "row 5 has no patient,"),
+        (["1,P1,Hill", "1,P1,Lake", "1,P1,"], "row 4 has no clinic,"),
+    ],
+)
+def test_a_row_that_could_be_of_several_lesions_is_refused(photo, toolkit, rows, message):
+    photo("a.jpg")
+    Path("t.csv").write_text("\n".join(["lesion,patient,clinic,image", *(f"{x},a" for x in rows)]))
+
+    done = toolkit("triage", "t.csv")
+
+    assert (done.exit_code, message in done.stderr) == (2, True)
 
 
 def test_a_photo_without_a_row_is_still_screened(photo, triaged):
