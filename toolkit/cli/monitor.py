@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     metavar="TABLE",
     multiple=True,
     type=click.Path(path_type=Path),
-    help="Diagnoses, by code or lesion. Default: those typed into the worklists.",
+    help="Diagnoses, by code or lesion. They add to those typed into the worklists.",
 )
 @report_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

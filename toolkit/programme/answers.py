@@ -64,11 +64,6 @@ class LesionScreener:
             checked.append(case)
         return checked
 
-    def with_bound(self, case: LesionRecord) -> LesionRecord:
-        """Return the app's `case` with this run's bound, if the phone had this run."""
-        own = all(photo.model == self._run.signature.model for photo in case.photos)
-        return case.model_copy(update={"miss_rate": self._run.recipe.miss_rate}) if own else case
-
     def trace(self, photos: Iterable[PhotoRecord]) -> None:
         """Find the outlines of the app's `photos`, for which an export has none."""
         new = [x for x in photos if x.member and x.usable and x.id not in self.outlines]

@@ -42,7 +42,7 @@ def missed_cancers(lesions: Sequence[LesionRecord], risks: Mapping[str, Risk]) -
 
     Each audited lesion stands for the cleared ones that were not drawn. A patient who came back
     unasked stands for no one else. A referral without an outcome is not taken for a cancer, so
-    lacking outcomes never flatter.
+    it never flatters.
     """
     cleared = [lesion for lesion in lesions if lesion.cleared]
     audited = [lesion for lesion in cleared if lesion.audit and lesion.id in risks]

@@ -19,6 +19,8 @@ from toolkit.programme.pages import render_monitor
 from toolkit.programme.review import Review, review
 from toolkit.progress import say, say_synthetic
 from toolkit.recipe import Policy
+from toolkit.runs.folder import PRETRAINED
+from toolkit.runs.run import load_run
 from toolkit.storage import PathLike
 from toolkit.text import printable
 
@@ -42,8 +44,8 @@ def monitor(
     """Write a page and `monitor.json` into `out`, or a new folder under `reports/`.
 
     Each of `sources` is a folder that `triage` wrote, the app's export, or a folder of those.
-    Without tables of `outcomes`, those that were typed into the worklists count. `label_map` says
-    what an unusual outcome means. Lesions from before `since` are left out.
+    Tables of `outcomes` add to those that were typed into the worklists, and overrule them.
+    `label_map` says what an unusual outcome means. Lesions from before `since` are left out.
     """
     folder = vacant_report(out, "monitor", [])
     first = read_date(since, "--since") or datetime.date.min
@@ -51,13 +53,16 @@ def monitor(
     every = read_records(found)
     if not (lesions := [lesion for lesion in every if day(lesion) >= first]):
         raise InputError(f"There is no lesion to monitor{f' from {first} on' if since else ''}.")
-    joined = join_outcomes(as_paths(outcomes) if outcomes else worklist_tables(found), every)
+    joined = join_outcomes(as_paths(outcomes or ()), every, worklist_tables(found))
     mapped = {fold(old): new for old, new in (label_map or {}).items()}
     typed = {x.id: joined.by_lesion[x.id].text for x in lesions if x.id in joined.by_lesion}
     meant = {key: mapped.get(fold(text), text) for key, text in typed.items()}
     risks = {key: risk_of(text) for key, text in meant.items() if text.casefold() != NONE}
     unknown = sorted({typed[key] for key, risk in risks.items() if risk is Risk.UNKNOWN})
-    notes = [*joined.notes, *(_cautions(lesions, unknown) if risks else ())]
+    if risks and not all(lesion.miss_rate for lesion in lesions):
+        shipped = load_run(PRETRAINED)
+        lesions = [x.with_bound(shipped.signature.model, shipped.recipe.miss_rate) for x in lesions]
+    notes = [*joined.notes, *(_cautions(lesions, risks, unknown) if risks else ())]
     for note in notes:
         say(note)
     done = review(lesions, typed, risks, notes)
@@ -68,7 +73,9 @@ def monitor(
     return Monitored(folder / _PAGE, done)
 
 
-def _cautions(lesions: Sequence[LesionRecord], unknown: Sequence[str]) -> Iterator[str]:
+def _cautions(
+    lesions: Sequence[LesionRecord], risks: Mapping[str, Risk], unknown: Sequence[str]
+) -> Iterator[str]:
     if unknown:
         yield printable(
             f"The risk of {', '.join(map(repr, unknown[:10]))} is unknown. It counts as a cancer "
@@ -79,6 +86,11 @@ def _cautions(lesions: Sequence[LesionRecord], unknown: Sequence[str]) -> Iterat
         yield (
             f"An export doesn't hold its model's bound, so the default of {Policy().miss_rate:.0%} "
             "is assumed. `toolkit triage --model RUN` records that of RUN."
+        )
+    if waiting := sum(lesion.audit and lesion.id not in risks for lesion in lesions):
+        yield (
+            f"{waiting} lesion(s) that were drawn for audit have no outcome yet. If they await a "
+            "biopsy they are likelier to be cancers, and the estimate of missed cancers is too low."
         )
     if undrawn := sum(lesion.cleared and not lesion.audit_rate for lesion in lesions):
         yield (

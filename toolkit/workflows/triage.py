@@ -87,7 +87,8 @@ def triage(
     screener = LesionScreener(run)
     if cases and model:
         cases = screener.with_second_opinion(cases)
-    screened = [*screener.screen(new), *map(screener.with_bound, cases)]
+    cases = [case.with_bound(run.signature.model, run.recipe.miss_rate) for case in cases]
+    screened = [*screener.screen(new), *cases]
     lesions = most_urgent_first(lesion.drawn(audit, seed) for lesion in distinct(screened))
     _say_choices(lesions, repeats=len(screened) - len(lesions))
     shown = [photo for lesion in lesions for photo in shown_photos(lesion)]

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageFilter
 
 from toolkit.runs.folder import RunFolder
+from toolkit.runs.run import load_run
 from toolkit.workflows.monitor import monitor
 from toolkit.workflows.triage import triage
 
@@ -97,6 +98,36 @@ def test_an_export_and_its_worklist_count_once_and_keep_the_audit(case, export, 
     assert [x["code"] for x in found["audits_without_outcome"]] == [cases[0]["code"]]
     assert found["missed_cancers"]["share"]["value"] is None
     assert "There is no estimate" in Path("seen/monitor.html").read_text("utf-8")
+
+
+def test_outcomes_in_a_worklists_folder_count_beside_those_given(photo, triaged, monitored):
+    for name in "abcd":
+        photo(f"day/{name}.jpg")
+    triaged("day", "--audit", 1)
+    rows = pd.read_csv("out/worklist.csv").sort_values("lesion")
+    rows.assign(outcome=["melanoma", "benign", "", ""]).to_excel("out/Worklist 2.xlsx", index=False)
+    Path("out/~$Worklist 2.xlsx").write_bytes(b"Excel's lock")
+    Path("lab.csv").write_text("lesion,histology\nb.jpg,BCC\nc.jpg,nevus\n")
+
+    alone = monitored("out", out="alone")
+    both = monitored("out", "--outcomes", "lab.csv")
+
+    assert (alone["outcomes"], both["outcomes"]) == (2, 3)
+    assert sorted(x["outcome"] for x in both["cleared_not_benign"]) == ["BCC", "melanoma"]
+    assert any("'BCC', which replaces 'benign'" in note for note in both["notes"])
+    assert any("1 lesion(s) that were drawn for audit have no" in note for note in both["notes"])
+
+
+def test_an_export_of_the_shipped_model_is_held_to_its_bound(case, export, monitored):
+    shipped, one = load_run("pretrained"), case(1, "refer")
+    Path("o.csv").write_text(f"code,outcome\n{one['code']},mel\n")
+    other = monitored(export("a.zip", [one]), "--outcomes", "o.csv", out="other")
+    one["photos"][0]["result"]["model"] = shipped.signature.model
+
+    found = monitored(export("b.zip", [one]), "--outcomes", "o.csv")
+
+    assert (found["missed_cancers"]["bound"], other["missed_cancers"]["bound"]) == (0.04, 0.05)
+    assert ["is assumed" in " ".join(x["notes"]) for x in (found, other)] == [False, True]
 
 
 def test_what_holds_no_screened_lesions_is_refused(photo, toolkit, triaged):

@@ -1,10 +1,12 @@
 """Codes, the app's export, and outcomes."""
 
 import json
+import shutil
 import zipfile
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -144,6 +146,7 @@ def test_outcomes_name_a_lesion_by_its_ids_its_photo_or_its_code(joined):
         ("code,outcome\nK7M-2QX-9PD,mel\n", "row 2: the code 'K7M-2QX-9PD' fails its check"),
         ("lesion,outcome\n1,mel\n", "fits 2 lesions"),
         ("lesion,outcome\n7,mel\n007,nv\n", "row 2 has 'mel' for the same lesion"),
+        ("lesion,image,outcome\n7,b.jpg,mel\n", "but another lesion's image"),
         ("lesion,outcome\n,mel\n", "names no lesion"),
         ("lesion,diagnosis,histology\n7,nv,mel\n", "several columns"),
         ("lesion,remark\n7,mel\n", "needs a column `outcome`"),
@@ -152,6 +155,37 @@ def test_outcomes_name_a_lesion_by_its_ids_its_photo_or_its_code(joined):
 def test_an_outcome_that_is_in_doubt_is_refused(joined, text, message):
     with pytest.raises(InputError, match=message):
         joined(text)
+
+
+def test_a_code_beside_another_patient_is_refused(joined):
+    code = pd.read_csv("out/worklist.csv").set_index("patient").code["P2"]
+
+    assert joined(f"code,patient,dx\n{code},LAB-77,mel\n") == {"P2 1": "mel"}
+    with pytest.raises(InputError, match=f"names the lesion {code}, but another lesion's patient"):
+        joined(f"code,patient,dx\n{code},P1,mel\n")
+
+
+def test_the_photo_tells_apart_lesions_whose_ids_are_blank_or_repeat(joined):
+    found = joined("image,lesion,patient,dx\na.jpg,,P1,nv\nc.jpg,1,,mel\n")
+
+    assert found == {"P1 007": "nv", "P2 1": "mel"}
+
+
+def test_a_strangers_outcome_does_not_go_to_a_namesake_without_a_patient(lesion, tmp_path):
+    random = np.random.default_rng(0)
+    lesions = [lesion(random, lesion="1", patient=patient) for patient in (None, "P1")]
+    (table := tmp_path / "o.csv").write_text("lesion,patient,dx\n1,P9,mel\n")
+
+    assert list(join_outcomes([table], lesions[:1]).by_lesion) == [lesions[0].id]
+    with pytest.raises(InputError, match="its id repeats"):
+        join_outcomes([table], lesions)
+
+
+def test_a_diagnosis_beside_an_empty_outcome_is_not_left_out_in_silence(lesion, tmp_path):
+    lesions = [lesion(np.random.default_rng(x), lesion=str(x)) for x in (1, 2)]
+    (table := tmp_path / "o.csv").write_text("lesion,outcome,histology\n1,benign,\n2,,melanoma\n")
+
+    assert "row 3, have a diagnosis under histology" in join_outcomes([table], lesions).notes[0]
 
 
 def test_exports_with_outcomes_are_data_and_count_nothing_twice(case, export, toolkit):
@@ -168,6 +202,16 @@ def test_exports_with_outcomes_are_data_and_count_nothing_twice(case, export, to
     assert "--outcomes" in toolkit("inspect", "a.zip").stderr
     clear_cache()
     assert not exports_folder().exists()
+
+
+def test_a_comparison_on_outcomes_says_that_they_favour_the_model_in_use(joined, toolkit, tiny_run):
+    rows = pd.read_csv("out/worklist.csv")
+    rows.assign(outcome=["nv", "nv", "mel", "mel"]).to_csv("out/worklist.csv", index=False)
+    other = shutil.copytree(tiny_run.folder.path, "other")
+
+    done = toolkit("compare", tiny_run.folder.path, other, "--data", "out", "--json")
+
+    assert any("programme's data" in line for line in json.loads(done.stdout)["caveats"])
 
 
 def test_a_worklist_is_data_only_while_its_photos_are_the_same(joined, photo):

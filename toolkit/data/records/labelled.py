@@ -25,11 +25,11 @@ def records_among(paths: Sequence[Path], outcome_tables: Sequence[Path]) -> list
 def read_labelled(paths: Sequence[Path], outcome_tables: Sequence[Path]) -> Dataset:
     """List the usable photos of the lesions at `paths` that have an outcome, labelled with it.
 
-    Without `outcome_tables`, the outcomes are those that were typed into the worklists.
+    The outcomes are those of `outcome_tables`, and those that were typed into the worklists.
     """
     sources = find_records(paths)
     lesions = read_records(sources)
-    outcomes = join_outcomes(outcome_tables or worklist_tables(sources), lesions)
+    outcomes = join_outcomes(outcome_tables, lesions, worklist_tables(sources))
     labelled = [lesion for lesion in lesions if lesion.id in outcomes.by_lesion]
     if not labelled:
         raise InputError(

@@ -112,6 +112,11 @@ class LesionRecord(Details):
         number = int.from_bytes(hashlib.sha256(f"{seed} {self.id}".encode()).digest()[:6])
         return self.model_copy(update={"audit_draws": {number: rate}})
 
+    def with_bound(self, model: str, miss_rate: float) -> "LesionRecord":
+        """Return it with the bound `miss_rate`, if `model` screened all its photos."""
+        own = all(photo.model == model for photo in self.photos)
+        return self.model_copy(update={"miss_rate": miss_rate}) if own else self
+
     def updated(self, later: "LesionRecord") -> "LesionRecord":
         """Return a `later` copy, with all that only this one knows.
 

@@ -39,15 +39,30 @@ class Diagnoses:
     notes: tuple[str, ...]
 
 
-def join_outcomes(paths: Sequence[Path], lesions: Sequence[LesionRecord]) -> Diagnoses:
-    """Return the outcomes of `lesions` in the tables at `paths`.
+def join_outcomes(
+    paths: Sequence[Path], lesions: Sequence[LesionRecord], worklists: Sequence[Path] = ()
+) -> Diagnoses:
+    """Return the outcomes of `lesions` in the tables at `paths`, or else in `worklists`.
 
     A row names its lesion by its code, or else by its lesion, image, patient and clinic.
     """
-    index = _Index(lesions)
+    index, given = _Index(lesions), {path.resolve() for path in paths}
+    named = _joined(paths, index)
+    typed = _joined([path for path in worklists if path.resolve() not in given], index)
+    overruled = (
+        printable(f"{new.origin} has {new.text!r}, which replaces {old.text!r} of {old.origin}.")
+        for key, old in typed.by_lesion.items()
+        if (new := named.by_lesion.get(key)) and _differ(old, new)
+    )
+    return Diagnoses(typed.by_lesion | named.by_lesion, (*named.notes, *typed.notes, *overruled))
+
+
+def _joined(paths: Sequence[Path], index: "_Index") -> Diagnoses:
     joined: dict[str, Diagnosis] = {}
-    notes, problems, strangers = [], [], []
+    notes: list[str] = []
+    problems, strangers = [], []
     for table, rows, headers in (found for path in paths for found in _tables(path)):
+        notes += _passed_over(table, rows, headers["outcome"])
         if rows := [row for row in rows if not is_no_diagnosis(row[headers["outcome"]])]:
             taken = "; ".join(f"{role} = {header}" for role, header in headers.items())
             notes.append(f"Columns of {table.name}: {taken}.")
@@ -72,9 +87,23 @@ def join_outcomes(paths: Sequence[Path], lesions: Sequence[LesionRecord]) -> Dia
     return Diagnoses(joined, tuple(map(printable, notes)))
 
 
+def _passed_over(table: Table, rows: Sequence[Row], outcome: str) -> Iterator[str]:
+    """Yield a note for each other column that has a diagnosis where `outcome` has none."""
+    lacking = [row for row in rows if is_no_diagnosis(row[outcome])]
+    for header in _outcome_headers(table):
+        if own := [row for row in lacking if not is_no_diagnosis(row[header])]:
+            yield (
+                f"{len(own)} row(s), such as {own[0].origin}, have a diagnosis under {header} "
+                f"only, and are left out. If it is final, copy it to the column {outcome}."
+            )
+
+
+def _differ(first: Diagnosis, second: Diagnosis) -> bool:
+    return len({recognise(x.text) or fold(x.text) for x in (first, second)}) > 1
+
+
 def _require_same(first: Diagnosis, second: Diagnosis) -> None:
-    meanings = {recognise(x.text) or fold(x.text) for x in (first, second)}
-    if len(meanings) > 1:
+    if _differ(first, second):
         raise RowError(
             f"the outcome is {second.text!r}, but {first.origin} has {first.text!r} "
             "for the same lesion"
@@ -105,9 +134,13 @@ def _is_header(text: str) -> bool:
     return is_header(text, Columns()) or bool(_OUTCOME.fullmatch(key) or _CODE.fullmatch(key))
 
 
+def _outcome_headers(table: Table) -> list[str]:
+    return [*_matching(_OUTCOME, table), *candidates(Role.LABEL, table.headers, Columns())]
+
+
 def _outcome_header(table: Table, rows: Sequence[Row]) -> str | None:
     """Return the column of outcomes. One that was added to a worklist beats its empty one."""
-    usual = [*_matching(_OUTCOME, table), *candidates(Role.LABEL, table.headers, Columns())]
+    usual = _outcome_headers(table)
     filled = [header for header in usual if any(row[header] for row in rows)]
     if len(filled) > 1 and "outcome" not in map(column_key, filled):
         raise InputError(
@@ -134,7 +167,8 @@ def _naming_headers(table: Table, rows: Sequence[Row]) -> dict[str, str]:
     }
     images = candidates(Role.IMAGE, rest, Columns())
     # Beside a lesion's id, "Name" or "ID" is more likely the patient's or the row's.
-    found["image"] = [] if codes or found["lesion"] else images
+    vague = ("name", "id") if codes or found["lesion"] else ()
+    found["image"] = [header for header in images if column_key(header) not in vague]
     return {role: headers[0] for role, headers in found.items() if headers}
 
 
@@ -152,7 +186,8 @@ class _Index:
             names = [
                 *(("code", code) for code in (lesion.code, *lesion.earlier_codes)),
                 *(("image", name_key(photo.image)) for photo in lesion.photos),
-                *((x, _key(getattr(lesion, x) or "")) for x in ("lesion", "patient", "clinic")),
+                ("lesion", _key(lesion.name)),
+                *((x, _key(getattr(lesion, x) or "")) for x in ("patient", "clinic")),
             ]
             for name in names:
                 self._ids[name].add(lesion.id)
@@ -166,22 +201,31 @@ class _Index:
             if not (code := read_code(typed)):
                 raise RowError(f"the code {typed!r} fails its check, so it was mistyped")
             found = self._ids.get(("code", code), set())
-            return self._only(self._narrowed(found, names) if len(found) > 1 else found)
+            return self._only(self._narrowed(found, names) if len(found) > 1 else found, names)
         if not (role := next((x for x in ("lesion", "image", "patient") if names[x]), None)):
             raise RowError("it has an outcome, but names no lesion")
-        return self._only(self._narrowed(self._ids.get((role, names[role]), set()), names))
+        return self._only(self._narrowed(self._ids.get((role, names[role]), set()), names), names)
 
     def _narrowed(self, found: set[str], names: dict[str, str]) -> set[str]:
-        """Drop the lesions that are known to be of another patient or clinic."""
+        """Drop the lesions that are known to be of another patient, clinic or photo."""
         for role in (role for role in ("patient", "clinic") if names[role]):
-            same, blank = (self._ids.get((role, name), set()) for name in (names[role], ""))
-            found = found & same or found & blank
-        return found
+            same, blank = (found & self._ids.get((role, x), set()) for x in (names[role], ""))
+            if blank and not same and blank != found:
+                raise RowError(f"its id repeats, and no such lesion has its {role}; add its code")
+            found = same or blank
+        return found & self._ids.get(("image", names["image"]), set()) or found
 
-    def _only(self, found: set[str]) -> LesionRecord | None:
+    def _only(self, found: set[str], names: dict[str, str]) -> LesionRecord | None:
+        """Return the one lesion that was `found`, unless the row also names another."""
         if len(found) > 1:
             raise RowError(f"it fits {len(found)} lesions; add its code, patient or clinic")
-        return next((self._lesions[one] for one in found), None)
+        if not (lesion := next((self._lesions[one] for one in found), None)):
+            return None
+        for role in ("patient", "image") if lesion.patient else ("image",):
+            theirs = self._ids.get((role, names[role])) if names[role] else None
+            if theirs and lesion.id not in theirs:
+                raise RowError(f"it names the lesion {lesion.code}, but another lesion's {role}")
+        return lesion
 
 
 def _key(cell: str) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from pydantic import AwareDatetime
 
+from toolkit.data.listing.table import SUFFIXES
 from toolkit.data.records.app_export import is_export, read_export
 from toolkit.data.records.lesions import LesionRecord, distinct
 from toolkit.errors import InputError
 from toolkit.frozen import Frozen
+from toolkit.pictures.files import is_hidden
 from toolkit.storage import PathLike
 
 TRIAGE_FILE = "triage.json"
@@ -64,8 +66,10 @@ def find_records(paths: Iterable[Path]) -> list[Path]:
 
 
 def worklist_tables(paths: Iterable[Path]) -> list[Path]:
-    """Return the worklists among `paths`, into which outcomes may have been typed."""
-    return [table for path in paths if (table := path / WORKLIST_TABLE).is_file()]
+    """Return the worklists in the folders among `paths`, with the copies saved beside them."""
+    files = (file for path in paths if path.is_dir() for file in sorted(path.iterdir()))
+    tables = (x for x in files if x.suffix.lower() in SUFFIXES and not is_hidden(x.name))
+    return [table for table in tables if Path(WORKLIST_TABLE).stem in table.stem.casefold()]
 
 
 def read_records(paths: Sequence[Path]) -> list[LesionRecord]:

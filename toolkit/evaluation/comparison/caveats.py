@@ -10,6 +10,7 @@ from toolkit.evaluation.comparison.shared_labels import shared_labels
 from toolkit.metrics import words
 from toolkit.metrics.predictions import Predictions
 from toolkit.recipe import Policy
+from toolkit.runs.inheritance import is_mostly_referred
 from toolkit.text import printable
 
 _DECIDING = set(Policy.model_fields) - {"samples", "risks", "keep_parent"}
@@ -28,6 +29,12 @@ def caveats(entries: Sequence[Entry], paired: PairedPredictions) -> Iterator[str
         )
     yield from _choosing(entries, paired)
     runs, outside = [entry.runs[0] for entry in entries], paired.outside
+    if is_mostly_referred(outside.data) if outside else runs[0].provenance.mostly_referred:
+        yield (
+            "This is a programme's data, which lacks most of the lesions that the model in use "
+            "cleared, and so most of the cancers that it missed. That model's share of cancers "
+            "cleared looks too good here, and a model that finds those cancers gets no credit."
+        )
     samples = outside.data.dataset.samples if outside else ()
     if not all(x.provenance.has_ids for x in runs) or not all(
         sample.lesion or sample.patient for sample in samples
