@@ -188,7 +188,8 @@ def _in_table(table: Table, intake: Intake) -> list[NewLesion]:
     folder = cache(lambda: Folder(intake.image_folder or table.path.parent))
 
     def cell(row: Row, role: str) -> str | None:
-        return clean_id(row[headers[role][0]]) if headers[role] else None
+        text = row[headers[role][0]] if headers[role] else ""
+        return text if clean_id(text) else None
 
     def photo(row: Row, name: str) -> Path | Missing:
         path = (intake.image_folder or table.path.parent) / name
@@ -198,7 +199,7 @@ def _in_table(table: Table, intake: Intake) -> list[NewLesion]:
         except RowError as error:
             return Missing(name, f"{row.origin}: {error}.")
 
-    typed = {row.origin: text for row in rows if (text := cell(row, "date"))}
+    typed = {row.origin: text for row in rows if (text := clean_id(cell(row, "date") or ""))}
     dates = read_dates(typed, intake.date_order)
     lesions = {}
     for row in rows:
@@ -230,7 +231,7 @@ class _Names(NamedTuple):
     @classmethod
     def of(cls, details: Details) -> "_Names":
         given = (details.lesion, details.clinic, details.patient)
-        return cls(*((name or "").casefold() for name in given))
+        return cls(*((clean_id(name or "") or "").casefold() for name in given))
 
 
 def _by_lesion(rows: Mapping[str, NewLesion]) -> Iterable[list[NewLesion]]:

@@ -178,3 +178,8 @@ def test_folders_of_patients_group_their_images(put, read):
 def test_the_parts_of_a_download_are_no_patients(put, read):
     put(*(f"p{number % 2}/nv/{number}.jpg" for number in range(202)))
     assert not any(sample.patient for sample in read().samples)
+
+
+def test_a_folder_named_for_the_subject_only_wraps_the_classes(put, read):
+    put("Skin Cancer/train/nv/a.jpg", "Skin Cancer/train/mel/b.jpg")
+    assert labels(read()) == {"a": "nv", "b": "mel"}

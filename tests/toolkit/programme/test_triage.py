@@ -258,3 +258,11 @@ def test_wrong_input_is_refused_before_anything_is_written(
 
     assert (done.exit_code, Path("reports").exists()) == (2, False)
     assert message in done.stderr
+
+
+def test_ids_are_given_as_typed_and_matched_as_numbers(photo, triaged):
+    photo("day/a.jpg")
+    photo("day/b.jpg")
+    Path("day/t.csv").write_text("image,lesion,patient\na.jpg,1,12.345.678\nb.jpg,1.0,12345678")
+    [found] = triaged("day/t.csv")
+    assert (found["lesion"], found["patient"], len(found["images"])) == ("1", "12.345.678", 2)

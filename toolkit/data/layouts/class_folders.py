@@ -7,7 +7,7 @@ from pathlib import Path
 from toolkit.data.dataset import Dataset, Sample
 from toolkit.data.listing.folder import Folder
 from toolkit.errors import InputError
-from toolkit.labels import Risk, fold, mentioned_risks, risk_of, spells_diagnosis
+from toolkit.labels import Risk, contradict, fold, mentioned_risks, risk_of, spells_diagnosis
 
 NAME = "class folders"
 
@@ -76,7 +76,7 @@ def _trails(folder: Folder) -> dict[Path, tuple[str, ...]]:
     while (
         all(len(trail) > top + 1 for trail in distinct)
         and len(names := {trail[top] for trail in distinct}) == 1
-        and not spells_diagnosis(names.pop())
+        and (not spells_diagnosis(names.pop()) or _are_classes({x[top + 1] for x in distinct}))
     ):
         top += 1
     # Pass through a year or a clinic too, which is known by the diagnoses below it.
@@ -100,6 +100,11 @@ def _trails(folder: Folder) -> dict[Path, tuple[str, ...]]:
 
     shortened = {trail: from_class(trail) for trail in distinct}
     return {path: shortened[trail] for path, trail in trails.items()}
+
+
+def _are_classes(names: set[str]) -> bool:
+    """Whether `names` are diagnoses, benign and not, so that the folder above can be none."""
+    return all(map(spells_diagnosis, names)) and contradict(*names)
 
 
 def _is_contradictory(trail: Sequence[str]) -> bool:
