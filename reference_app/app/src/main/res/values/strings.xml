@@ -162,6 +162,11 @@
     <string name="export_cases">Export cases</string>
     <string name="name_clinic_to_export">Name the clinic to export</string>
     <string name="exported_title">Exported</string>
+    <string name="exported_in_part_title">Exported in part</string>
+    <plurals name="left_out_cases">
+        <item quantity="one">%1$d case could not be read, and was left out. Deleting all cases would lose it for good, so tell your programme first.</item>
+        <item quantity="other">%1$d cases could not be read, and were left out. Deleting all cases would lose them for good, so tell your programme first.</item>
+    </plurals>
     <plurals name="exported_cases">
         <item quantity="one">%1$d case is in the file, and stays on this phone too. Give the file to your programme only.</item>
         <item quantity="other">%1$d cases are in the file, and stay on this phone too. Give the file to your programme only.</item>

@@ -57,7 +57,8 @@ enum class Tab : Screen { START, HISTORY, CLINIC, MODEL }
 sealed interface Notice {
     data class Failed(val problem: Problem) : Notice
 
-    data class Exported(val cases: Int) : Notice
+    /** @property leftOut The cases whose records could not be read. */
+    data class Exported(val cases: Int, val leftOut: Int) : Notice
 
     data class OlderModel(val rollback: Rollback) : Notice
 }

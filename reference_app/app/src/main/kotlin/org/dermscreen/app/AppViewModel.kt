@@ -2,6 +2,7 @@ package org.dermscreen.app
 
 import android.graphics.Bitmap
 import android.net.Uri
+import androidx.lifecycle.SavedStateHandle
 import androidx.lifecycle.ViewModel
 import androidx.lifecycle.viewModelScope
 import kotlinx.coroutines.Dispatchers
@@ -29,8 +30,10 @@ import java.io.FileNotFoundException
 private const val PREVIEW_SIDE = 2000
 private const val THUMBNAIL_SIDE = 240
 
+private const val ADDING_TO = "addingTo"
+
 /** Turns the user's actions into one stream of [AppState]. Its work outlives a rotation of the screen. */
-class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
+class AppViewModel(private val app: DermscreenApplication, private val saved: SavedStateHandle) : ViewModel() {
     private val current =
         MutableStateFlow(AppState(camera = if (app.camera.isPresent) CameraAccess.OFFERED else CameraAccess.ABSENT))
     val state: StateFlow<AppState> = current.asStateFlow()
@@ -58,12 +61,14 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
         viewModelScope.launch(app.worker) { capture.delete() }
     }
 
-    fun onCameraPermission(isGranted: Boolean) = current.update {
-        if (isGranted) {
-            it.copy(screen = Screen.Camera(addingTo()), camera = CameraAccess.OFFERED)
-        } else {
-            it.copy(camera = CameraAccess.REFUSED)
-        }
+    /** Call before each picker or permission dialog for a photo: Android may kill the app while that is open. */
+    fun rememberCase() {
+        saved[ADDING_TO] = addingTo()?.case?.id
+    }
+
+    fun onCameraPermission(isGranted: Boolean) = performInRememberedCase(Task.STORAGE) {
+        current.update { it.copy(camera = if (isGranted) CameraAccess.OFFERED else CameraAccess.REFUSED) }
+        if (isGranted) show(Screen.Camera(addingTo()))
     }
 
     fun capture() = perform(Task.CAPTURE) {
@@ -72,7 +77,7 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
         if (isSaved) startFraming(Photo.of(file)) else report(Problem.CAPTURE)
     }
 
-    fun openPhoto(uri: Uri) = perform(Task.PHOTO) { startFraming(Photo.of(app.contentResolver, uri)) }
+    fun openPhoto(uri: Uri) = performInRememberedCase(Task.PHOTO) { startFraming(Photo.of(app.contentResolver, uri)) }
 
     fun adjustFrame(change: (Frame) -> Frame) = current.update {
         if (it.screen is Screen.Framing) it.copy(screen = it.screen.copy(frame = change(it.screen.frame))) else it
@@ -85,10 +90,13 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
         val screening = result.toScreening(screener.bundle, app.now())
         val case = addingTo?.case?.withPhoto(screening) ?: Case(listOf(screening), current.value.clinic)
         val framed = frame.cutFrom(preview.bitmap)
-        // Shown before it is saved, so that a full phone still gives its answer.
-        show(Screen.Result(case, screening, framed, addingTo?.previous ?: Tab.START))
-        capture.delete()
-        save(case)
+        // Saved first, so that a kill can't undo a referral that was shown. A full phone still gives its answer.
+        try {
+            save(case)
+        } finally {
+            show(Screen.Result(case, screening, framed, addingTo?.previous ?: Tab.START))
+            capture.delete()
+        }
         app.history.savePhoto(case, framed)
     }
 
@@ -133,7 +141,10 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
         val export = Export(checkNotNull(app.clinics.clinic.name), app.history::photoFile)
         // Without the t, newer Androids leave the end of a longer file in place.
         val output = app.contentResolver.openOutputStream(uri, "wt") ?: throw FileNotFoundException("$uri")
-        announce(Notice.Exported(output.use { export.write(app.history.cases(), app.now(), it) }))
+        var leftOut = 0
+        val cases = app.history.cases(onDamaged = { leftOut += 1 })
+        val written = output.use { export.write(cases, app.now(), it) }
+        announce(Notice.Exported(written, leftOut))
     }
 
     fun saveClinic(name: String, healthWorker: String) = perform(Task.STORAGE) {
@@ -158,6 +169,18 @@ class AppViewModel(private val app: DermscreenApplication) : ViewModel() {
         viewModelScope.launch(app.worker) {
             report(problemOf { work() })
             current.update { it.copy(task = null) }
+        }
+    }
+
+    /** Reopens the case first if a kill closed it. If it can't be read, [work] is not run, so no new case opens. */
+    private fun performInRememberedCase(task: Task, work: () -> Unit) {
+        val id = saved.get<String>(ADDING_TO)
+        perform(task) {
+            if (id != null && addingTo() == null) {
+                val case = app.history.case(id)
+                showResult(case, case.deciding, Tab.START)
+            }
+            work()
         }
     }
 

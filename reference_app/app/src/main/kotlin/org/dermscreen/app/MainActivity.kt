@@ -18,6 +18,7 @@ import androidx.activity.viewModels
 import androidx.compose.runtime.LaunchedEffect
 import androidx.compose.runtime.getValue
 import androidx.lifecycle.compose.collectAsStateWithLifecycle
+import androidx.lifecycle.createSavedStateHandle
 import androidx.lifecycle.viewmodel.initializer
 import androidx.lifecycle.viewmodel.viewModelFactory
 import org.dermscreen.app.history.exportFileName
@@ -28,7 +29,9 @@ import org.dermscreen.app.ui.shareIntent
 /** Connects the screens to the view model, and both to Android's pickers, permission dialog and share sheet. */
 class MainActivity : ComponentActivity() {
     private val app get() = application as DermscreenApplication
-    private val viewModel: AppViewModel by viewModels { viewModelFactory { initializer { AppViewModel(app) } } }
+    private val viewModel: AppViewModel by viewModels {
+        viewModelFactory { initializer { AppViewModel(app, createSavedStateHandle()) } }
+    }
 
     private val cameraPermission = registerForActivityResult(RequestPermission()) { viewModel.onCameraPermission(it) }
     private val photoPicker = registerForActivityResult(PickVisualMedia()) { it?.let(viewModel::openPhoto) }
@@ -57,8 +60,14 @@ class MainActivity : ComponentActivity() {
     private fun actions() = Actions(
         show = viewModel::show,
         back = viewModel::back,
-        takePhoto = { cameraPermission.launch(Manifest.permission.CAMERA) },
-        pickPhoto = { photoPicker.launch(PickVisualMediaRequest(PickVisualMedia.ImageOnly)) },
+        takePhoto = {
+            viewModel.rememberCase()
+            cameraPermission.launch(Manifest.permission.CAMERA)
+        },
+        pickPhoto = {
+            viewModel.rememberCase()
+            photoPicker.launch(PickVisualMediaRequest(PickVisualMedia.ImageOnly))
+        },
         openSettings = {
             val thisApp = Uri.fromParts("package", packageName, null)
             startActivity(Intent(Settings.ACTION_APPLICATION_DETAILS_SETTINGS, thisApp))

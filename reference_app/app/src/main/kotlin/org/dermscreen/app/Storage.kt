@@ -18,10 +18,14 @@ fun File.writeWhole(write: (OutputStream) -> Unit) {
             write(it)
             it.fd.sync()
         }
-        Files.move(draft.toPath(), toPath(), StandardCopyOption.ATOMIC_MOVE)
+        draft.moveOver(this)
     } finally {
         draft.delete()
     }
+}
+
+fun File.moveOver(target: File) {
+    Files.move(toPath(), target.toPath(), StandardCopyOption.ATOMIC_MOVE)
 }
 
 /** Encodes from pixels, so nothing of the original file's EXIF data can come along. */

@@ -17,6 +17,7 @@ import androidx.compose.ui.test.performTouchInput
 import androidx.compose.ui.test.swipe
 import androidx.core.content.IntentCompat
 import androidx.core.graphics.createBitmap
+import androidx.lifecycle.SavedStateHandle
 import androidx.test.ext.junit.runners.AndroidJUnit4
 import kotlinx.coroutines.asExecutor
 import org.dermscreen.app.history.Finding
@@ -178,7 +179,7 @@ class FlowTest : AppDriver() {
     fun `no photo outlives a kill in the cache, or reaches a screenshot`() {
         lesion().saveAsCameraDoes(app.cacheDir.resolve("CameraX-draft.jpg"))
 
-        val restarted = AppViewModel(app)
+        val restarted = AppViewModel(app, SavedStateHandle())
 
         compose.waitUntil(PATIENCE_MILLIS) { restarted.state.value.model != ModelState.Opening }
         assertEquals(emptyList<File>(), storedPhotos())

@@ -1,5 +1,6 @@
 package org.dermscreen.app
 
+import android.net.Uri
 import androidx.compose.ui.test.hasScrollAction
 import androidx.compose.ui.test.hasText
 import androidx.compose.ui.test.performScrollToNode
@@ -12,6 +13,7 @@ import org.junit.Assert.assertFalse
 import org.junit.Assert.assertThrows
 import org.junit.Test
 import org.junit.runner.RunWith
+import org.robolectric.Shadows.shadowOf
 import java.io.File
 import java.security.KeyPair
 import java.security.KeyPairGenerator
@@ -68,6 +70,28 @@ class ModelFlowTest : AppDriver() {
         tap("Use the older one")
         awaitIdle()
         assertEquals("Spring" to "Spring", model.name to nameAfterRestart())
+    }
+
+    @Test
+    fun `the bundle that is kept is the one that was checked, though its source gives other bytes later`() {
+        val uri = Uri.parse("content://drive/bundle")
+        val versions = listOf("Checked", "Swapped").map { bundle(it, year = 2101) }.iterator()
+        shadowOf(app.contentResolver).registerInputStreamSupplier(uri) { versions.next().inputStream() }
+
+        ModelStore(app).apply { change(uri, allowOlder = false) }.screener().close()
+
+        assertEquals("Checked", nameAfterRestart())
+    }
+
+    @Test
+    fun `a bundle past the limit is refused, and leaves no copy`() {
+        val file = bundle("Large", year = 2101)
+        val store = ModelStore(app, maxBytes = file.length() - 1)
+
+        val error = assertThrows(BundleException::class.java) { store.change(Uri.fromFile(file), allowOlder = false) }
+
+        assertEquals(BundleException.Problem.TOO_LARGE, error.problem)
+        assertEquals(emptyList<String>(), app.noBackupFilesDir.list()!!.filter { "dermscreen" in it })
     }
 
     private fun nameAfterRestart() = ModelStore(app).screener().use { it.bundle.name }

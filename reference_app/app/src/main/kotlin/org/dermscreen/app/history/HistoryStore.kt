@@ -22,13 +22,16 @@ private class Record(val formatVersion: Int, val case: Case)
 
 /** One folder under [root] for each case. Every call blocks, and calls must not overlap. */
 class HistoryStore(private val root: File) {
-    /** Reads one case at a time, in no order. A damaged record is passed over, so that it can't hide the others. */
-    fun cases(): Sequence<Case> {
+    /**
+     * Reads one case at a time, in no order. A record that is damaged or unreadable is passed over, with a call to
+     * [onDamaged], so that it can't hide the others.
+     */
+    fun cases(onDamaged: () -> Unit = {}): Sequence<Case> {
         val (finished, unfinished) = root.listFiles().orEmpty()
             .partition { it.resolve(RECORD).exists() || it.resolve(FORMAT_1_RECORD).exists() }
         // A save or a deletion that was cut short must not leave a photo that no one can see or delete.
         unfinished.forEach { it.deleteRecursively() }
-        return finished.asSequence().mapNotNull(::read)
+        return finished.asSequence().map(::read).onEach { if (it == null) onDamaged() }.filterNotNull()
     }
 
     fun case(id: String): Case = read(root.resolve(id)) ?: throw IOException("The record of case $id is damaged")
@@ -63,6 +66,8 @@ class HistoryStore(private val root: File) {
             json.decodeFromString<Format1Record>(folder.resolve(FORMAT_1_RECORD).readText()).toCase()
         }
     } catch (_: IllegalArgumentException) {
+        null
+    } catch (_: IOException) {
         null
     }
 }

@@ -3,7 +3,8 @@ package org.dermscreen.app.model
 import android.content.Context
 import android.net.Uri
 import org.dermscreen.app.erase
-import org.dermscreen.app.writeWhole
+import org.dermscreen.app.moveOver
+import org.dermscreen.sdk.BundleException
 import org.dermscreen.sdk.BundleInfo
 import org.dermscreen.sdk.BundleKey
 import org.dermscreen.sdk.Screener
@@ -13,6 +14,9 @@ import java.io.FileNotFoundException
 private const val BUILT_IN = "model.dermscreen"
 private const val PUBLIC_KEY = "public-key.pem"
 
+/** The limit in docs/bundle-format.md. */
+private const val MAX_BUNDLE_BYTES = 512L shl 20
+
 /** What the app shows of an open bundle. */
 data class Model(val bundle: BundleInfo, val card: List<CardBlock> = parseModelCard(bundle.modelCard))
 
@@ -20,8 +24,9 @@ data class Model(val bundle: BundleInfo, val card: List<CardBlock> = parseModelC
 data class Rollback(val source: Uri?, val offered: BundleInfo, val current: BundleInfo)
 
 /** Holds the process's one open screener. Every call blocks, and calls must not overlap. */
-class ModelStore(private val context: Context) {
+class ModelStore(private val context: Context, private val maxBytes: Long = MAX_BUNDLE_BYTES) {
     private val imported by lazy { context.noBackupFilesDir.resolve("imported.dermscreen") }
+    private val draft by lazy { context.noBackupFilesDir.resolve("imported.dermscreen.draft") }
     private var open: Screener? = null
 
     val isImported: Boolean get() = imported.exists()
@@ -35,21 +40,22 @@ class ModelStore(private val context: Context) {
      * If it fails any check, nothing changes. Nor does anything if a [Rollback] is returned.
      */
     fun change(source: Uri?, allowOlder: Boolean): Rollback? {
-        val next = if (source == null) builtIn() else read(source).use { Screener.open(it, key = key()) }
-        var unused: Screener? = next
+        var unused: Screener? = null
         try {
+            val next = if (source == null) builtIn() else openCopyOf(source)
+            unused = next
             val current = open?.bundle
             // A bundle without a date is of format 1, and so older than any that has one.
             if (!allowOlder && current != null && compareValues(next.bundle.created, current.created) < 0) {
                 return Rollback(source, next.bundle, current)
             }
-            // Only now, so that a file of any size is refused by the SDK's limits before it can fill the phone.
-            if (source == null) imported.erase() else keep(source)
+            if (source == null) imported.erase() else draft.moveOver(imported)
             unused = open
             open = next
             return null
         } finally {
             unused?.close()
+            draft.delete()
         }
     }
 
@@ -62,7 +68,22 @@ class ModelStore(private val context: Context) {
         null
     }
 
-    private fun keep(source: Uri) = read(source).use { bundle -> imported.writeWhole { bundle.copyTo(it) } }
+    /** Reads the [source] once, into the [draft], so that the bytes that are checked are the bytes that are kept. */
+    private fun openCopyOf(source: Uri): Screener {
+        read(source).use { input ->
+            draft.outputStream().use { output ->
+                val buffer = ByteArray(DEFAULT_BUFFER_SIZE)
+                var size = 0L
+                for (count in generateSequence { input.read(buffer).takeIf { it >= 0 } }) {
+                    size += count
+                    if (size > maxBytes) throw BundleException(BundleException.Problem.TOO_LARGE, "$source is too big")
+                    output.write(buffer, 0, count)
+                }
+                output.fd.sync()
+            }
+        }
+        return Screener.open(draft, key = key())
+    }
 
     private fun read(uri: Uri) = context.contentResolver.openInputStream(uri) ?: throw FileNotFoundException("$uri")
 }

@@ -19,7 +19,12 @@ fun NoticeDialog(notice: Notice, onRollBack: (Rollback) -> Unit, onDismiss: () -
 
         is Notice.Exported -> {
             val text = pluralStringResource(R.plurals.exported_cases, notice.cases, notice.cases)
-            Message(R.string.exported_title, text, onDismiss)
+            if (notice.leftOut == 0) {
+                Message(R.string.exported_title, text, onDismiss)
+            } else {
+                val warning = pluralStringResource(R.plurals.left_out_cases, notice.leftOut, notice.leftOut)
+                Message(R.string.exported_in_part_title, "$warning\n\n$text", onDismiss)
+            }
         }
 
         is Notice.OlderModel -> {
