@@ -108,9 +108,9 @@ def two_processes(*command):
 
 
 def test_two_processes_train_each_fold_together(sample, tiny_recipe, tmp_path):
-    settings = ["--set=batch_size=4", "--set=folds=3", "--all-folds"]
+    settings = ["--set=batch_size=8", "--set=epochs=12", "--set=folds=3", "--all-folds"]
     done = two_processes("train", sample, "--recipe", tiny_recipe, *settings, "--out", tmp_path)
-    assert done.stderr.count("Epoch 4/4") == 3
+    assert done.stderr.count("Epoch 12/12") == 3
     run = load_run(tmp_path / "fold-3")
     assert run.history[-1].validation_macro_f1 > 0.7
     assert run.metrics().macro_auroc.value > 0.9
