@@ -51,23 +51,22 @@ def fit_gates(raw: RawOutputs, groups: Sequence[str], inherited: Inherited | Non
 
     A parent's gates on quality stay: one clinic's photos say little of what is usable.
     """
-    blur, darkness, glare, flatness = raw.quality.T
-    # A needless referral costs less than a retake that can never succeed, hence the wide margins.
-    # All scores but glare are logs, so their margins are factors.
-    own = Gates(
-        **_familiarity(raw.novelty, _edge),
-        blur=_edge(blur, 0.998),
-        under_exposure=_edge(darkness, 0.995) + _MARGIN,
-        over_exposure=_edge(glare, 0.995) + 0.1,
-        blank=_edge(flatness, 0.995) + _MARGIN,
-    )
     if not inherited:
-        return own
+        blur, darkness, glare, flatness = raw.quality.T
+        # A needless referral costs less than a retake that can never succeed, hence the wide
+        # margins. All scores but glare are logs, so their margins are factors.
+        return Gates(
+            **_familiarity(raw.novelty, _edge),
+            blur=_edge(blur, 0.998),
+            under_exposure=_edge(darkness, 0.995) + _MARGIN,
+            over_exposure=_edge(glare, 0.995) + 0.1,
+            blank=_edge(flatness, 0.995) + _MARGIN,
+        )
     kept = inherited.thresholds.gates
-    limits = torch.tensor([kept.blur, kept.under_exposure, kept.over_exposure, kept.blank])
-    usable = (raw.quality <= limits).all(1)
     if inherited.shared is Shared.CANVAS:
         return kept.model_copy(update=_familiarity(raw.novelty, _edge))
+    limits = torch.tensor([kept.blur, kept.under_exposure, kept.over_exposure, kept.blank])
+    usable = (raw.quality <= limits).all(1)
     # Each lesion or patient has one say, and only the bulk of them can widen what is familiar.
     scores = dict(compress(zip(groups, raw.novelty.tolist(), strict=True), usable.tolist()))
     if len(scores) < _FEWEST_TO_WIDEN:
