@@ -47,6 +47,13 @@ map_label_option = click.option(
     callback=_label_map,
     help="Count the label OLD as the class NEW. OLD=none leaves it out.",
 )
+close_ups_option = click.option(
+    "--close-ups",
+    metavar="DATA",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path, resolve_path=True),
+    help="A data set or folder with photos taken without a dermatoscope, to learn to refuse them.",
+)
 _OPTIONS = (
     _column_option("image", "The table's column of images. Repeat for several.", repeats=True),
     _column_option("label", "Its column of labels, or repeated, each class's.", repeats=True),

@@ -4,8 +4,14 @@ from pathlib import Path
 
 import click
 
-from toolkit.cli.data_options import data_option
-from toolkit.cli.run_options import out_option, resume_option, settings_option, to_resume
+from toolkit.cli.data_options import close_ups_option, data_option
+from toolkit.cli.run_options import (
+    out_option,
+    resume_option,
+    settings_option,
+    to_resume,
+    with_close_ups,
+)
 from toolkit.cli.summary import print_run
 from toolkit.data.dataset import DataSource
 from toolkit.recipe import load_recipe
@@ -18,6 +24,7 @@ from toolkit.recipe import load_recipe
 @click.option("--from", "parent", metavar="RUN", help="Start the student from this run's weights.")
 @out_option
 @resume_option
+@close_ups_option
 @data_option("Labelled images to learn on. Default: the teacher's own.")
 def distill(
     teacher: str,
@@ -27,6 +34,7 @@ def distill(
     data: DataSource | None,
     out: Path | None,
     resume: bool,
+    close_ups: tuple[Path, ...],
 ) -> None:
     """Teach one phone-sized network the answers of TEACHER, a run or an ensemble."""
     wanted = load_recipe(recipe or "distill", settings)
@@ -34,8 +42,12 @@ def distill(
     from toolkit.workflows import train as workflow
 
     if resume and (begun := to_resume(out, recipe, settings)):
-        run = workflow.resume(begun[0], data, begun[1], teacher)
+        run = workflow.resume(
+            begun[0], with_close_ups(data, close_ups, begun[0]), begun[1], teacher
+        )
     else:
-        run = workflow.distill(teacher, wanted, data, out, parent)
+        run = workflow.distill(
+            teacher, wanted, with_close_ups(data, close_ups, teacher), out, parent
+        )
     if run:
         print_run(run)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from toolkit.data.dataset import DataSource
 from toolkit.errors import InputError
 from toolkit.recipe import Recipe, changed, load_recipe
 
@@ -46,3 +47,14 @@ def to_resume(
     if not folder.record.exists():
         return None
     return out, load_recipe(name, settings) if name else changed(folder.read_recipe(), settings)
+
+
+def with_close_ups(
+    data: DataSource | None, close_ups: tuple[Path, ...], run: str | Path
+) -> DataSource | None:
+    """Return `data` with `close_ups`. As everywhere, None stands for the data of `run`."""
+    from toolkit.runs.folder import RunFolder
+
+    if close_ups and not data and (folder := RunFolder(Path(run))).record.exists():
+        data = folder.read_record().provenance.source
+    return data.model_copy(update={"close_ups": close_ups}) if data and close_ups else data

@@ -4,8 +4,14 @@ from pathlib import Path
 
 import click
 
-from toolkit.cli.data_options import reading_options
-from toolkit.cli.run_options import out_option, resume_option, settings_option, to_resume
+from toolkit.cli.data_options import close_ups_option, reading_options
+from toolkit.cli.run_options import (
+    out_option,
+    resume_option,
+    settings_option,
+    to_resume,
+    with_close_ups,
+)
 from toolkit.cli.summary import print_run
 from toolkit.data.dataset import DataSource
 from toolkit.recipe import default_recipe, load_recipe, recipe_names
@@ -30,6 +36,7 @@ _DEFAULT_DATA = Path("data/ham10000")
     is_flag=True,
     help="Make a run for each of the recipe's folds inside --out, continuing any begun.",
 )
+@close_ups_option
 @reading_options
 def train(
     data: DataSource,
@@ -39,10 +46,13 @@ def train(
     out: Path | None,
     resume: bool,
     all_folds: bool,
+    close_ups: tuple[Path, ...],
 ) -> None:
     """Split, train, calibrate and evaluate. DATA defaults to data/ham10000."""
     wanted = load_recipe(recipe or default_recipe(parent), settings)
-    source = data.model_copy(update={"paths": data.paths or (_DEFAULT_DATA,)})
+    source = data.model_copy(
+        update={"paths": data.paths or (_DEFAULT_DATA,), "close_ups": close_ups}
+    )
 
     from toolkit.workflows import train as workflow
 
@@ -54,7 +64,8 @@ def train(
         click.echo(f"`toolkit compare {out}` gives the mean and spread.", err=True)
         return
     if resume and (begun := to_resume(out, recipe, settings)):
-        run = workflow.resume(begun[0], data if data.paths else None, begun[1])
+        given = source if data.paths else None
+        run = workflow.resume(begun[0], with_close_ups(given, close_ups, begun[0]), begun[1])
     else:
         run = workflow.train(source, wanted, out, parent)
     if run:

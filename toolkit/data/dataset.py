@@ -84,6 +84,8 @@ class DataSource(Frozen):
     """Where a table gives each image's type: a word of the type to read in place of dermoscopy."""
     outcomes: tuple[Path, ...] = ()
     """Tables of outcomes, which label the lesions of the app's exports and of worklists."""
+    close_ups: tuple[Path, ...] = ()
+    """Further clinical photos for the picture checks: each a data set, or a plain folder."""
 
 
 @dataclass(frozen=True)
@@ -130,3 +132,7 @@ class Dataset:
     """The headers that were taken for each role and trait."""
     undiagnosed: tuple[Sample, ...] = ()
     """The images that have no diagnosis, and so are not among `samples`. Their label is empty."""
+    close_ups: tuple[Sample, ...] = ()
+    """Photos of lesions that were taken without a dermatoscope. Their label is empty too."""
+    clinical: bool = False
+    """Whether some of `samples` are such photos. A model that learns them must not refuse them."""

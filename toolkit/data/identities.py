@@ -23,7 +23,12 @@ def picture_name(digest: str) -> str:
 
 def exact_names(sample: Sample, digest: str) -> list[str]:
     """Return names that another image shares if it has the same patient, lesion or pixels."""
-    return [picture_name(digest), *sample.ties, *map(_image_name, _isic_ids(sample))]
+    return [picture_name(digest), *id_names(sample)]
+
+
+def id_names(sample: Sample) -> list[str]:
+    """Return those of `exact_names` that are known without decoding the picture."""
+    return [*sample.ties, *map(_image_name, _isic_ids(sample))]
 
 
 def original_names(sample: Sample) -> list[str]:

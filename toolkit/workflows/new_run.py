@@ -1,7 +1,7 @@
 """The first and last steps of making a run, which every command that makes one shares."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -12,6 +12,8 @@ from toolkit.calibration.fit import Calibrator
 from toolkit.calibration.validation import infer_validation
 from toolkit.calibration.wording import describe_guarantees
 from toolkit.data.cases import Case
+from toolkit.data.close_ups import borrowed_terms
+from toolkit.data.loading import LabelledData
 from toolkit.ensembles.ensemble import Ensemble
 from toolkit.errors import InputError
 from toolkit.evaluation.report import write_report
@@ -95,16 +97,16 @@ def new_record(
         layout=dataset.layout,
         has_ids=seen.ids_matched and all(c.sample.lesion or c.sample.patient for c in data.cases),
         synthetic=dataset.synthetic or any(x.synthetic for x in earlier),
-        licences=tuple(dict.fromkeys(filter(None, licences))),
-        credits=tuple(dict.fromkeys(filter(None, credits))),
-        parents=tuple(dict.fromkeys(parent.signature.model for parent in parents)),
+        licences=_distinct(licences),
+        credits=_distinct(credits),
+        parents=_distinct(parent.signature.model for parent in parents),
         teacher=teacher.signature.model if teacher else None,
         validation_chose_weights=chose
         or any(
             x.provenance.validation_chose_weights and bool(is_own(x, data) or seen.calibrated)
             for x in parents
         ),
-        earlier_data=tuple(dict.fromkeys(names)),
+        earlier_data=_distinct(names),
         mostly_referred=is_mostly_referred(data),
         cross_fitted=not own.partition.test,
         calibrated_before=again if keeps else 0,
@@ -154,8 +156,7 @@ def finish(
     raw = raw or infer_validation(predictor, validation, record.labels, recipe)
     calibration = Calibrator(validation, record.labels, recipe, record.inherited).fit(raw)
     outcome = FitResult(history=tuple(history), calibration=calibration)
-    # A run may have been resumed on data that had moved.
-    provenance = record.provenance.model_copy(update={"source": own.data.source})
+    provenance = _as_finished(record.provenance, own.data)
     record = record.model_copy(update={"outcome": outcome, "provenance": provenance})
     run = Run.of(folder, recipe, record, predictor)
     for line in describe_guarantees(run):
@@ -169,6 +170,20 @@ def finish(
     folder.checkpoint.unlink(missing_ok=True)
     folder.frozen.unlink(missing_ok=True)
     return run
+
+
+def _as_finished(provenance: Provenance, data: LabelledData) -> Provenance:
+    """A run may have been resumed on data that had moved, or with other close-ups."""
+    terms = borrowed_terms(data)
+    licences = _distinct([*provenance.licences, *(x.licence for x in terms)])
+    credits = _distinct([*provenance.credits, *(x.credit for x in terms)])
+    return provenance.model_copy(
+        update={"source": data.source, "licences": licences, "credits": credits}
+    )
+
+
+def _distinct(texts: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, texts)))
 
 
 def _drop_reports(folder: RunFolder) -> None:

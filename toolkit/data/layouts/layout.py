@@ -35,7 +35,9 @@ class Layout:
     lesions_only: bool = False
     """Whether its rows are lesions, whose images a table beside it lists."""
     close_up: str = ""
-    """The header of a column of clinical photos, which are left out."""
+    """The header of a column of clinical photos, beside the column of dermoscopy."""
+    clinical: bool = False
+    """Whether the public set has only clinical photos."""
 
     def fits(self, table: Table) -> bool:
         return table.has(*self.headers) and self.confirms(table)

@@ -32,4 +32,5 @@ LAYOUT = Layout(
     columns=Columns(image="img_id", label="diagnostic"),
     terms=_terms,
     refine=_refine,
+    clinical=True,
 )

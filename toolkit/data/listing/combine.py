@@ -52,6 +52,8 @@ def combine(sets: Sequence[Dataset]) -> Dataset:
         notes=tuple(notes),
         columns=dict(columns),
         undiagnosed=_with_ids(list(undiagnosed.values()), named),
+        close_ups=tuple(sample for part in sets for sample in part.close_ups),
+        clinical=any(part.clinical for part in sets),
     )
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from toolkit.data.dataset import Dataset
+from toolkit.data.dataset import Dataset, Sample
 from toolkit.data.listing.folder import Folder
 from toolkit.data.listing.values import clean_id
 from toolkit.pictures.dicom import patient_id
@@ -18,12 +18,11 @@ _MOST_IMAGES_ON_AVERAGE = 100
 
 
 def with_patients(dataset: Dataset, folder: Folder) -> Dataset:
-    in_dicom = {x.path: _in_dicom(x.path) for x in dataset.samples if not x.patient}
+    in_dicom = {x.path: _in_dicom(x.path) for x in _without_patient(dataset)}
     dataset = _identified(dataset, in_dicom, "DICOM's Patient ID")
     in_folders = {
         sample.path: next(filter(_PATIENT_FOLDER.fullmatch, folder.folders_of(sample.path)), None)
-        for sample in dataset.samples
-        if not sample.patient
+        for sample in _without_patient(dataset)
     }
     sizes = Counter(filter(None, in_folders.values()))
     # `p1` and `p2` may be the parts of a download.
@@ -32,15 +31,23 @@ def with_patients(dataset: Dataset, folder: Folder) -> Dataset:
     return _identified(dataset, in_folders, "their folders' names")
 
 
+def _without_patient(dataset: Dataset) -> list[Sample]:
+    return [x for x in (*dataset.samples, *dataset.close_ups) if not x.patient]
+
+
 def _identified(dataset: Dataset, patients: Mapping[Path, str | None], by: str) -> Dataset:
     if not (found := list(filter(None, patients.values()))):
         return dataset
-    samples = tuple(replace(x, patient=x.patient or patients[x.path]) for x in dataset.samples)
+
+    def filled(samples: Sequence[Sample]) -> tuple[Sample, ...]:
+        return tuple(replace(x, patient=x.patient or patients[x.path]) for x in samples)
+
     note = (
         f"{len(found)} images are grouped by {by}, as {len(set(found))} patients. "
         "If those ids mean nothing, pass --patient-column none."
     )
-    return replace(dataset, samples=samples, notes=(*dataset.notes, note))
+    samples, close_ups = filled(dataset.samples), filled(dataset.close_ups)
+    return replace(dataset, samples=samples, close_ups=close_ups, notes=(*dataset.notes, note))
 
 
 def _in_dicom(image: Path) -> str | None:

@@ -12,7 +12,14 @@ from toolkit.data.layouts import class_folders
 from toolkit.data.listing.folder import Folder, name_key
 from toolkit.data.listing.label_tables import LabelTable
 from toolkit.data.listing.table import Row, RowError, Table
-from toolkit.data.listing.values import clean_id, is_of_type, split_named, splits_among, traits_of
+from toolkit.data.listing.values import (
+    clean_id,
+    is_close_up,
+    is_of_type,
+    split_named,
+    splits_among,
+    traits_of,
+)
 from toolkit.data.public_ids import UNSCORED, isic_id
 from toolkit.errors import InputError
 from toolkit.labels import Risk, contradict, mentioned_risks, risk_of, spells_diagnosis
@@ -23,6 +30,7 @@ class _Findings:
     """What the rows gave."""
 
     samples: list[Sample] = field(default_factory=list)
+    close_ups: list[Sample] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     listed: set[Path] = field(default_factory=set)
@@ -46,14 +54,18 @@ def make_samples(tables: Sequence[LabelTable], folder: Folder, source: DataSourc
     columns: dict[str, list[str]] = defaultdict(list)
     for role, headers in (item for table in tables for item in table.columns.items()):
         columns[role] += headers
+    close_ups = {sample.path for sample in found.close_ups}
+    shared = _shared_lesion_ids(found.samples)
     return Dataset(
         " + ".join(dict.fromkeys(layouts)),
-        tuple(_with_distinct_lesions(found.samples)),
+        _with_distinct_lesions(found.samples, shared),
         tuple(found.problems),
         licence="; ".join(dict.fromkeys(one.licence for one in terms)) or None,
         credit="; ".join(one.credit for one in terms) or None,
         notes=tuple(found.notes),
         columns=columns,
+        close_ups=_with_distinct_lesions(found.close_ups, shared),
+        clinical=any(sample.path in close_ups for sample in found.samples),
     )
 
 
@@ -72,6 +84,7 @@ def _read_rows(
     links = _duplicate_links(table)
     for row in table.rows:
         names = [row[header] for header in table.roles[Role.IMAGE] if row[header]]
+        found.close_ups += _close_ups(table, row, names)
         if (close_up := row[table.layout.close_up]) and close_up not in names:
             found.listed.update(_files_if_any(table, [close_up]))
             found.other_types["clinical"] += 1
@@ -100,6 +113,15 @@ def _read_rows(
             found.problems.append(f"{row.origin}: {error}.")
 
 
+def _close_ups(table: LabelTable, row: Row, names: Sequence[str]) -> Iterable[Sample]:
+    """Yield the clinical photos of `row`, whose images are `names`."""
+    if not (is_close_up(row[table.image_type]) or (table.layout.clinical and table.terms)):
+        names = list(filter(None, [row[table.layout.close_up]]))
+    for name in names:
+        for path in _files_if_any(table, [name])[:1]:
+            yield table.layout.refine(_unlabelled(table, row, path), row)
+
+
 def _files_if_any(table: LabelTable, names: Iterable[str]) -> list[Path]:
     files: list[Path] = []
     for name in names:
@@ -124,19 +146,27 @@ def _samples(
         label, folders = table.label(row, path), table.folder.folders_of(path)
         if table.roles[Role.LABEL] and (other := _contradicting_folder(label, folders)):
             raise RowError(f"{path} has different labels: {label!r} here, {other!r} by folder")
-        sample = Sample(
-            image="/".join((*folders, path.name)),
-            path=path,
+        sample = replace(
+            _unlabelled(table, row, path),
             label=label,
             lesion=lesion,
-            patient=clean_id(row[table.header(Role.PATIENT)]),
             mask=table.folder.mask_of(path),
             split=split or table.folder.split_of(path),
             traits=traits_of(row, table.traits),
-            published=bool(table.terms),
-            origin=row.origin,
         )
         yield table.layout.refine(sample, row)
+
+
+def _unlabelled(table: LabelTable, row: Row, path: Path) -> Sample:
+    return Sample(
+        image="/".join((*table.folder.folders_of(path), path.name)),
+        path=path,
+        label="",
+        lesion=clean_id(row[table.header(Role.LESION)]),
+        patient=clean_id(row[table.header(Role.PATIENT)]),
+        published=bool(table.terms),
+        origin=row.origin,
+    )
 
 
 def _contradicting_folder(label: str, folders: Sequence[str]) -> str | None:
@@ -183,15 +213,20 @@ def _duplicate_links(table: LabelTable) -> dict[str, set[str]]:
     return links
 
 
-def _with_distinct_lesions(samples: Sequence[Sample]) -> list[Sample]:
-    """Put the patient's id before a lesion id that several patients have, such as `1`."""
+def _shared_lesion_ids(samples: Sequence[Sample]) -> set[str]:
+    """Return the lesion ids that several patients have, such as `1`, in upper case."""
     patients: dict[str, set[str]] = defaultdict(set)
     for sample in samples:
         if sample.lesion and sample.patient:
             patients[sample.lesion.upper()].add(sample.patient.upper())
-    return [
+    return {lesion for lesion, having in patients.items() if len(having) > 1}
+
+
+def _with_distinct_lesions(samples: Sequence[Sample], shared: set[str]) -> tuple[Sample, ...]:
+    """Put the patient's id before each lesion id that is `shared`."""
+    return tuple(
         replace(sample, lesion=f"{sample.patient}/{sample.lesion}")
-        if sample.lesion and sample.patient and len(patients[sample.lesion.upper()]) > 1
+        if sample.lesion and sample.patient and sample.lesion.upper() in shared
         else sample
         for sample in samples
-    ]
+    )

@@ -32,10 +32,8 @@ _MARKED = re.compile(
 )
 _UNMARKED = re.compile(r"|-|0([.,]0+)?|n|no|false|nein|falsch|falso|n[aã]o|non|faux", re.IGNORECASE)
 _DERMOSCOPY = re.compile(r"(?<!non)(?<!non.)derm(at)?os[ck]", re.IGNORECASE)
-_OTHER_TYPE = re.compile(
-    r"[ck]l[ií]ni[cqs]|close.?up|overview|macro|tbp|total.?body|rcm|confocal|non.?derm",
-    re.IGNORECASE,
-)
+_CLINICAL = re.compile(r"[ck]l[ií]ni[cqs]|close.?up|overview|macro|non.?derm", re.IGNORECASE)
+_OTHER_DEVICE = re.compile(r"tbp|total.?body|rcm|confocal", re.IGNORECASE)
 _IMAGE_TYPE = re.compile("imagetype|(image)?modality")
 _MAYBE_IMAGE_TYPE = re.compile(
     "(img|photo|picture|bild|foto)?(type?|kind)|(tipo|type)(de?)?(image[nm]?|foto|photo)?"
@@ -97,7 +95,13 @@ def is_of_type(image_type: str, wanted: str | None) -> bool:
     """Whether to read an image of this type. Unless another is `wanted`, that is dermoscopy."""
     if wanted:
         return wanted.casefold() in image_type.casefold() or wanted.casefold() == "all"
-    return bool(_DERMOSCOPY.search(image_type)) or not _OTHER_TYPE.search(image_type)
+    other = _CLINICAL.search(image_type) or _OTHER_DEVICE.search(image_type)
+    return bool(_DERMOSCOPY.search(image_type)) or not other
+
+
+def is_close_up(image_type: str) -> bool:
+    """Whether an image of this type is a photo of a lesion that an ordinary camera took."""
+    return not is_of_type(image_type, None) and not _OTHER_DEVICE.search(image_type)
 
 
 def image_type_column(headers: Sequence[str], rows: Sequence[Row]) -> str:
