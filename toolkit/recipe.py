@@ -15,6 +15,7 @@ from pydantic_core import ErrorDetails
 from toolkit.errors import InputError, bullets
 from toolkit.frozen import Frozen
 from toolkit.labels import Risk
+from toolkit.pictures.preprocessing import Preprocessing
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -71,7 +72,7 @@ class Augmentation(Frozen):
     """The largest turn of the colour wheel, as a share of it."""
     cast: Rate = 0.1
     """The largest gain or loss of one colour channel, as under another lamp."""
-    surround: Share = 0.1
+    surround: Share = 0.2
     """The share of pictures given the black surround of a clip-on dermatoscope."""
     noise: float = Field(3, ge=0, le=64)
     """The largest deviation of pixel noise, in grey levels."""
@@ -80,8 +81,11 @@ class Augmentation(Frozen):
     fog: Rate = 0
     """The largest share of a pale veil."""
     darken: Rate = 0
+    """The largest share of light that a dim lamp or dark skin takes."""
     jpeg: Rate = 0
     """The largest share of quality 95 that saving again loses. These four each meet a quarter."""
+    corrupt: Share = 0.1
+    """The share of pictures made into bad photos, on which the network learns to be unsure."""
 
 
 class Policy(Frozen):
@@ -108,6 +112,8 @@ class Recipe(Policy):
     weights: str = "imagenet"
     """`imagenet`, `random`, or the path of the backbone's safetensors file."""
     canvas: int = Field(224, ge=32, le=1024)
+    field_crop: bool = True
+    """Crop each photo to its lit field, before it is resized to the canvas."""
     enhance: tuple[Enhancement, ...] = ()
     shrink: int = Field(1, ge=1, le=8)
     """The graph divides the canvas's side by this, after enhancing."""
@@ -178,6 +184,10 @@ class Recipe(Policy):
     """Above zero, the lesions are dealt into this many folds, in place of one fixed split."""
     fold: int = Field(1, ge=1)
     """The fold to test on. The next one is for validation."""
+
+    @property
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing(self.canvas, self.field_crop)
 
     @property
     def side(self) -> int:

@@ -20,6 +20,7 @@ from toolkit.hardware import ProcessGroup
 from toolkit.labels import describe
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.recipe import load_recipe
 from toolkit.training.checkpoint import Checkpoint
 from toolkit.training.trainer import Trainer
@@ -32,7 +33,7 @@ ALL_LAYERS_AT_FULL_SIZE = ["scales=[1]", "frozen_stages=0"]
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
     folder = write_sample(tmp_path_factory.mktemp("training") / "data", IMAGES, 600, 450)
-    return load_cases(read_dataset(DataSource(paths=(folder,))), 224)[:IMAGES]
+    return load_cases(read_dataset(DataSource(paths=(folder,))), Preprocessing(224))[:IMAGES]
 
 
 # This comes first: the toolkit tunes the allocator for the rest of the process.
@@ -88,7 +89,7 @@ def test_toolkit(benchmark, cases, settings):
 def test_an_epoch_of_more_images(benchmark, tmp_path, images):
     """Run alone (`-k more_images`): the peak memory is the whole process's so far."""
     folder = write_sample(tmp_path / "data", images, 300, 225)
-    cases = load_cases(read_dataset(DataSource(paths=(folder,))), 224)[:images]
+    cases = load_cases(read_dataset(DataSource(paths=(folder,))), Preprocessing(224))[:images]
     recipe = load_recipe("default", ["epochs=1"])
     network = Network(blank_backbone(recipe), len(LABELS), recipe)
     trainer = Trainer(

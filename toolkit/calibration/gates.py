@@ -80,8 +80,8 @@ def fit_min_side(cases: Sequence[Case]) -> int:
 
     An enlarged photo lacks the detail that the network looks for.
     """
-    sides = sorted(case.picture.short_side for case in cases)
-    return min(cases[0].picture.canvas, sides[min(_few(len(sides)), len(sides) // 2)])
+    sides = sorted(case.picture.crop.short_side for case in cases)
+    return min(cases[0].picture.preprocessing.canvas, sides[min(_few(len(sides)), len(sides) // 2)])
 
 
 def _familiarity(novelty: Tensor, edge: Callable[[Tensor, float], float]) -> dict[str, float]:

@@ -14,9 +14,22 @@ from toolkit.cli.results import print_results
 @click.option(
     "--heatmaps",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Write each picture with its heatmap to this folder.",
+    help="Write each picture with its heatmap and the lesion's outline to this folder.",
 )
-def predict(images: tuple[str, ...], model: str, as_json: bool, heatmaps: Path | None) -> None:
+@click.option(
+    "--crop",
+    type=int,
+    nargs=4,
+    metavar="LEFT TOP RIGHT BOTTOM",
+    help="Screen these pixels of each upright photo, in place of its lit field.",
+)
+def predict(
+    images: tuple[str, ...],
+    model: str,
+    as_json: bool,
+    heatmaps: Path | None,
+    crop: tuple[int, ...] | None,
+) -> None:
     """Screen images."""
     from toolkit.progress import say, say_synthetic
     from toolkit.runs.run import load_run
@@ -28,4 +41,4 @@ def predict(images: tuple[str, ...], model: str, as_json: bool, heatmaps: Path |
     if heatmaps:
         heatmaps = workflow.heatmap_folder(heatmaps)
         say(f"Writing heatmaps to {heatmaps}")
-    print_results(workflow.predict(images, run, heatmaps), as_json=as_json)
+    print_results(workflow.predict(images, run, heatmaps, crop), as_json=as_json)

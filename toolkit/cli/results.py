@@ -30,12 +30,11 @@ def print_results(results: Iterable["Result | Unreadable"], *, as_json: bool) ->
 
 
 def _words(result: "Result") -> str:
-    why = "; ".join(reason.advice for reason in result.reasons)
     if result.label is None:
-        return f"RETAKE: {why}"
+        return f"RETAKE: {result.advice}"
     likely = f"{result.label} ({result.risk}, {result.probabilities[result.label]:.0%})"
     if result.cleared:
         return f"NO CONCERN FOUND: {likely}"
     if result.reasons:
-        return f"REFER, a specialist must look: {why}"
+        return f"REFER, a specialist must look: {result.advice}"
     return f"SEE A SPECIALIST: {likely}"

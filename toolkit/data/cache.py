@@ -1,4 +1,4 @@
-"""The image cache: each picture is decoded and resized once, and memory-mapped from then on.
+"""The image cache: each picture is decoded and preprocessed once, and memory-mapped from then on.
 
 An entry is one file, named by the hash of the source file, in a folder named by the
 preprocessing. It appears in one step, so commands can share the cache without locks.
@@ -21,12 +21,13 @@ from numpy.typing import NDArray
 from toolkit.data.copies import find_copies
 from toolkit.data.fingerprint import FINGERPRINT, MIN_SIDE, fingerprint
 from toolkit.data.identities import identity, picture_name
+from toolkit.pictures.crop import Crop
 from toolkit.pictures.decode import Pixels, UnreadablePictureError, decode
-from toolkit.pictures.resize import area_resize
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.storage import is_private, private_folder, write_bytes
 
-# Raise this when decoding or resizing changes any pixel.
-_PREPROCESSING_VERSION = 2
+# Raise this when decoding, cropping or resizing changes any pixel.
+_PREPROCESSING_VERSION = 3
 # Raise this when a fingerprint, or the search for copies, changes.
 _FINGERPRINT_VERSION = 1
 
@@ -59,7 +60,7 @@ def clear_cache() -> Path:
     folder = cache_folder()
     # `DERMSCREEN_CACHE` may name a place where the user keeps `images` of their own.
     for preprocessing in folder.glob("v*"):
-        if re.fullmatch(r"v\d+-(\d+|fingerprints)", preprocessing.name):
+        if re.fullmatch(r"v\d+-(\d+|\d+-whole|fingerprints)", preprocessing.name):
             shutil.rmtree(preprocessing)
     if is_private(folder) and len(list(folder.iterdir())) == 1:
         shutil.rmtree(folder)
@@ -71,11 +72,13 @@ class CachedPicture:
     """A picture at the canvas size, on disk."""
 
     entry: Path
-    canvas: int
+    preprocessing: Preprocessing
     digest: str
     """Of the decoded pixels at full size: equal for one picture in two files."""
-    short_side: int
-    """Of the original, in pixels."""
+    frame: Crop
+    """The whole photo."""
+    crop: Crop
+    """The part of it that the canvas shows."""
     fingerprint: Path | None = None
     """Its file, unless the picture is too small to have one."""
 
@@ -86,16 +89,17 @@ class CachedPicture:
 
     def pixels(self) -> Pixels:
         """Return the canvas, of shape [canvas, canvas, 3]."""
-        return np.array(np.memmap(self.entry, _entry_type(self.canvas), "r")[0]["pixels"])
+        stored = np.memmap(self.entry, _entry_type(self.preprocessing.canvas), "r")
+        return np.array(stored[0]["pixels"])
 
 
 class PictureCache:
-    """The cached pictures of one canvas size."""
+    """The cached pictures of one preprocessing."""
 
-    def __init__(self, canvas: int) -> None:
-        self._canvas = canvas
-        self._type = _entry_type(canvas)
-        self._folder = private_folder(cache_folder()) / f"v{_PREPROCESSING_VERSION}-{canvas}"
+    def __init__(self, preprocessing: Preprocessing) -> None:
+        self._preprocessing, self._type = preprocessing, _entry_type(preprocessing.canvas)
+        name = f"{preprocessing.canvas}{'' if preprocessing.field_crop else '-whole'}"
+        self._folder = private_folder(cache_folder()) / f"v{_PREPROCESSING_VERSION}-{name}"
         self._folder.mkdir(exist_ok=True)
 
     def fetch(self, path: Path) -> CachedPicture:
@@ -109,19 +113,20 @@ class PictureCache:
         if not _is_whole(entry, self._type):
             write_bytes(entry, self._encode(picture := decode(path)))
         stored = np.memmap(entry, self._type, "r")[0]
-        digest, short_side = stored["digest"].decode(), int(stored["short_side"])
-        if short_side < MIN_SIDE:
-            return CachedPicture(entry, self._canvas, digest, short_side)
+        digest = stored["digest"].decode()
+        frame, crop = (Crop(*box) for box in stored["boxes"].tolist())
+        if frame.short_side < MIN_SIDE:
+            return CachedPicture(entry, self._preprocessing, digest, frame, crop)
         kept = fingerprint_folder() / identity(picture_name(digest))
         if not _is_whole(kept, FINGERPRINT):
             kept.parent.mkdir(exist_ok=True)
             write_bytes(kept, fingerprint(decode(path) if picture is None else picture).tobytes())
-        return CachedPicture(entry, self._canvas, digest, short_side, kept)
+        return CachedPicture(entry, self._preprocessing, digest, frame, crop, kept)
 
     def _encode(self, picture: Pixels) -> bytes:
         digest = hashlib.sha256(np.ascontiguousarray(picture).data).hexdigest()
-        canvas = area_resize(picture, self._canvas, self._canvas)
-        return np.array((digest, min(picture.shape[:2]), canvas), self._type).tobytes()
+        canvas, crop = self._preprocessing.apply(picture)
+        return np.array((digest, [Crop.whole(picture), crop], canvas), self._type).tobytes()
 
 
 def read_fingerprints(files: Sequence[Path]) -> NDArray[np.void]:
@@ -144,5 +149,5 @@ def _is_whole(file: Path, record: np.dtype[np.void]) -> bool:
 
 def _entry_type(canvas: int) -> np.dtype[np.void]:
     return np.dtype(
-        [("digest", "S64"), ("short_side", "<u4"), ("pixels", "u1", (canvas, canvas, 3))]
+        [("digest", "S64"), ("boxes", "<u4", (2, 4)), ("pixels", "u1", (canvas, canvas, 3))]
     )

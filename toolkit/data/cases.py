@@ -16,6 +16,7 @@ from toolkit.data.groups import Pair, augmented_from, connect
 from toolkit.data.identities import exact_names, identity, original_names, private_names
 from toolkit.errors import InputError, bullets
 from toolkit.pictures.decode import UnreadablePictureError
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.progress import track
 from toolkit.text import printable
 
@@ -72,15 +73,17 @@ class Checked(NamedTuple):
     """The ids of images that are copies of one photo, and that nothing else connects."""
 
 
-def load_cases(dataset: Dataset, canvas: int) -> list[Case]:
+def load_cases(dataset: Dataset, preprocessing: Preprocessing) -> list[Case]:
     """Return every image of `dataset` as a case, or refuse with the problems found."""
-    return require_sound_cases(dataset, canvas).cases
+    return require_sound_cases(dataset, preprocessing).cases
 
 
-def require_sound_cases(dataset: Dataset, canvas: int) -> Checked:
+def require_sound_cases(dataset: Dataset, preprocessing: Preprocessing) -> Checked:
     """As `load_cases`, with the notes on the pictures."""
     checked = (
-        Checked([], dataset.problems, ()) if dataset.problems else check_cases(dataset, canvas)
+        Checked([], dataset.problems, ())
+        if dataset.problems
+        else check_cases(dataset, preprocessing)
     )
     if checked.problems:
         raise InputError(
@@ -92,12 +95,12 @@ def require_sound_cases(dataset: Dataset, canvas: int) -> Checked:
     return checked
 
 
-def check_cases(dataset: Dataset, canvas: int) -> Checked:
+def check_cases(dataset: Dataset, preprocessing: Preprocessing) -> Checked:
     """Decode every image of `dataset`.
 
     A picture that a public data set gives two labels is left out, for no user can tell which holds.
     """
-    cache = PictureCache(canvas)
+    cache = PictureCache(preprocessing)
     samples = sorted(dataset.samples, key=lambda sample: sample.image)
     readable: list[tuple[Sample, CachedPicture]] = []
     problems: list[str] = []

@@ -14,6 +14,7 @@ from toolkit.data.dataset import Dataset, DataSource
 from toolkit.data.layouts import class_folders
 from toolkit.data.listing.frames import save_frame
 from toolkit.data.reading import read_dataset
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.progress import say
 
 _OneSet: TypeAlias = str | os.PathLike[str] | DataFrame
@@ -54,12 +55,12 @@ def as_source(data: DataLike) -> DataSource:
     return DataSource(paths=tuple(paths))
 
 
-def load_data(data: DataLike, canvas: int) -> LabelledData:
-    """Read `data`, say what was chosen in it, and cache its pictures at the size `canvas`."""
+def load_data(data: DataLike, preprocessing: Preprocessing) -> LabelledData:
+    """Read `data`, say what was chosen in it, and cache its pictures."""
     source = as_source(data)
     dataset = read_dataset(source)
     _say_once(dataset.notes)
-    checked = require_sound_cases(dataset, canvas)
+    checked = require_sound_cases(dataset, preprocessing)
     _say_once(checked.notes)
     absolute = {
         "paths": tuple(path.resolve() for path in source.paths),

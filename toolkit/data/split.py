@@ -49,7 +49,7 @@ def split_for_training(
     free = [case for case in cases if case.group not in splits]
     # Beside images that are marked for training, unmarked ones are a data set without a split.
     if Split.TRAIN in marked.values() or not marked:
-        splits |= _dealt(cases, free, seed)
+        splits |= _dealt(cases, splits, seed)
         free = [c for c in cases if marked.get(c.group) is Split.TRAIN and c.group not in fitted]
     # A ready-made split often lacks a part, which is then drawn from its training images.
     shares = {
@@ -115,17 +115,18 @@ def assign(cases: Sequence[Case], shares: Mapping[Part, float], seed: int) -> di
     return splits
 
 
-def _dealt(cases: Sequence[Case], free: Sequence[Case], seed: int) -> dict[str, Split]:
-    """Return a split for the groups of `free`, as far as can be the one that they always get.
+def _dealt(cases: Sequence[Case], settled: Mapping[str, Split], seed: int) -> dict[str, Split]:
+    """Return a split for each group that is not `settled`: if possible, the one it always gets.
 
     Taking one group out of the dealing would move many others. So all unmarked images are dealt,
     without regard to near-copies. Runs on one data set then share nearly all their test lesions.
     """
     unmarked = [replace(case, group=case.exact_group) for case in cases if not case.sample.split]
     usual = assign(unmarked, TRAINING_SHARES, seed)
+    free = [case for case in cases if case.group not in settled]
     splits = {case.group: usual[case.exact_group] for case in reversed(free)}
-    cells = {(case.label, splits[case.group]) for case in free}
-    if len(cells) == len(Split) * len({case.label for case in free}):
+    cells = {(case.label, splits.get(case.group) or settled[case.group]) for case in cases}
+    if cells >= {(case.label, split) for case in free for split in Split}:
         return splits
     return assign(free, TRAINING_SHARES, seed)
 

@@ -13,7 +13,7 @@ def unlabelled_cases(data: LabelledData, partition: Partition) -> list[Case]:
     if not dataset.undiagnosed:
         return []
     together = replace(dataset, samples=(*dataset.samples, *dataset.undiagnosed))
-    cases = check_cases(together, data.cases[0].picture.canvas).cases
+    cases = check_cases(together, data.cases[0].picture.preprocessing).cases
     held_out = {case.sample.path for case in (*partition.validation, *partition.test)}
     barred = {case.group for case in cases if case.sample.path in held_out}
     return [case for case in cases if not case.label and case.group not in barred]

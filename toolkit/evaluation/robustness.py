@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
-from toolkit.evaluation.corruptions import CORRUPTIONS, shrink
+from toolkit.corruptions.changes import shrink
+from toolkit.corruptions.kinds import HELD_OUT, LEARNED, TOO_SMALL
 from toolkit.evaluation.perturbations import PERTURBATIONS
 from toolkit.evaluation.screened import ScreenedCases
 from toolkit.metrics.figures import MACRO_AUROC
@@ -15,13 +16,13 @@ from toolkit.metrics.intervals import Reals, estimate
 from toolkit.metrics.predictions import Outcome, Predictions
 from toolkit.metrics.schema import CorruptionFigures, PerturbationFigures
 from toolkit.pictures.decode import Pixels, decode
-from toolkit.pictures.resize import area_resize
 from toolkit.progress import track
 from toolkit.screening.inference import accelerated
 from toolkit.screening.predictor import RawOutputs
 
 # Blurring a larger photo takes seconds, and no canvas could show the difference.
 _LARGEST_CORRUPTED = 1200
+CORRUPTIONS = (*LEARNED, TOO_SMALL, *HELD_OUT)
 
 
 def perturbation_figures(screened: ScreenedCases, most: int) -> dict[str, PerturbationFigures]:
@@ -46,9 +47,11 @@ def corruption_figures(screened: ScreenedCases, most: int) -> dict[str, Corrupti
     if not before:
         return {}
 
+    random = np.random.default_rng(0)
+
     def corrupted(photo: Pixels) -> Iterator[Pixels]:
         smaller = shrink(photo, _LARGEST_CORRUPTED)
-        return (corruption(smaller) for corruption in CORRUPTIONS)
+        return (corruption(smaller, random) for corruption in CORRUPTIONS)
 
     kinds = {"none": "Not spoiled"} | {x.name: x.description for x in CORRUPTIONS}
     afters = [before, *_changed(screened, before, corrupted)]
@@ -84,16 +87,17 @@ def _changed(
 ) -> list[Predictions]:
     """Return the predictions for each of the `versions` of the original photos."""
     run, cases = screened.run, chosen.cases
-    predict, batches, sides = accelerated(run.predictor), [], []
+    predict, batches, crops = accelerated(run.predictor), [], []
     for case in track(cases, "Changing photos"):
         canvases = []
         for photo in versions(decode(case.sample.path)):
-            canvases.append(area_resize(photo, run.recipe.canvas, run.recipe.canvas))
-            sides.append(min(photo.shape[:2]))
+            canvas, crop = run.recipe.preprocessing.apply(photo)
+            canvases.append(canvas)
+            crops.append(crop)
         batches.append(predict(torch.from_numpy(np.stack(canvases))))
-    joined, count = RawOutputs.joined(batches), len(sides) // len(cases)
+    joined, count = RawOutputs.joined(batches), len(crops) // len(cases)
     return [
-        screened.decide(cases, joined.rows(slice(i, None, count)), sides[i::count])
+        screened.decide(cases, joined.rows(slice(i, None, count)), crops[i::count])
         for i in range(count)
     ]
 

@@ -10,6 +10,7 @@ import torch
 from toolkit.calibration.fit import Calibrator
 from toolkit.data.cases import Case
 from toolkit.metrics.predictions import Predictions
+from toolkit.pictures.crop import Crop
 from toolkit.runs.label_matching import true_labels
 from toolkit.runs.record import Calibration
 from toolkit.runs.run import Run
@@ -65,13 +66,13 @@ class ScreenedCases:
         self,
         cases: Sequence[Case],
         raw: RawOutputs,
-        short_sides: Sequence[int] | None = None,
+        crops: Sequence[Crop] | None = None,
         change: Callable[[Calibration], Calibration] = lambda calibration: calibration,
     ) -> Predictions:
-        """Decide on some of the cases, given `raw`. `short_sides` replace their own."""
+        """Decide on some of the cases, given `raw`. `crops` replace their own."""
         folds = self.cross_fitted or {}
         each = [folds.get(case.group, self.run.calibration) for case in cases]
-        return read_outputs(self.run, cases, _outputs(self.run, each, raw, change), short_sides)
+        return read_outputs(self.run, cases, _outputs(self.run, each, raw, change), crops)
 
     @cached_property
     def _raw(self) -> RawOutputs:
@@ -120,12 +121,12 @@ def read_outputs(
     run: Run,
     cases: Sequence[Case],
     outputs: Outputs[Floats],
-    short_sides: Sequence[int] | None = None,
+    crops: Sequence[Crop] | None = None,
 ) -> Predictions:
     """Return the predictions that a graph's `outputs` hold, one row for each case."""
-    sides = short_sides or [case.picture.short_side for case in cases]
+    crops = crops or [case.picture.crop for case in cases]
     results = [
-        run.signature.result(outputs, row, case.sample.image, sides[row])
+        run.signature.result(outputs, row, case.sample.image, crops[row])
         for row, case in enumerate(cases)
     ]
     truths = true_labels(cases, run.labels, run.recipe.risks)

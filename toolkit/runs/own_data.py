@@ -21,8 +21,8 @@ class OwnData:
 
 
 def load_for(run: Run, data: DataLike | None) -> LabelledData:
-    """Return `data` at the run's canvas, or else the data that the run was made from."""
-    loaded = load_data(own_source(run) if data is None else data, run.recipe.canvas)
+    """Return `data` as the run preprocesses it, or else the data that the run was made from."""
+    loaded = load_data(own_source(run) if data is None else data, run.recipe.preprocessing)
     if data is None and not is_own(run, loaded):
         raise InputError(
             f"The data in {loaded.source.paths[0]} has changed since the run {run.folder.path} "

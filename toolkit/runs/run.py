@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, takewhile
@@ -20,6 +20,7 @@ from toolkit.labels import Label
 from toolkit.metrics.schema import Metrics
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
+from toolkit.pictures.crop import as_crop
 from toolkit.pictures.decode import Picture, UnreadablePictureError
 from toolkit.recipe import Recipe
 from toolkit.runs.folder import PRETRAINED, RunFolder
@@ -75,12 +76,13 @@ class Run:
             f"  Labels: {', '.join(label.label for label in self.labels)}"
         )
 
-    def predict(self, picture: Picture) -> Result:
+    def predict(self, picture: Picture, crop: Sequence[int] | None = None) -> Result:
         """Screen one picture: a path, bytes, a PIL image or an RGB array.
 
+        `crop` is left, top, right and bottom of the upright photo, in place of its lit field.
         Raise `UnreadablePictureError` if it is not a whole picture.
         """
-        (found,) = screen_pictures([picture], self.signature, self.graph.screen)
+        (found,) = screen_pictures([picture], self.signature, self.graph.screen, as_crop(crop))
         if isinstance(found, Unreadable):
             raise UnreadablePictureError(found.error)
         return found.result
@@ -116,12 +118,14 @@ class Run:
         for member in self.predictor.members:
             digest.update(member.network.recipe.model_dump_json(include=shapes).encode())
         digest.update(self.ensemble.method.encode() if self.ensemble else b"")
+        digest.update(b"field_crop" if self.recipe.field_crop else b"")
         for _, tensor in sorted(self.predictor.state_dict().items()):
             digest.update(tensor.numpy().tobytes())
         return Signature(
             model=digest.hexdigest()[:12],
             labels=self.labels,
             canvas=self.recipe.canvas,
+            field_crop=self.recipe.field_crop,
             min_side=self.calibration.min_side,
         )
 

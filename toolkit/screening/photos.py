@@ -10,9 +10,10 @@ from typing import TypeAlias, cast
 
 import numpy as np
 
+from toolkit.pictures.crop import Crop
 from toolkit.pictures.decode import Picture, Pixels, UnreadablePictureError, decode, path_of
 from toolkit.pictures.files import expand
-from toolkit.pictures.resize import area_resize
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Floats, Outputs, Signature
 from toolkit.storage import PathLike
@@ -30,7 +31,7 @@ class Photo:
 
     image: str
     canvas: Pixels
-    short_side: int
+    crop: Crop
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Screened:
     picture: Picture
     result: Result
     heatmap: Floats
-    """[h, w] over the whole frame, from 0 to 1."""
+    """[h, w] over the crop, from 0 to 1."""
 
 
 def image_files(paths: Iterable[PathLike]) -> list[str]:
@@ -62,28 +63,32 @@ def each_picture(pictures: Pictures) -> Iterator[Picture]:
             yield from each_picture(picture)
 
 
-def read_photo(picture: Picture, image: str, canvas: int) -> Photo | Unreadable:
+def read_photo(
+    picture: Picture, image: str, preprocessing: Preprocessing, crop: Crop | None = None
+) -> Photo | Unreadable:
     try:
         pixels = decode(picture)
     except UnreadablePictureError as error:
         return Unreadable(image=image, error=str(error))
-    return Photo(image, area_resize(pixels, canvas, canvas), min(pixels.shape[:2]))
+    return Photo(image, *preprocessing.apply(pixels, crop))
 
 
 def screen_pictures(
     pictures: Iterable[Picture],
     signature: Signature,
     graph: Callable[[Sequence[Pixels]], Outputs[Floats]],
+    crop: Crop | None = None,
 ) -> Iterator[Screened | Unreadable]:
     """Yield an answer for each of `pictures`, in order. An unreadable one stops no other.
 
     A picture without a path is named by its place, from `picture 0` on.
+    `crop` is the user's own, for every picture.
     """
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
 
         def start(place: int, picture: Picture) -> tuple[Picture, Future[Photo | Unreadable]]:
             name = path_of(picture) or f"picture {place}"
-            job = pool.submit(read_photo, picture, name, signature.canvas)
+            job = pool.submit(read_photo, picture, name, signature.preprocessing, crop)
             if not isinstance(picture, str | os.PathLike):
                 job.result()  # A generator may close or overwrite it once asked for the next.
             return picture, job
@@ -102,4 +107,4 @@ def _screen(
 ) -> Iterator[tuple[Result, Floats]]:
     outputs = graph([photo.canvas for photo in photos])
     for row, photo in enumerate(photos):
-        yield signature.result(outputs, row, photo.image, photo.short_side), outputs.heatmap[row]
+        yield signature.result(outputs, row, photo.image, photo.crop), outputs.heatmap[row]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from toolkit.frozen import Frozen
 from toolkit.labels import Risk
+from toolkit.pictures.crop import Crop
 
 if TYPE_CHECKING:
     import pandas
@@ -30,6 +31,11 @@ class Reason(StrEnum):
     UNDER_EXPOSURE = "under_exposure"
     OVER_EXPOSURE = "over_exposure"
     BLANK = "blank"
+    HAZE = "haze"
+    WRONG_COLOUR = "wrong_colour"
+    OBSTRUCTED = "obstructed"
+    ARTEFACTS = "artefacts"
+    LESION_CUT_OFF = "lesion_cut_off"
     NON_FINITE = "non_finite"
     TOO_SMALL = "too_small"
 
@@ -47,12 +53,18 @@ _ADVICE = {
     Reason.BLUR: "focus and hold still",
     Reason.UNDER_EXPOSURE: "too dark, so turn the light up",
     Reason.OVER_EXPOSURE: "too bright, so turn the light down",
-    Reason.BLANK: "nothing is in view, so centre the lesion",
+    Reason.BLANK: "no lesion is in view, so centre it",
+    Reason.HAZE: "wipe the lens and the skin",
+    Reason.WRONG_COLOUR: "the colours are wrong, so turn off any filter",
+    Reason.OBSTRUCTED: "something covers the view, so clear it",
+    Reason.ARTEFACTS: "grainy or compressed, so use the camera's own photo",
+    Reason.LESION_CUT_OFF: "the lesion is cut off, so centre it",
     Reason.NON_FINITE: "the model gave no valid answer",
     Reason.TOO_SMALL: "too few pixels, so use the full-size photo",
 }
 
-GRAPH_REASONS: tuple[Reason, ...] = tuple(r for r in Reason if r is not Reason.TOO_SMALL)
+_TO_REFER = (Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT, Reason.UNFAMILIAR_PICTURE)
+GRAPH_REASONS: tuple[Reason, ...] = (*tuple(Reason)[:8], Reason.NON_FINITE)
 """The order of the graph's flags. It never sees the original size."""
 
 
@@ -72,11 +84,20 @@ class Result(Frozen):
     prediction_set: tuple[str, ...]
     concern: float
     """The calibrated probability of any serious class."""
+    crop: Crop
+    """The part of the upright photo that was screened."""
 
     @property
     def cleared(self) -> bool:
         """Whether the patient is told that nothing needs doing."""
         return self.decision is Decision.ACCEPT and self.risk is Risk.BENIGN
+
+    @property
+    def advice(self) -> str:
+        """Why it is not accepted, in words. For a retake, the one thing to do."""
+        if self.decision is Decision.RETAKE:
+            return next(x for x in self.reasons if x not in _TO_REFER).advice
+        return "; ".join(reason.advice for reason in self.reasons)
 
 
 class Unreadable(Frozen):

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from toolkit.frozen import Frozen
 from toolkit.labels import Label
+from toolkit.pictures.crop import Crop
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.screening.result import GRAPH_REASONS, Decision, Reason, Result
 
 Array = TypeVar("Array")
@@ -37,15 +39,20 @@ class Signature(Frozen):
     """A short hash of the weights and the calibration."""
     labels: tuple[Label, ...]
     canvas: int
+    field_crop: bool
     min_side: int
-    """A photo with a shorter side than this, in pixels, must be retaken."""
+    """A crop with a shorter side than this, in pixels, must be retaken."""
 
-    def result(self, outputs: Outputs[Floats], row: int, image: str, short_side: int) -> Result:
-        """Read one `row` of `outputs`, for a photo whose shorter side was `short_side`."""
+    @property
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing(self.canvas, self.field_crop)
+
+    def result(self, outputs: Outputs[Floats], row: int, image: str, crop: Crop) -> Result:
+        """Read one `row` of `outputs`, whose canvas showed `crop`."""
         decision = list(Decision)[int(outputs.decision[row])]
         reasons = [r for r, flag in zip(GRAPH_REASONS, outputs.reasons[row], strict=True) if flag]
-        if short_side < self.min_side:
-            decision, reasons = Decision.RETAKE, [*reasons, Reason.TOO_SMALL]
+        if crop.short_side < self.min_side:
+            decision, reasons = Decision.RETAKE, [Reason.TOO_SMALL]
         top = None if decision is Decision.RETAKE else self.labels[int(outputs.label[row])]
         names = [label.label for label in self.labels]
         return Result(
@@ -61,4 +68,5 @@ class Signature(Frozen):
             epistemic=float(outputs.epistemic[row]),
             prediction_set=tuple(names[i] for i in np.flatnonzero(outputs.prediction_set[row])),
             concern=float(outputs.concern[row]),
+            crop=crop,
         )

@@ -47,19 +47,21 @@ def restyle(pictures: Tensor, settings: Augmentation) -> Tensor:
     pictures = torch.einsum("nij,njhw->nihw", _colours(count, settings).to(device), pictures)
     if settings.surround:
         ringed = torch.rand(count) < settings.surround
-        radii = torch.where(ringed, 1.1 + _spread(0.2, count), math.inf)
-        pictures = black_surround(pictures, radii.to(device))
+        # The crop leaves most discs touching the frame's edges.
+        radii = torch.where(ringed, 1 + 0.35 * torch.rand(count) ** 3, math.inf)
+        pictures = _black_surround(pictures, radii.to(device))
     if settings.noise:
         deviations = settings.noise * torch.rand(count, 1, 1, 1)
         pictures = pictures + deviations.to(device) * torch.randn_like(pictures)
     return pictures.clamp(0, 255)
 
 
-def black_surround(pictures: Tensor, radii: Tensor) -> Tensor:
+def _black_surround(pictures: Tensor, radii: Tensor) -> Tensor:
     """Darken what lies outside a centred circle. A radius of 1 touches the frame's edges."""
     rows, columns = (torch.linspace(-1, 1, n, device=pictures.device) for n in pictures.shape[2:])
     distance = torch.hypot(rows[:, None], columns)
-    return pictures * ((radii.view(-1, 1, 1, 1) - distance) / 0.05).clamp(0, 1)
+    softness = 0.005 + 0.1 * torch.rand(len(radii), 1, 1, 1) ** 2
+    return pictures * ((radii.view(-1, 1, 1, 1) - distance) / softness.to(radii)).clamp(0, 1)
 
 
 def _spread(most: float, *shape: int) -> Tensor:

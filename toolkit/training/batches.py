@@ -7,11 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from toolkit.data.cache import PictureCache
 from toolkit.data.cases import Case
+from toolkit.data.masks import Masks
 from toolkit.labels import Label
 from toolkit.models.network import to_pictures
-from toolkit.progress import track
 from toolkit.runs.label_matching import label_sets
 
 # Masks only ever meet the coarse heatmap.
@@ -35,12 +34,7 @@ class Batches:
     ) -> None:
         self.cases, self._device = cases, device
         self.label_sets = label_sets(cases, labels)
-        cache = PictureCache(_MASK_SIDE)
-        self._masks = {
-            index: cache.fetch(case.sample.mask)
-            for index, case in track(list(enumerate(cases)), "Reading masks")
-            if masks and case.sample.mask
-        }
+        self._masks = Masks() if masks else None
 
     def take(self, indices: Tensor) -> Batch:
         """Return the cases at `indices`."""
@@ -48,6 +42,6 @@ class Batches:
         pictures = to_pictures(torch.from_numpy(canvases).to(self._device))
         masks = torch.zeros(len(indices), 1, _MASK_SIDE, _MASK_SIDE)
         for row, index in enumerate(indices.tolist()):
-            if index in self._masks:
-                masks[row] = torch.from_numpy(self._masks[index].pixels()[..., 0]) / 255
+            if self._masks:
+                masks[row] = torch.from_numpy(self._masks.read(self.cases[index], _MASK_SIDE))
         return Batch(pictures, self.label_sets[indices].to(self._device), masks.to(self._device))

@@ -23,6 +23,8 @@ class TrainBatch(NamedTuple):
     """[N, C]: 1 for each class that the label may mean."""
     shares: Tensor | None
     """[N], under mixup: how much of each picture is its own."""
+    doubts: Tensor
+    """[N]: the share of each target that is spread evenly over the classes."""
     masks: Tensor
     """[N, 1, h, w], 1 on the lesion. All zero where a case has no mask."""
     teacher_probabilities: Tensor | None
@@ -42,11 +44,11 @@ class Objective(nn.Module):
         maps = self.network.backbone(batch.pictures).maps
         logits = head(maps).float()
         targets = _targets(logits.detach(), batch)
-        loss = focal_loss(logits, targets * self.class_weights, recipe.focal)
+        weights = _doubted(targets, batch.doubts) * self.class_weights
+        loss = focal_loss(logits, weights, recipe.focal)
         if batch.teacher_probabilities is not None:
-            loss = torch.lerp(
-                loss, _divergence(logits, batch.teacher_probabilities), recipe.teacher_weight
-            )
+            taught = _doubted(batch.teacher_probabilities, batch.doubts)
+            loss = torch.lerp(loss, _divergence(logits, taught), recipe.teacher_weight)
         if not recipe.mask_weight:
             return loss
         class_maps = head.class_maps(maps, head.embed(maps)).float()
@@ -64,6 +66,10 @@ def _targets(logits: Tensor, batch: TrainBatch) -> Tensor:
         return own
     other = logits.masked_fill(batch.label_sets.roll(1, 0) == 0, -math.inf).softmax(1)
     return torch.lerp(other, own, batch.shares[:, None])
+
+
+def _doubted(probabilities: Tensor, doubts: Tensor) -> Tensor:
+    return torch.lerp(probabilities, probabilities.mean(1, keepdim=True), doubts[:, None])
 
 
 def focal_loss(logits: Tensor, weights: Tensor, gamma: float) -> Tensor:

@@ -46,8 +46,8 @@ class Teacher:
         self._order = teacher_order(run, labels)
         self._predictor = copy.deepcopy(run.predictor)
         self._predictor.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        if run.recipe.canvas != cases[0].picture.canvas:
-            cache = PictureCache(run.recipe.canvas)
+        if run.recipe.canvas != student.canvas:
+            cache = PictureCache(replace(student.preprocessing, canvas=run.recipe.canvas))
             cases = [
                 replace(case, picture=cache.fetch(case.sample.path))
                 for case in track(cases, "Reading the teacher's images")

@@ -11,6 +11,7 @@ from toolkit.models.network import Network
 from toolkit.screening.inference import prefetched
 from toolkit.training.augment import augment, random_moves
 from toolkit.training.batches import Batch, Batches
+from toolkit.training.degrade import corrupt
 from toolkit.training.objective import TrainBatch
 from toolkit.training.schedule import scaled
 from toolkit.training.teacher import Teacher
@@ -47,7 +48,9 @@ class TrainBatches:
         side = scaled(self._recipe.side, scale)
         prepared = self._network.prepare(batch.pictures)
         pictures, masks = augment(prepared, batch.masks, moves, settings, side)
-        return TrainBatch(_blended(pictures, shares), batch.label_sets, shares, masks, taught)
+        doubts = _blended(corrupt(pictures, settings.corrupt), shares)
+        shown = _blended(pictures, shares)
+        return TrainBatch(shown, batch.label_sets, shares, doubts, masks, taught)
 
     def _shares(self, count: int) -> Tensor | None:
         """Return each picture's share of its blend. It has the greater, so its mask still holds."""

@@ -12,6 +12,7 @@ from toolkit.data.reading import read_dataset
 from toolkit.data.split import split_for_training
 from toolkit.errors import InputError
 from toolkit.labels import Risk, describe
+from toolkit.pictures.preprocessing import Preprocessing
 
 if TYPE_CHECKING:
     from toolkit.evaluation.suspect_labels import SuspectLabel
@@ -58,13 +59,13 @@ def inspect(data: DataLike, model: "RunLike | None" = None) -> Inspection:
     """Read every row and decode every image of `data`. A `model` ranks the labels it doubts."""
     dataset = read_dataset(as_source(data))
     if model is None:
-        return _inspection(dataset, check_cases(dataset, _CANVAS))
+        return _inspection(dataset, check_cases(dataset, Preprocessing(_CANVAS)))
     # Only here, for they load torch.
     from toolkit.evaluation.suspect_labels import suspect_labels
     from toolkit.runs.run import load_run
 
     run = load_run(model)
-    checked = check_cases(dataset, run.recipe.canvas)
+    checked = check_cases(dataset, run.recipe.preprocessing)
     suspects, notes = suspect_labels(run, checked.cases)
     found = _inspection(dataset, checked)
     return replace(found, suspect_labels=suspects, notes=(*found.notes, *notes))

@@ -52,6 +52,8 @@ class Lineage:
         Unless it sets `miss_rate`, it is as strict as the earlier runs.
         """
         taken = {x: getattr(self.start_network().recipe, x) for x in INHERITED if self.start}
+        if self.start and recipe.keep_parent:  # Its thresholds hold for the pictures that it knows.
+            taken["field_crop"] = self.start.recipe.field_crop
         if "miss_rate" not in recipe.model_fields_set:
             taken["miss_rate"] = min(x.miss_rate for x in (recipe, *(r.recipe for r in self.runs)))
         return recipe.model_copy(update=taken)
@@ -94,7 +96,7 @@ class Lineage:
                 )
             vetoes = vetoes_of(run.predictor.members[0], run, offer)
             return offer.model_copy(update={"shared": Shared.BACKBONE, "veto": True}), vetoes
-        gates = (offer for run, offer in offers if run.recipe.canvas == recipe.canvas)
+        gates = (offer for run, offer in offers if run.recipe.preprocessing == recipe.preprocessing)
         replaced = {"shared": Shared.CANVAS, "bounds": {}, "veto": False}
         return next((offer.model_copy(update=replaced) for offer in gates), None), []
 

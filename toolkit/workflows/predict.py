@@ -1,9 +1,10 @@
 """Screen pictures on the desktop."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from toolkit.pictures.crop import as_crop
 from toolkit.pictures.decode import decode
 from toolkit.runs.folder import PRETRAINED
 from toolkit.runs.run import RunLike, load_run
@@ -16,15 +17,19 @@ _OVERLAY_SIDE = 1024
 
 
 def predict(
-    pictures: Pictures, model: RunLike = PRETRAINED, heatmaps: PathLike | None = None
+    pictures: Pictures,
+    model: RunLike = PRETRAINED,
+    heatmaps: PathLike | None = None,
+    crop: Sequence[int] | None = None,
 ) -> Iterator[Result | Unreadable]:
     """Yield a result for each picture, and for each one in a folder, as it is screened.
 
     With `heatmaps`, write an overlay there for every picture that needs no retake.
+    `crop` is left, top, right and bottom of each upright photo, in place of its lit field.
     """
     each, run = each_picture(pictures), load_run(model)
     folder = heatmap_folder(Path(heatmaps)) if heatmaps else None
-    for answer in screen_pictures(each, run.signature, run.graph.screen):
+    for answer in screen_pictures(each, run.signature, run.graph.screen, as_crop(crop)):
         if isinstance(answer, Unreadable):
             yield answer
             continue
@@ -45,4 +50,6 @@ def _write_overlay(screened: Screened, folder: Path) -> None:
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (folder / f"{image.stem}.heatmap{ending}.png" for ending in endings)
     with replacing(next(path for path in paths if not path.exists())) as draft:
-        overlay(decode(screened.picture), screened.heatmap, _OVERLAY_SIDE).save(draft, "PNG")
+        overlay(
+            screened.result.crop.cut(decode(screened.picture)), screened.heatmap, _OVERLAY_SIDE
+        ).save(draft, "PNG")

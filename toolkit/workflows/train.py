@@ -86,7 +86,7 @@ def cross_validate(
 def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Lineage) -> Run | None:
     """Make a run with exactly this network shape. Bad input stops it before anything is written."""
     with joined_process_group() as processes:
-        folder, loaded = vacant_folder(out), load_data(data, recipe.canvas)
+        folder, loaded = vacant_folder(out), load_data(data, recipe.preprocessing)
         names = class_names(loaded.cases, recipe.risks)
         recipe = lineage.with_risks(recipe, names)
         labels = describe_all(names, recipe.risks)
@@ -158,7 +158,7 @@ def resume(
             if record.provenance.teacher
             else f"{out} has no teacher. Continue it with `toolkit train --resume`."
         )
-    loaded = load_data(source, stored.canvas)
+    loaded = load_data(source, stored.preprocessing)
     if loaded.hash != record.provenance.data_hash:
         raise InputError(
             f"{loaded.source.paths[0]} is not the data that {out} was started on. "
@@ -181,7 +181,8 @@ def resume(
 
 
 def _require_same(asked: Recipe, stored: Recipe, folder: RunFolder, *, inherits: bool) -> None:
-    free = {*INHERITED, "risks", *({"miss_rate"} - asked.model_fields_set)} if inherits else set()
+    unset = {"miss_rate"} - asked.model_fields_set
+    free = {*INHERITED, "risks", "field_crop", *unset} if inherits else set()
     if differing := [k for k, value in asked if value != getattr(stored, k) and k not in free]:
         raise InputError(
             f"{folder.path} was started with other values of {', '.join(differing)}. "

@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 from toolkit.data.cases import copies_of_cached, data_hash
 from toolkit.data.loading import load_data
 from toolkit.data.synthetic import draw_lesion
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.workflows.inspect import inspect
 
 KEEPING_THE_FRAME = {
@@ -55,17 +56,21 @@ def test_each_copy_joins_its_original_and_nothing_else(originals, copies):
 
 
 def test_groups_go_by_no_canvas_and_the_hash_by_no_copy(originals, copies, monkeypatch):
-    cases = load_data([originals, copies], 8).cases
-    assert [c.group for c in load_data([originals, copies], 16).cases] == [c.group for c in cases]
+    cases = load_data([originals, copies], Preprocessing(8)).cases
+    assert [c.group for c in load_data([originals, copies], Preprocessing(16)).cases] == [
+        c.group for c in cases
+    ]
     monkeypatch.setattr("toolkit.data.groups.copies_among", lambda _: [])
-    unjoined = load_data([originals, copies], 8).cases
+    unjoined = load_data([originals, copies], Preprocessing(8)).cases
     assert [case.group for case in unjoined] == [case.exact_group for case in cases]
     assert data_hash(unjoined) == data_hash(cases)
 
 
 def test_copies_of_what_was_fitted_are_known_by_identity_or_through_the_cache(originals, copies):
-    fitted = frozenset().union(*(case.identities for case in load_data(originals, 8).cases))
-    cases = load_data(copies, 8).cases
+    fitted = frozenset().union(
+        *(case.identities for case in load_data(originals, Preprocessing(8)).cases)
+    )
+    cases = load_data(copies, Preprocessing(8)).cases
     by_identity = {case.group for case in cases if case.identities & fitted}
     assert by_identity >= {f"{how} copy" for how in KEEPING_THE_FRAME}
     found = {group for group, _ in copies_of_cached(cases, fitted.__contains__)}
@@ -112,9 +117,10 @@ def test_a_given_split_that_copies_cross_is_mended(tmp_path):
 
 def test_a_known_copy_in_milk10k_shares_an_identity_with_its_original(put, tmp_path):
     put("ham/nv/ISIC_0033214.jpg", "milk/nv/ISIC_0073863.jpg", "milk/nv/ISIC_0075884.jpg")
-    (original,) = load_data(tmp_path / "ham", 4).cases
+    (original,) = load_data(tmp_path / "ham", Preprocessing(4)).cases
     shared = [
-        case.identities & original.identities for case in load_data(tmp_path / "milk", 4).cases
+        case.identities & original.identities
+        for case in load_data(tmp_path / "milk", Preprocessing(4)).cases
     ]
     assert list(map(len, shared)) == [1, 0]
 

@@ -7,6 +7,7 @@ from toolkit.data.cases import load_cases
 from toolkit.data.dataset import Split, Trait
 from toolkit.data.loading import load_data
 from toolkit.errors import InputError
+from toolkit.pictures.preprocessing import Preprocessing
 
 HAM = (
     "lesion_id,image_id,dx,dx_type,age,sex,localization\n"
@@ -123,7 +124,9 @@ def test_a_picture_published_with_two_labels_is_left_out(put, tmp_path, capsys):
     table += "ISIC_0000002,0,1,0,0,0,0,0,0,0\nISIC_0000003,0,1,0,0,0,0,0,0,0\n"
     put("ISIC_0000001.jpg", "ISIC_0000002.jpg", like="one picture")
     put("ISIC_0000003.jpg", texts={"t.csv": table})
-    assert [case.sample.image for case in load_data(tmp_path, 4).cases] == ["ISIC_0000003"]
+    assert [case.sample.image for case in load_data(tmp_path, Preprocessing(4)).cases] == [
+        "ISIC_0000003"
+    ]
     assert "is left out" in capsys.readouterr().err
 
 
@@ -131,7 +134,7 @@ def test_a_clinics_picture_with_two_labels_is_refused_in_public_columns_too(put,
     table = ISIC_2018 + "a,1,0,0,0,0,0,0\nb,0,1,0,0,0,0,0\n"
     put("a.jpg", "b.jpg", like="one picture", texts={"t.csv": table})
     with pytest.raises(InputError, match="One picture has different labels"):
-        load_cases(read(), 4)
+        load_cases(read(), Preprocessing(4))
 
 
 @pytest.mark.parametrize("diagnosis", ["melanoma", "basal cell carcinoma"])
@@ -150,7 +153,7 @@ def test_isic_2020_is_grouped_by_patient_and_by_its_list_of_duplicates(put, read
     )
     pairs = "image_name_1,image_name_2\nISIC_0000001,ISIC_0000003\n"
     put(*(f"ISIC_000000{n}.jpg" for n in "1234"), texts={"t.csv": table, "Duplicates.csv": pairs})
-    cases = load_cases(read(), 4)
+    cases = load_cases(read(), Preprocessing(4))
     assert [case.label for case in cases] == ["benign", "mel", "benign", "benign"]
     assert [case.group[-1] for case in cases] == ["1", "1", "1", "4"]
 
@@ -282,7 +285,7 @@ def test_pad_ufes_20_tells_one_lesion_id_under_two_patients_apart(put, read):
         "PAT_1,7,2.0,SEK,PAT_1_7_1.png\nPAT_2,7,,SCC,PAT_2_7_1.png\n"
     )
     put("images/PAT_1_7_1.png", "images/PAT_2_7_1.png", texts={"metadata.csv": table})
-    first, second = load_cases(read(), 4)
+    first, second = load_cases(read(), Preprocessing(4))
     assert (first.label, second.label, first.sample.traits) == ("bkl", "scc", {"skin_type": "II"})
     assert first.group != second.group
 
@@ -294,4 +297,4 @@ def test_combined_sets_count_a_shared_image_once_and_keep_both_its_lesions(put, 
     put(texts={"ham/t.csv": HAM, "isic/t.csv": table, "isic/lesions.csv": lesions})
     dataset = read("ham", "isic")
     assert labels(dataset) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec", "ISIC_0000001": "scc"}
-    assert len({case.group for case in load_cases(dataset, 4)}) == 2
+    assert len({case.group for case in load_cases(dataset, Preprocessing(4))}) == 2

@@ -12,6 +12,8 @@ from toolkit.data.dataset import Sample, Split
 from toolkit.data.public_ids import SAME_LESION_PAIRS
 from toolkit.data.split import TRAINING_SHARES, split_for_training
 from toolkit.errors import InputError
+from toolkit.pictures.crop import Crop
+from toolkit.pictures.preprocessing import Preprocessing
 
 LARGEST_GROUP = 4
 # For each class, the number of images in each of its groups.
@@ -25,7 +27,7 @@ def cases_of(shape, split=lambda group: None):
     return [
         Case(
             Sample(f"{label}-{group}-{view}", Path(), f"class {label}", split=split(group)),
-            CachedPicture(Path(), 0, "", 0),
+            CachedPicture(Path(), Preprocessing(0), "", Crop(0, 0, 0, 0), Crop(0, 0, 0, 0)),
             f"{label}-{group}",
         )
         for label, sizes in enumerate(shape)
@@ -45,6 +47,14 @@ def test_every_image_is_placed_and_no_group_is_divided(shape, seed):
     cases = cases_of(shape)
     splits = places(cases, seed)
     assert len({(c.group, splits[c.sample.image]) for c in cases}) == sum(map(len, shape))
+
+
+def test_a_parents_data_keeps_its_held_out_lesions_beside_new_data():
+    own = cases_of([[1] * 40] * 2)
+    before = places(own)
+    trained = frozenset(c.group for c in own if before[c.sample.image] is Split.TRAIN)
+    marked = cases_of([[], [], [1] * 9], split=lambda group: list(Split)[group % 3])
+    assert before.items() <= places([*own, *marked], fitted=trained).items()
 
 
 @given(shapes, seeds)
@@ -94,23 +104,25 @@ def test_groups_connect_through_patient_lesion_picture_and_known_pair(put, read)
     table = f"image,dx,lesion,patient\na,nv,1,p\nb,nv,2,P\nc,nv,2,\n{first},nv,,\n{second},nv,,\n"
     put("a.jpg", "b.jpg", f"{second}.jpg", "z.jpg", texts={"t.csv": table + "z,nv,,\n"})
     put("c.jpg", f"{first}.jpg", like="one picture")
-    assert sorted(Counter(case.group for case in load_cases(read(), 4)).values()) == [1, 5]
+    assert sorted(
+        Counter(case.group for case in load_cases(read(), Preprocessing(4))).values()
+    ) == [1, 5]
 
 
 def test_a_ready_made_split_that_leaks_a_lesion_is_refused(put, read):
     put("a.jpg", "b.jpg", texts={"t.csv": "image,dx,lesion,split\na,nv,1,train\nb,nv,1,Test\n"})
     with pytest.raises(InputError, match=r"leaks: .*a\.jpg \(train\) and .*b\.jpg \(test\)"):
-        load_cases(read(), 4)
+        load_cases(read(), Preprocessing(4))
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "ISIC_0000001.jpg"])
 def test_split_folders_that_share_a_picture_are_refused(put, read, name):
     put(f"train/nv/{name}", f"test/nv/{name}", like="one picture")
     with pytest.raises(InputError, match="leaks"):
-        load_cases(read(), 4)
+        load_cases(read(), Preprocessing(4))
 
 
 def test_one_picture_in_two_classes_is_refused(put, read):
     put("mel/a.jpg", "nv/b.jpg", like="one picture")
     with pytest.raises(InputError, match="different labels"):
-        load_cases(read(), 4)
+        load_cases(read(), Preprocessing(4))

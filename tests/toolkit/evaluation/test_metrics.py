@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 from sklearn import metrics as oracle
-
 from toolkit.evaluation.corruptions import CORRUPTIONS
+
 from toolkit.evaluation.overlap import DISC_AREA
 from toolkit.evaluation.robustness import corruption_figures, perturbation_figures
 from toolkit.evaluation.screened import ScreenedCases

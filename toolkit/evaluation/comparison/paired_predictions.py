@@ -55,12 +55,14 @@ def pair(entries: Sequence[Entry], data: DataLike | None, split: Split) -> Paire
             return _paired(entries, [list(map(_stored, entry.runs)) for entry in entries], split)
 
     source = own_source(runs[0]) if data is None else data
-    loaded = {side: load_data(source, side) for side in {run.recipe.canvas for run in runs}}
-    found = loaded[runs[0].recipe.canvas]
+    loaded = {x: load_data(source, x) for x in {run.recipe.preprocessing for run in runs}}
+    found = loaded[runs[0].recipe.preprocessing]
     strangers = [run for run in runs if not is_own(run, found)]
     if not strangers:
         require_same_split(entries, split)
-        own = [[_own(r, loaded[r.recipe.canvas].cases, split) for r in x.runs] for x in entries]
+        own = [
+            [_own(r, loaded[r.recipe.preprocessing].cases, split) for r in x.runs] for x in entries
+        ]
         return _paired(entries, own, split)
     if split is Split.VALIDATION:
         raise InputError(
@@ -70,7 +72,7 @@ def pair(entries: Sequence[Entry], data: DataLike | None, split: Split) -> Paire
         )
     new = _new_to_all(found, runs)
     images = {case.sample.image for case in new.cases}
-    screened = [[_on(images, r, loaded[r.recipe.canvas]) for r in x.runs] for x in entries]
+    screened = [[_on(images, r, loaded[r.recipe.preprocessing]) for r in x.runs] for x in entries]
     return _paired(entries, screened, split, new)
 
 

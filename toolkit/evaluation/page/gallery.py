@@ -52,7 +52,8 @@ def gallery(predictions: Predictions) -> Gallery:
 
 
 def _tile(predictions: Predictions, row: int) -> Tile:
-    photo, result = decode(predictions.cases[row].sample.path), predictions.results[row]
+    result = predictions.results[row]
+    photo = result.crop.cut(decode(predictions.cases[row].sample.path))
 
     def url(strength: int) -> str:
         file = io.BytesIO()
