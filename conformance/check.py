@@ -6,12 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from conformance.desktop import (
-    Paths,
-    eager_graph,
-    find_run,
-    path_list,
-)
+from conformance.desktop import Paths, eager_graph, find_run, path_list
 from conformance.expectation import (
     Expectation,
     for_lossy,
@@ -19,6 +14,7 @@ from conformance.expectation import (
     from_desktop,
     with_missing_answers,
 )
+from conformance.framed import framed_pictures
 from conformance.generated import drawings
 from conformance.images import chosen_files, named_images, reported_cases, written_images
 from conformance.lossy import WholeGate
@@ -58,8 +54,9 @@ def check(
 
     With neither, the bundle's run is looked for. Without `images`, which are files and folders,
     200 of the run's test images are used, or `count`, or else generated pictures. A lossy bundle
-    takes all the test images, on which the export gate can be judged again. A picture is added for
-    each decision that no image reaches. `runtimes` are names, or runtimes by name.
+    takes all the test images, on which the export gate can be judged again. Generated pictures
+    test the crop, and each decision that no image reaches. `runtimes` are names, or runtimes by
+    name.
     """
     if model and baseline:
         raise InputError("Give --model or --baseline, not both.")
@@ -97,6 +94,7 @@ def check(
             reference,
             compared,
             added,
+            list(written_images(framed_pictures(), Path(scratch)).values()),
             reference_graph,
             tolerance,
             setup,

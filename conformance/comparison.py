@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from conformance.decoders import compare_decoders, desktop_canvas
+from conformance.decoders import compare_decoders, crop_slack
 from conformance.reference import Expected, batch_of_one
 from conformance.runtimes.protocol import Trace
 from conformance.stages import Agreement, Finding, Stage, judged
 from mobile_export.manifest import Manifest
-from mobile_export.self_test import SCORE_TOLERANCE, difference
+from mobile_export.self_test import SCORE_TOLERANCE, difference, digest
 from mobile_export.targets import Graph
-from toolkit.pictures.decode import Pixels
+from toolkit.pictures.crop import Crop
+from toolkit.pictures.decode import Pixels, decode
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Floats, Outputs
 
@@ -34,16 +36,30 @@ class Comparator:
     ) -> Iterator[Finding]:
         """Yield a finding for each stage at which the file `image` can be compared."""
         if isinstance(answer, Unreadable):
-            yield judged(Stage.DECODE, f"only the desktop reads it: {answer.error}")
+            yield _unread(answer)
             return
         decoding = self._decoding(image, expected, answer)
         yield decoding
         if decoding.verdict is Agreement.EXCUSED and answer.canvas is not None:
-            yield from self._on_own_pixels(image, wanted, answer.canvas, answer.outputs)
+            yield from self._on_own_pixels(image, wanted, answer.canvas, answer)
         else:
-            same = answer.canvas_sha256 == expected.canvas_sha256
-            yield judged(Stage.PIXELS, None if same else "the resized pixels differ")
+            if expected.crop:
+                yield _crop(expected.crop, answer.crop)
+            yield _pixels(expected.canvas_sha256, answer)
             yield from self.compare_outputs(wanted, _flat(answer.outputs))
+        if answer.result:
+            yield self._reading(answer, answer.result)
+
+    def crop_findings(self, image: str, answer: Trace | Unreadable) -> Iterator[Finding]:
+        """Yield the findings for a framed picture, which leave out the graph.
+
+        On a mostly black canvas, right runtimes may round further apart than the tolerance.
+        """
+        if isinstance(answer, Unreadable):
+            yield _unread(answer)
+            return
+        canvas, crop = self.manifest.signature.preprocessing.apply(decode(image))
+        yield from (_crop(crop, answer.crop), _pixels(digest(canvas), answer))
         if answer.result:
             yield self._reading(answer, answer.result)
 
@@ -61,16 +77,19 @@ class Comparator:
             yield self._number(Stage.HEATMAP, wanted, got)
 
     def _on_own_pixels(
-        self, image: str, wanted: Outputs[Floats], canvas: Pixels, got: Outputs[Floats]
+        self, image: str, wanted: Outputs[Floats], canvas: Pixels, trace: Trace
     ) -> Iterator[Finding]:
         """Compare a runtime with the reference graph on its `canvas`, and that with `wanted`.
 
         Without a run the reference graph is the bundle's own, whose faults every runtime shares.
         """
-        on_desktop_pixels = _flat(self.reference_graph(desktop_canvas(image, len(canvas))))
-        shared = self.compare_outputs(wanted, on_desktop_pixels)
+        photo = decode(image)
+        desktop_canvas, crop = self.manifest.signature.preprocessing.apply(photo)
+        yield _crop(crop, trace.crop, crop_slack(photo) if self.manifest.field_crop else 0)
+        shared = self.compare_outputs(wanted, _flat(self.reference_graph(desktop_canvas)))
         faults = {x.stage: x for x in shared if x.verdict is Agreement.DIFFERENT}
-        for finding in self.compare_outputs(_flat(self.reference_graph(canvas)), _flat(got)):
+        on_own_canvas = _flat(self.reference_graph(canvas))
+        for finding in self.compare_outputs(on_own_canvas, _flat(trace.outputs)):
             yield faults.get(finding.stage, finding)
 
     def _decoding(self, image: str, expected: Expected, trace: Trace) -> Finding:
@@ -78,7 +97,7 @@ class Comparator:
             sides = f"{trace.short_side} pixels, not {expected.short_side}"
             return judged(Stage.DECODE, f"the photo's shorter side is {sides}")
         if trace.photo_sha256 != expected.photo_sha256:
-            return compare_decoders(image, trace.canvas, phone=self.phone)
+            return compare_decoders(image, trace, phone=self.phone)
         return judged(Stage.DECODE, None)
 
     def _number(self, stage: Stage, wanted: Outputs[Floats], got: Outputs[Floats]) -> Finding:
@@ -125,7 +144,7 @@ class Comparator:
     def _reading(self, trace: Trace, result: Result) -> Finding:
         """Check a runtime's own reading of its outputs against the desktop's reading of them."""
         ours = self.manifest.signature.result(
-            batch_of_one(trace.outputs), 0, result.image, trace.short_side
+            batch_of_one(trace.outputs), 0, result.image, trace.crop
         )
         wrong = [key for key, value in result if not self._alike(value, getattr(ours, key))]
         return judged(Stage.RESULT, f"it misreads {', '.join(wrong)}" if wrong else None)
@@ -138,6 +157,25 @@ class Comparator:
         if isinstance(theirs, float) and isinstance(ours, float):
             return abs(theirs - ours) <= self.tolerance
         return theirs == ours
+
+
+def _unread(answer: Unreadable) -> Finding:
+    return judged(Stage.DECODE, f"only the desktop reads it: {answer.error}")
+
+
+def _crop(wanted: Crop, got: Crop, slack: ArrayLike = 0) -> Finding:
+    """Judge a crop, whose edges may be `slack` pixels off if the decoded pixels were excused."""
+    gaps = np.abs(np.subtract(got, wanted))
+    change = f"it crops to {list(got)}, not {list(wanted)}" if gaps.any() else None
+    if change and np.less_equal(gaps, slack).all():
+        detail = f"{change}, since its decoder gives other pixels"
+        return Finding(Stage.CROP, Agreement.EXCUSED, detail, int(gaps.max()))
+    return judged(Stage.CROP, change, int(gaps.max()))
+
+
+def _pixels(canvas_sha256: str, trace: Trace) -> Finding:
+    same = trace.canvas_sha256 == canvas_sha256
+    return judged(Stage.PIXELS, None if same else "the resized pixels differ")
 
 
 def _flat(outputs: Outputs[Floats]) -> Outputs[Floats]:

@@ -1,30 +1,34 @@
 """Where two right decoders may give different pixels, and by how much."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from conformance.runtimes.protocol import Trace
 from conformance.stages import Agreement, Finding, Stage
+from toolkit.errors import InputError
 from toolkit.pictures.decode import Pixels, decode
 from toolkit.pictures.formats import open_image
-from toolkit.pictures.resize import area_resize
+from toolkit.pictures.preprocessing import Preprocessing
 
 # In grey levels, on the canvas.
 _CONVERTED_LEVELS = 1
 _PHONE_LEVELS = 4
 _LOSSY_FORMATS = ("JPEG", "WEBP")
+_SAMPLES_A_SIDE = 256
 
 
-def desktop_canvas(image: str, side: int) -> Pixels:
-    return area_resize(decode(image), side, side)
-
-
-def compare_decoders(image: str, canvas: Pixels | None, *, phone: bool) -> Finding:
-    """Judge a runtime whose decoded photo is not the desktop's, by the `canvas` it made of it."""
-    if canvas is None:
+def compare_decoders(image: str, trace: Trace, *, phone: bool) -> Finding:
+    """Judge a runtime whose decoded photo is not the desktop's, by the canvas it made of it."""
+    if trace.canvas is None:
         return Finding(Stage.DECODE, Agreement.DIFFERENT, "the decoded pixels differ")
-    levels = np.abs(canvas.astype(int) - desktop_canvas(image, len(canvas)))
+    try:
+        same_part, _ = Preprocessing(len(trace.canvas)).apply(decode(image), trace.crop)
+    except InputError as error:
+        return Finding(Stage.DECODE, Agreement.DIFFERENT, str(error))
+    levels = np.abs(trace.canvas.astype(int) - same_part)
     detail = f"the canvas is up to {levels.max()} grey levels off, {levels.mean():.2f} on average"
     allowed = _allowed_levels(image, phone=phone)
     if allowed is None or levels.max() > allowed:
@@ -32,6 +36,12 @@ def compare_decoders(image: str, canvas: Pixels | None, *, phone: bool) -> Findi
         return Finding(Stage.DECODE, Agreement.DIFFERENT, f"{detail}, {limit}", int(levels.max()))
     detail += "; the graph was checked on the runtime's pixels"
     return Finding(Stage.DECODE, Agreement.EXCUSED, detail, int(levels.max()))
+
+
+def crop_slack(photo: Pixels) -> tuple[int, int, int, int]:
+    """Return how far another decoder may move each edge of the crop: by one line of samples."""
+    down, across = (math.ceil(side / _SAMPLES_A_SIDE) for side in photo.shape[:2])
+    return across, down, across, down
 
 
 def _allowed_levels(image: str, *, phone: bool) -> int | None:

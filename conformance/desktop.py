@@ -59,7 +59,9 @@ def screen_on_desktop(run: Run, images: Sequence[str], threads: int) -> list[Tra
     side, graph = run.recipe.canvas, eager_graph(run)
     with torch_threads(threads):
         graph(np.zeros((side, side, 3), np.uint8))
-        return [trace(image, side, graph) for image in track(images, "The desktop model")]
+        return [
+            trace(x, run.signature.preprocessing, graph) for x in track(images, "The desktop model")
+        ]
 
 
 @contextmanager

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from conformance.desktop import (
-    screen_on_desktop,
-)
-from conformance.generated import AnswerKind, pictures_reaching
+from conformance.desktop import screen_on_desktop
+from conformance.generated import pictures_reaching
 from conformance.images import NamedImage, written_images
 from conformance.lossy import LabelLimit, WholeGate, own_reference
 from conformance.reference import Expected, Reference
 from conformance.report import Latency, read_baseline
 from mobile_export.bundle import Bundle
+from mobile_export.generated import AnswerKind
 from toolkit.progress import say
 from toolkit.runs.run import Run
 from toolkit.screening.result import Unreadable

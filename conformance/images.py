@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from conformance.desktop import (
-    evenly_spaced,
-)
+from conformance.desktop import evenly_spaced
 from conformance.reference import by_content, content_hash
 from toolkit.data.cases import Case
 from toolkit.errors import InputError

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from conformance.generated import AnswerKind
 from conformance.stages import Finding, Stage, judged
+from mobile_export.generated import AnswerKind
 from toolkit.screening.lesions import MOST_UNUSABLE, LesionResult, decide_lesion
 from toolkit.screening.result import Result
 

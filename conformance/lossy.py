@@ -28,7 +28,9 @@ def own_reference(desktop: Reference, bundle: Bundle, paths: Mapping[str, str]) 
     """Return the bundle's own answers for `paths`, by content hash, with the desktop's labels."""
     signature, graph = bundle.manifest.signature, find_target(bundle.manifest.target).load(bundle)
     known = [key for key in paths if key in desktop.images]
-    traces = {key: trace(paths[key], signature.canvas, graph) for key in track(known, "The file")}
+    traces = {
+        key: trace(paths[key], signature.preprocessing, graph) for key in track(known, "The file")
+    }
     return Reference(
         # The labels, their risks and the decoding are still held to the desktop's record.
         signature=desktop.signature.model_copy(update={"model": signature.model}),

@@ -11,6 +11,7 @@ from conformance.runtimes.protocol import Trace
 from mobile_export.manifest import with_concern
 from mobile_export.self_test import flattened
 from toolkit.frozen import Frozen
+from toolkit.pictures.crop import Crop
 from toolkit.screening.result import Result
 from toolkit.screening.signature import Floats, Outputs, Signature
 
@@ -20,6 +21,8 @@ class Expected(Frozen):
 
     short_side: int
     photo_sha256: str
+    crop: Crop | None = None
+    """A baseline from before the crop has none: it kept the whole frame."""
     canvas_sha256: str
     outputs: dict[str, tuple[float, ...]]
     """Flattened."""
@@ -36,6 +39,7 @@ class Expected(Frozen):
         return cls(
             short_side=trace.short_side,
             photo_sha256=trace.photo_sha256,
+            crop=trace.crop,
             canvas_sha256=trace.canvas_sha256,
             outputs=flattened(trace.outputs),
         )
@@ -58,9 +62,9 @@ class Reference(Frozen):
         return Outputs(**with_concern(arrays, self.signature.labels))
 
     def result(self, key: str) -> Result:
-        return self.signature.result(
-            batch_of_one(self.outputs(key)), 0, "", self.images[key].short_side
-        )
+        image = self.images[key]
+        crop = image.crop or Crop(0, 0, image.short_side, image.short_side)
+        return self.signature.result(batch_of_one(self.outputs(key)), 0, "", crop)
 
 
 def content_hash(image: str) -> str:

@@ -1,8 +1,9 @@
 """Putting one runtime through the images, the self-test and the latency budget."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from conformance.comparison import Comparator
 from conformance.images import NamedImage
@@ -15,12 +16,16 @@ from conformance.stages import Agreement, Finding, Stage, judged
 from mobile_export.bundle import Bundle, BundleError
 from mobile_export.gate import Check
 from mobile_export.targets import Graph
+from toolkit.screening.result import Unreadable
 from toolkit.screening.signature import Floats, Outputs, Signature
 
 # Grad-CAM jumps where a hidden unit switches on, so rounding moves a rare heatmap by that
 # unit's share. A fault in the graph moves them all.
 _HEATMAP_JUMP = 0.1
 _HEATMAP_JUMP_SHARE = 0.01
+
+_Answers: TypeAlias = Mapping[str, Trace | Unreadable]
+"""By path."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class RuntimeCheck:
     """By content hash. The reference knows each."""
     added: Mapping[str, NamedImage]
     """Generated pictures, which are compared like the images but not timed or held to `limits`."""
+    framed: Sequence[NamedImage]
+    """Generated pictures on which only the crop is tested."""
     reference_graph: Graph
     tolerance: float
     setup: Setup
@@ -45,21 +52,25 @@ class RuntimeCheck:
         pictures = {**self.images, **self.added}
         paths = [picture.path for picture in pictures.values()]
         lesions = trial_lesions(dict(zip(paths, map(self.reference.result, pictures), strict=True)))
-        job = Job(self.bundle, paths, self.setup, lesions=lesions)
+        job = Job(self.bundle, paths + [x.path for x in self.framed], self.setup, lesions=lesions)
         try:
             session, self_test = run_with_self_test(runtime, job)
         except (RuntimeFailedError, BundleError) as error:
             return RuntimeReport(runtime=name, error=str(error))
-        answers = dict(zip(pictures, session.answers, strict=True))
-        traces = {key: x for key in self.images if isinstance(x := answers[key], Trace)}
+        answers = dict(zip(job.images, session.answers, strict=True))
+        traces = {
+            key: answer
+            for key, image in self.images.items()
+            if isinstance(answer := answers[image.path], Trace)
+        }
         seconds = [timing.total for trace in traces.values() for timing in trace.timings]
         latency = Latency.of(seconds) if seconds else None
         timed = None if session.emulated else latency
         checks = self._precision_checks(traces)
         findings = [
             _compare_signatures(self.reference.signature, self.bundle.manifest.signature),
-            *_excusing_rare_jumps(list(self._image_findings(pictures, session))),
-            *_lesion_findings(job, session),
+            *_excusing_rare_jumps(list(self._image_findings(answers, phone=session.phone))),
+            *_lesion_findings(job, session, answers),
             *(judged(Stage.PRECISION, None if x.passed else str(x)) for x in checks),
             *self_test,
             *([_within(self.budget_ms, timed)] if timed and self.budget_ms else []),
@@ -83,21 +94,22 @@ class RuntimeCheck:
         outputs = {key: trace.outputs for key, trace in traces.items()}
         return self.limits(outputs) if self.limits and outputs else ()
 
-    def _image_findings(
-        self, pictures: Mapping[str, NamedImage], session: Session
-    ) -> Iterator[Finding]:
-        comparator = Comparator(
-            self.bundle.manifest, self.tolerance, self.reference_graph, session.phone
-        )
-        for (key, image), answer in zip(pictures.items(), session.answers, strict=True):
+    def _image_findings(self, answers: _Answers, *, phone: bool) -> Iterator[Finding]:
+        comparator = Comparator(self.bundle.manifest, self.tolerance, self.reference_graph, phone)
+        for key, image in {**self.images, **self.added}.items():
             expected, outputs = self.reference.images[key], self.reference.outputs(key)
-            for finding in comparator.findings(image.path, expected, outputs, answer):
-                yield replace(finding, image=image.name, detail=image.renamed_in(finding.detail))
+            findings = comparator.findings(image.path, expected, outputs, answers[image.path])
+            yield from _about(image, findings)
+        for image in self.framed:
+            yield from _about(image, comparator.crop_findings(image.path, answers[image.path]))
 
 
-def _lesion_findings(job: Job, session: Session) -> Iterator[Finding]:
-    answers = zip(job.images, session.answers, strict=True)
-    results = {image: x.result for image, x in answers if isinstance(x, Trace) and x.result}
+def _about(image: NamedImage, findings: Iterable[Finding]) -> Iterator[Finding]:
+    return (replace(x, image=image.name, detail=image.renamed_in(x.detail)) for x in findings)
+
+
+def _lesion_findings(job: Job, session: Session, answers: _Answers) -> Iterator[Finding]:
+    results = {path: x.result for path, x in answers.items() if isinstance(x, Trace) and x.result}
     # A runtime without a rule of its own gives no lesions.
     for images, answer in zip(job.lesions, session.lesions, strict=bool(session.lesions)):
         if answer:

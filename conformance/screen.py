@@ -42,6 +42,4 @@ def screen(
 def _result(signature: Signature, image: str, answer: Trace | Unreadable) -> Result | Unreadable:
     if isinstance(answer, Unreadable):
         return answer
-    return answer.result or signature.result(
-        batch_of_one(answer.outputs), 0, image, answer.short_side
-    )
+    return answer.result or signature.result(batch_of_one(answer.outputs), 0, image, answer.crop)

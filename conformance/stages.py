@@ -9,6 +9,7 @@ class Stage(StrEnum):
 
     MANIFEST = "manifest"
     DECODE = "decode"
+    CROP = "crop"
     PIXELS = "pixels"
     PROBABILITIES = "probabilities"
     CONCERN = "concern"

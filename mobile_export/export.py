@@ -5,23 +5,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from mobile_export.bundle import (
-    LIMITS,
-    MODEL_CARD,
-    SUFFIX,
-    Bundle,
-    open_bundle,
-    write_bundle,
-)
+from mobile_export.bundle import LIMITS, MODEL_CARD, SUFFIX, Bundle, open_bundle, write_bundle
 from mobile_export.lossy import GateResult, Refitted, refit
 from mobile_export.manifest import Canvas, Manifest
 from mobile_export.model_card import cautions, estimates, licence, model_card
-from mobile_export.self_test import (
-    desktop_departures,
-    make_self_test,
-    self_test_departures,
-    steady_pictures,
-)
+from mobile_export.self_test import desktop_departures, make_self_test, self_test_departures
+from mobile_export.self_test_pictures import self_test_pictures
 from mobile_export.signing import read_private_key
 from mobile_export.targets import TARGETS, Graph, converting, find_target, unfit_for_a_phone
 from toolkit.archive import MIB
@@ -74,10 +63,9 @@ def export(
 
     lossy = None if precision == "fp32" else refit(run, lowering, precision, data)
     run, graph = (lossy.run, lossy.graph) if lossy else (run, run.graph)
-    canvas = run.recipe.canvas
     manifest = describe(run, target, precision, name)
     tolerance = _FP16_TOLERANCE if precision == "fp16" else lowering.TOLERANCE
-    say(f"Lowering model {manifest.model} to {target} in {precision}, which may take a minute")
+    say(f"Converting model {manifest.model} to {target} in {precision}, which may take a minute")
     with converting(target):
         model_files = lowering.lower(run.graph, manifest)
         file = lowering.load(Bundle(out, manifest, model_files))
@@ -91,10 +79,11 @@ def export(
         card = model_card(run, manifest, gate.images, gate.checks)
     else:
         card = model_card(run, manifest, run.metrics().images)
-    pictures = steady_pictures(graph, canvas, tolerance)
-    if departures := desktop_departures(pictures, file, graph, canvas, tolerance):
+    say("Generating the self-test")
+    pictures, preprocessing = self_test_pictures(run, graph, tolerance), run.signature.preprocessing
+    if departures := desktop_departures(pictures, file, graph, preprocessing, tolerance):
         raise _refusal("does not give the desktop's answers", out, departures)
-    self_test = make_self_test(pictures, file, canvas, tolerance)
+    self_test = make_self_test(pictures, file, preprocessing, tolerance)
     members = {**model_files, MODEL_CARD: card.encode(), **self_test}
 
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -121,6 +110,7 @@ def describe(run: Run, target: str, precision: str, name: str | None = None) -> 
         model_file=lowering.MODEL_FILE,
         labels=signature.labels,
         canvas=Canvas(width=signature.canvas, height=signature.canvas),
+        field_crop=signature.field_crop,
         min_side=signature.min_side,
         thresholds=run.calibration.thresholds.named(),
         metrics=estimates(run.metrics()),

@@ -54,6 +54,8 @@ class Manifest(Lenient):
     model_file: str
     labels: tuple[Label, ...] = Field(min_length=1)
     canvas: Canvas
+    field_crop: bool = False
+    """Whether a photo is cropped to its lit field. Format 1 keeps the whole frame."""
     min_side: int
     outputs: tuple[str, ...] = _OUTPUTS[FORMAT_VERSION]
     decisions: tuple[str, ...] = tuple(Decision)
@@ -86,7 +88,11 @@ class Manifest(Lenient):
     @property
     def signature(self) -> Signature:
         return Signature(
-            model=self.model, labels=self.labels, canvas=self.canvas.width, min_side=self.min_side
+            model=self.model,
+            labels=self.labels,
+            canvas=self.canvas.width,
+            field_crop=self.field_crop,
+            min_side=self.min_side,
         )
 
     def read_outputs(self, values: Iterable[Floats]) -> Outputs[Floats]:

@@ -1,4 +1,4 @@
-"""The bundle on ExecuTorch's real ARM64 kernels, under qemu. Decoding and resizing stay here."""
+"""The bundle on ExecuTorch's real ARM64 kernels, under qemu. Preprocessing stays here."""
 
 import io
 import os

@@ -17,6 +17,7 @@ import numpy as np
 from conformance.runtimes.protocol import Job, RuntimeFailedError, Timing, Trace
 from mobile_export.self_test import digest
 from mobile_export.signing import as_pem
+from toolkit.pictures.crop import Crop
 from toolkit.screening.lesions import LesionResult
 from toolkit.screening.result import Result, Unreadable
 
@@ -116,6 +117,7 @@ class Exchange:
         return Trace(
             short_side=min(line["width"], line["height"]),
             photo_sha256=line["pixels_sha256"],
+            crop=Crop(*result["crop"]),
             canvas_sha256=digest(canvas),
             outputs=manifest.read_outputs(outputs),
             timings=[

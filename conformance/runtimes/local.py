@@ -1,4 +1,4 @@
-"""Screening in this process, with the desktop's decoder and resize around any graph."""
+"""Screening in this process, with the desktop's decoder, crop and resize around any graph."""
 
 import platform
 import re
@@ -10,7 +10,7 @@ from conformance.runtimes.protocol import Job, Session, Timing, Trace
 from mobile_export.self_test import digest
 from mobile_export.targets import Graph
 from toolkit.pictures.decode import UnreadablePictureError, decode
-from toolkit.pictures.resize import area_resize
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.progress import track
 from toolkit.screening.result import Unreadable
 
@@ -22,13 +22,15 @@ def run_locally(
     start = perf_counter()
     graph = load()
     load_seconds = perf_counter() - start
-    side = job.bundle.manifest.signature.canvas
-    answers = [trace(x, side, graph, job.repeats) for x in track(job.images, description)]
+    preprocessing = job.bundle.manifest.signature.preprocessing
+    answers = [trace(x, preprocessing, graph, job.repeats) for x in track(job.images, description)]
     return Session(description, processor(), load_seconds, answers, emulated=emulated)
 
 
-def trace(image: str, side: int, graph: Graph, repeats: int = 1) -> Trace | Unreadable:
-    """Screen one file `repeats` times, on a canvas of `side` by `side`."""
+def trace(
+    image: str, preprocessing: Preprocessing, graph: Graph, repeats: int = 1
+) -> Trace | Unreadable:
+    """Screen one file `repeats` times."""
     timings = []
     for _ in range(repeats):
         start = perf_counter()
@@ -37,11 +39,11 @@ def trace(image: str, side: int, graph: Graph, repeats: int = 1) -> Trace | Unre
         except UnreadablePictureError as error:
             return Unreadable(image=image, error=str(error))
         decoded = perf_counter()
-        canvas = area_resize(photo, side, side)
+        canvas, crop = preprocessing.apply(photo)
         resized = perf_counter()
         outputs = graph(canvas)
         timings.append(Timing(decoded - start, resized - decoded, perf_counter() - resized))
-    return Trace(min(photo.shape[:2]), digest(photo), digest(canvas), outputs, timings)
+    return Trace(min(photo.shape[:2]), digest(photo), crop, digest(canvas), outputs, timings)
 
 
 def processor() -> str:

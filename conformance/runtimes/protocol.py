@@ -1,4 +1,8 @@
-"""What every runtime is asked, and what it answers."""
+"""What every runtime is asked, and what it answers.
+
+A runtime is one function from a `Job` to a `Session`. To test your own, call
+`conformance.check.check(bundle, run, runtimes={"mine": function})`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,6 +11,7 @@ from typing import TypeAlias
 
 from mobile_export.bundle import Bundle
 from toolkit.errors import CheckError
+from toolkit.pictures.crop import Crop
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.lesions import LesionResult
 from toolkit.screening.result import Result, Unreadable
@@ -50,6 +55,7 @@ class Timing:
 
     decode: float
     resize: float
+    """With the search for the crop."""
     graph: float
 
     @property
@@ -65,6 +71,8 @@ class Trace:
     """Of the upright photo, in pixels."""
     photo_sha256: str
     """Of the decoded, upright photo."""
+    crop: Crop
+    """The part of it that was screened."""
     canvas_sha256: str
     outputs: Outputs[Floats]
     """As the graph gave them for a batch of one. They may be flattened."""

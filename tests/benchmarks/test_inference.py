@@ -71,8 +71,8 @@ def test_file_to_decision(benchmark, large_photo, bundle, run):
     graph = bundle.load(threads=1)
 
     def screen():
-        photo = read_photo(large_photo, "", run.recipe.canvas)
-        return run.signature.result(graph(photo.canvas), 0, photo.image, photo.short_side)
+        photo = read_photo(large_photo, "", run.signature.preprocessing)
+        return run.signature.result(graph(photo.canvas), 0, photo.image, photo.crop)
 
     assert benchmark(screen).model == run.signature.model
 

@@ -10,31 +10,34 @@ import torch
 from PIL import Image, ImageCms
 
 from conformance.check import check
-from conformance.generated import AnswerKind, pictures_reaching
+from conformance.generated import pictures_reaching
 from conformance.runtimes import executorch as real
 from conformance.runtimes.protocol import RuntimeFailedError, Session, Timing, Trace
 from conformance.screen import screen
 from conformance.stages import Stage
+from mobile_export.generated import AnswerKind, draw_disc
 from mobile_export.self_test import digest
 from mobile_export.targets import executorch
 from toolkit.data.synthetic import draw_lesion
+from toolkit.pictures.crop import Crop, find_field
 from toolkit.pictures.decode import decode
 from toolkit.pictures.resize import area_resize
 from toolkit.screening.lesions import decide_lesion
 from toolkit.screening.result import Decision, Unreadable
 
 
-def device(decoder=lambda photo: photo, resize=area_resize, **facts):
-    """Return a runtime with its own resize, and its own decoder for JPEG files."""
+def device(decoder=lambda photo: photo, resize=area_resize, find=find_field, **facts):
+    """Return a runtime with its own crop and resize, and its own decoder for JPEG files."""
 
     def run(job):
         graph, traces = executorch.load(job.bundle), []
         for image in job.images:
             photo = decode(Path(image))
             photo = decoder(photo) if image.endswith(".jpg") else photo
-            canvas = resize(photo, 64, 64)
-            digests, timings = (digest(photo), digest(canvas)), [Timing(0.1, 0.1, 0.1)]
-            traces.append(Trace(min(photo.shape[:2]), *digests, graph(canvas), timings, canvas))
+            crop = find(photo)
+            canvas = resize(crop.cut(photo), 64, 64)
+            stages = digest(photo), crop, digest(canvas), graph(canvas)
+            traces.append(Trace(min(photo.shape[:2]), *stages, [Timing(0.1, 0.1, 0.1)], canvas))
         return Session("a test's runtime", "none", 1, traces, **facts)
 
     return run
@@ -90,7 +93,90 @@ def test_resizing_by_sampling_fails_at_the_pixels(examine):
 
     runtime = examine(device(resize=sample))
     assert runtime.first_difference == "pixels"
-    assert tally(runtime, "self_test").different == 4
+    assert tally(runtime, "self_test").different == 2
+
+
+def documented_crop(photo, rank=64224, cap=40, third=3, fewest=16, area=9.0, **ways):
+    """The rule of docs/bundle-format.md, whose constants and comparisons can be changed."""
+    height, width = photo.shape[:2]
+    xs, ys = ((2 * np.arange(256) + ways.get("offset", 1)) * n // 512 for n in (width, height))
+    values = ways.get("value", np.max)(photo[ys][:, xs], axis=2)
+    black = min(np.sort(values, axis=None)[rank] // third, cap)
+    lit = ways.get("exceeds", np.greater)(values, black)
+    edges = []
+    for places, counts, length in ((xs, lit.sum(0), width), (ys, lit.sum(1), height)):
+        lines = np.flatnonzero(counts >= fewest)
+        if not len(lines):
+            return Crop.whole(photo)
+        first, last = lines[0], lines[-1]
+        edges += [
+            places[first - 1] + 1 if first else 0,
+            length if last == 255 else places[last + 1],
+        ]
+    left, right, top, bottom = map(int, edges)
+    covers = 10 * (right - left) * (bottom - top) >= area * width * height
+    return Crop.whole(photo) if covers else Crop(left, top, right, bottom)
+
+
+def test_a_crop_written_from_the_manual_passes(examine):
+    assert examine(device(find=documented_crop), count=1).passed
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        *({"rank": x} for x in (64223, 64225)),
+        *({"cap": x} for x in (39, 41)),
+        *({"fewest": x} for x in (15, 17)),
+        *({"area": x} for x in (8.95, 9.001)),
+        {"third": 4},
+        {"offset": 0},
+        {"value": np.mean},
+        {"exceeds": np.greater_equal},
+    ],
+    ids=lambda slip: ",".join(f"{k}={getattr(x, '__name__', x)}" for k, x in slip.items()),
+)
+def test_any_slip_in_the_crops_rule_fails(examine, slip):
+    runtime = examine(device(find=lambda photo: documented_crop(photo, **slip)), count=1)
+    assert runtime.first_difference == "crop"
+
+
+def one_pixel_off(edge):
+    def find(photo):
+        crop = find_field(photo)
+        if crop == Crop.whole(photo):
+            return crop
+        return crop._replace(**{edge: getattr(crop, edge) + (1 if edge in ("left", "top") else -1)})
+
+    return find
+
+
+@pytest.mark.parametrize("edge", Crop._fields)
+def test_a_crop_that_is_one_pixel_off_fails_even_on_a_phone(examine, edge):
+    runtime = examine(device(find=one_pixel_off(edge), phone=True), count=1)
+    assert runtime.first_difference == "crop"
+    assert tally(runtime, "self_test").different == 1
+
+
+@pytest.mark.parametrize(("shift", "verdict"), [(2, "excused"), (3, "different")])
+def test_other_decoded_pixels_excuse_one_line_of_the_crop(examine, tmp_path, shift, verdict):
+    Image.fromarray(draw_disc((500, 300), (100, 0), 300, seed=0)).save(tmp_path / "a.jpg")
+    left = find_field(decode(tmp_path / "a.jpg")).left
+
+    def find(photo):
+        crop = find_field(photo)
+        return crop._replace(left=left + shift) if photo.shape[1] == 500 else crop
+
+    runtime = examine(device(one_level_brighter, find=find, phone=True), images=[tmp_path])
+    assert [x.verdict for x in runtime.differences if x.stage == "crop"] == [verdict]
+
+
+def test_a_runtime_that_crops_for_a_bundle_of_format_1_fails(images):
+    stored, cropping = Path(__file__).parents[1] / "formats/v1", {"cropping": device()}
+    report = check(
+        stored / "tiny.dermscreen", stored / "run", images=images, count=1, runtimes=cropping
+    )
+    assert report.runtimes[0].first_difference == "crop"
 
 
 def test_reordered_labels_fail_in_the_manifest_and_in_the_graph(examine, corrupted, tiny_run):
@@ -208,7 +294,7 @@ def test_only_a_rare_small_jump_of_the_heatmap_is_excused(examine, count, jump, 
 @pytest.mark.parametrize(("wrong", "stage"), [({}, None), ({"label": "other"}, "result")])
 def test_a_runtimes_own_reading_is_checked(examine, tiny_run, wrong, stage):
     def read(trace, _):
-        result = tiny_run.signature.result(trace.outputs, 0, "", trace.short_side)
+        result = tiny_run.signature.result(trace.outputs, 0, "", trace.crop)
         return replace(trace, result=result.model_copy(update=wrong))
 
     assert examine(changing(read)).first_difference == stage
@@ -220,7 +306,7 @@ def test_a_runtimes_own_reading_is_checked(examine, tiny_run, wrong, stage):
 def test_a_runtimes_own_rule_for_lesions_is_checked(examine, tiny_run, rule, stage):
     def run(job):
         session = real.run(job)
-        read = [tiny_run.signature.result(x.outputs, 0, "", x.short_side) for x in session.answers]
+        read = [tiny_run.signature.result(x.outputs, 0, "", x.crop) for x in session.answers]
         results = dict(zip(job.images, read, strict=True))
         return replace(
             session,
@@ -266,7 +352,8 @@ def test_a_bundle_and_a_baseline_of_format_1_get_their_concern_from_the_probabil
 
     old = report.model_dump(mode="json")
     key, expected = next(iter(old["reference"]["images"].items()))
-    del expected["outputs"]["concern"], old["reference"]["added"]
+    del expected["outputs"]["concern"], expected["crop"], old["reference"]["added"]
+    del old["reference"]["signature"]["field_crop"]
     old["reference"]["images"] = {key: expected}
     (tmp_path / "old.json").write_text(json.dumps(old))
     report = check(stored / "tiny.dermscreen", baseline=tmp_path / "old.json", images=image)

@@ -27,6 +27,7 @@ from toolkit.data.synthetic import draw_lesion
 from toolkit.errors import CheckError, InputError
 from toolkit.labels import Label, Risk
 from toolkit.metrics.intervals import Estimate
+from toolkit.pictures.crop import Crop
 
 
 @pytest.fixture
@@ -55,7 +56,8 @@ def test_a_weight_that_is_not_a_number_gives_refer(tiny_run, tiny_bundle):
     mean = tiny_run.predictor.novelty.mean.numpy()
     model = tiny_bundle.members["model.pte"].replace(mean.tobytes(), (mean * np.nan).tobytes())
     graph = executorch.load(replace(tiny_bundle, members={"model.pte": model}))
-    result = tiny_run.signature.result(graph(draw_lesion("nv", 0, 64, 64)[0]), 0, "", 64)
+    canvas = draw_lesion("nv", 0, 64, 64)[0]
+    result = tiny_run.signature.result(graph(canvas), 0, "", Crop.whole(canvas))
     assert (result.decision, result.reasons) == ("refer", ("non_finite",))
 
 
@@ -110,6 +112,13 @@ def test_self_test_pictures_lie_clear_of_every_threshold_and_tie(tiny_bundle):
         outputs = {name: np.array(values) for name, values in case.outputs.items()}
         assert np.abs(outputs["scores"] - outputs["thresholds"]).min() > 1e-3
         assert np.diff(np.sort(outputs["probabilities"]))[-1] > 1e-3
+
+
+def test_the_self_test_clears_refers_and_crops(tiny_run, tiny_bundle):
+    cases = tiny_bundle.parse(CASES, SelfTest).cases
+    cleared, referred, disc, _ = (tiny_run.predict(tiny_bundle.read(x.picture)) for x in cases)
+    assert (cleared.cleared, referred.decision) == (True, "refer")
+    assert disc.crop[1] > 0
 
 
 def test_a_model_that_does_not_load_is_refused(tiny_bundle):

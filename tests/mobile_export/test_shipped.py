@@ -4,6 +4,7 @@ import pytest
 
 from conformance.check import check
 from mobile_export.export import export
+from mobile_export.self_test import CASES, SelfTest
 from mobile_export.targets import TARGETS
 from toolkit.runs.run import load_run
 
@@ -16,6 +17,11 @@ def bundle(request, tmp_path_factory):
 def test_the_shipped_model_exports(bundle):
     assert bundle.manifest.model == load_run("pretrained").signature.model
     assert not bundle.manifest.synthetic
+
+
+def test_its_self_test_reaches_every_decision(bundle):
+    cases = bundle.parse(CASES, SelfTest).cases
+    assert {case.outputs["decision"] for case in cases} == {(0,), (1,), (2,)}
 
 
 def test_with_no_images_at_hand_generated_pictures_reach_every_decision(bundle):

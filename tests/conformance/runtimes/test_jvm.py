@@ -12,6 +12,7 @@ from PIL import Image, ImageCms, PngImagePlugin
 
 from conformance.runtimes import jvm
 from conformance.runtimes.protocol import Job, RuntimeFailedError, Setup, Trace
+from mobile_export.generated import draw_disc
 from toolkit.data.synthetic import draw_lesion
 from toolkit.pictures.decode import decode
 from toolkit.pictures.resize import area_resize
@@ -84,6 +85,12 @@ def sized(size, kind, orientation=None):
     return lambda picture: saved(picture.resize(size), kind, orientation)
 
 
+def in_a_disc(size, kind, orientation):
+    """Off centre, so that each orientation gives another crop."""
+    disc = Image.fromarray(draw_disc((401, 299), (31, 58), 207, seed=0))
+    return lambda _: saved(disc.resize(size), kind, orientation)
+
+
 XMP = ("XML:com.adobe.xmp", '<rdf:Description tiff:Orientation="6"/>')
 EXIF = b"Exif\0\0MM\0*" + struct.pack(">IH2HI2HI", 8, 1, 0x0112, 3, 1, 8, 0, 0)
 RAW_EXIF = ("Raw profile type exif", f"\nexif\n{len(EXIF):8}\n{EXIF.hex()}\n")
@@ -103,6 +110,8 @@ IDENTICAL = {
     **{f"{k} orientation {n}": sized((301, 199), k, n) for k in FORMATS for n in range(1, 9)},
     **{f"{k} portrait": sized((337, 601), k) for k in FORMATS},
     **{f"{k} 12 megapixels": sized((4000, 3000), k, 6) for k in FORMATS},
+    **{f"{k} disc {n}": in_a_disc((401, 299), k, n) for k in FORMATS for n in range(1, 9)},
+    "disc of 12 megapixels": in_a_disc((4000, 3000), "JPEG", 6),
     "too small": sized((21, 15), "PNG"),
     "progressive": lambda x: saved(x, "JPEG", progressive=True),
     "restarts": lambda x: saved(x, "JPEG", restart_marker_blocks=7, optimize=True, quality=100),
@@ -165,10 +174,11 @@ def answers(request, tiny_bundle, files):
 def assert_same(actual, expected, signature):
     assert isinstance(actual, Trace), actual
     assert actual.photo_sha256 == expected.photo_sha256
+    assert actual.crop == expected.crop
     assert actual.canvas_sha256 == expected.canvas_sha256
     for got, wanted in zip(actual.outputs, expected.outputs, strict=True):
         np.testing.assert_allclose(got, wanted.ravel(), rtol=0, atol=1e-4)
-    result = signature.result(expected.outputs, 0, actual.result.image, expected.short_side)
+    result = signature.result(expected.outputs, 0, actual.result.image, expected.crop)
     for key, wanted in result.model_dump().items():
         is_number = isinstance(wanted, dict | float)
         assert getattr(actual.result, key) == (
@@ -188,7 +198,7 @@ def test_the_sdk_gives_the_desktops_pixels_and_result(
 @pytest.mark.parametrize("name", WITHIN_ONE_LEVEL)
 def test_profiles_alpha_and_16_bits_are_within_one_grey_level(name, answers, files):
     canvas = answers[name].canvas
-    expected = area_resize(decode(files[name]), *canvas.shape[:2])
+    expected = area_resize(answers[name].crop.cut(decode(files[name])), *canvas.shape[:2])
 
     assert np.abs(canvas.astype(int) - expected).max() <= 1
 
