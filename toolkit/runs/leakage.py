@@ -10,6 +10,7 @@ from toolkit.errors import InputError
 from toolkit.progress import say
 from toolkit.runs.fitted_ids import FittedIds, Use, key_file
 from toolkit.runs.own_data import OwnData, is_own, load_for, stored_partition
+from toolkit.runs.record import Inherited
 from toolkit.runs.run import Run
 
 
@@ -97,6 +98,22 @@ def calibrates_again(run: Run, own: OwnData) -> bool:
     fitted = run.folder.read_fitted_ids()
     ids = {x for x, use in fitted.uses.items() if use is Use.CALIBRATED}
     return bool(ids) and ids <= {x for case in validation for x in fitted.matches(case.identities)}
+
+
+def calibrated_before(parent: Run, own: OwnData, seen: Seen, inherited: Inherited | None) -> int:
+    """Count the reported images of `own` that also set thresholds inherited from `parent`."""
+    if not (inherited and inherited.bounds):
+        return 0
+    groups, earlier = set(seen.calibrated), parent.provenance.calibrated_before
+    keeps_parents = any(x.model == parent.signature.model for x in inherited.bounds.values())
+    if is_own(parent, own.data):
+        # A run that keeps its parent's split has not looked for what the parent has seen.
+        before = stored_partition(parent.folder, own.data.cases)
+        groups |= {case.group for case in before.validation if keeps_parents}
+        return max(earlier, sum(case.group in groups for case in own.partition.reported))
+    if keeps_parents or earlier or not calibrates_again(parent, own):
+        return sum(case.group in groups for case in own.partition.reported)
+    return 0
 
 
 def fitted_ids(partition: Partition, parents: Sequence[Run], validation: Use) -> FittedIds:

@@ -23,7 +23,7 @@ from toolkit.recipe import Recipe
 from toolkit.runs.fitted_ids import Use
 from toolkit.runs.folder import RUNS, RunFolder
 from toolkit.runs.inheritance import is_mostly_referred
-from toolkit.runs.leakage import HeldOut, Seen, calibrates_again, fitted_ids
+from toolkit.runs.leakage import HeldOut, Seen, calibrated_before, fitted_ids
 from toolkit.runs.own_data import OwnData, is_own
 from toolkit.runs.record import EnsembleInfo, Epoch, FitResult, Inherited, Provenance, Record
 from toolkit.runs.run import Run
@@ -88,8 +88,6 @@ def new_record(
     licences = (dataset.licence, *(licence for x in earlier for licence in x.licences))
     credits = (dataset.credit, *(credit for x in earlier for credit in x.credits))
     names = (name for x in earlier for name in (x.data, *x.earlier_data) if name != data.name)
-    again = sum(case.group in seen.calibrated for case in own.partition.reported)
-    keeps = inherited and any(inherited.bounds and not calibrates_again(x, own) for x in parents)
     provenance = Provenance(
         source=data.source,
         data=data.name,
@@ -109,7 +107,9 @@ def new_record(
         earlier_data=_distinct(names),
         mostly_referred=is_mostly_referred(data),
         cross_fitted=not own.partition.test,
-        calibrated_before=again if keeps else 0,
+        calibrated_before=max(
+            (calibrated_before(x, own, seen, inherited) for x in parents), default=0
+        ),
     )
     return Record(
         labels=tuple(labels),

@@ -186,6 +186,8 @@ def test_training_on_a_runs_calibration_lesions_keeps_its_bounds(parent, desk, t
     child = toolkit.train(desk / "origin", parent=parent, out=tmp_path / "run", epochs=1)
     assert {x.inherited.model for x in child.calibration.guarantees} == {parent.signature.model}
     assert child.metrics().calibrated_before == child.metrics().images > 10
+    remade = toolkit.calibrate(child, out=tmp_path / "remade", refer_rate=0.2)
+    assert remade.metrics().calibrated_before == child.metrics().images
 
 
 def test_a_stricter_bound_never_removes_a_threshold(parent, tmp_path):
@@ -193,6 +195,7 @@ def test_a_stricter_bound_never_removes_a_threshold(parent, tmp_path):
     before, after = (run.calibration.thresholds.serious for run in (parent, stricter))
     assert set(bases(stricter).values()) == {"pooled"}
     assert all(after[label] <= before[label] for label in before)
+    assert stricter.metrics().calibrated_before == stricter.metrics().images
 
 
 @pytest.mark.parametrize("change", [{"samples": 2}, {"risks": {"bcc": "benign"}}])
