@@ -4,18 +4,25 @@ import itertools
 import os
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar, cast
 
 from filelock import FileLock, Timeout
 
 from toolkit.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+T = TypeVar("T")
 
 _IGNORE_ALL = b"# dermscreen keeps patient images or ids here.\n*\n"
+
+
+def as_list(given: T | Iterable[T]) -> list[T]:
+    """Return an argument that is one path or run, or several, as a list."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return list(cast(Iterable[T], given)) if several else [cast(T, given)]
 
 
 def private_folder(path: Path) -> Path:

@@ -11,9 +11,7 @@ import torch
 from torchvision import transforms
 from torchvision.datasets.folder import default_loader
 
-from toolkit.data.cases import load_cases
-from toolkit.data.dataset import DataSource
-from toolkit.data.reading import read_dataset
+from toolkit.data.loading import load_data
 from toolkit.data.split import Partition
 from toolkit.data.synthetic import write_sample
 from toolkit.hardware import ProcessGroup
@@ -33,7 +31,7 @@ ALL_LAYERS_AT_FULL_SIZE = ["scales=[1]", "frozen_stages=0"]
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
     folder = write_sample(tmp_path_factory.mktemp("training") / "data", IMAGES, 600, 450)
-    return load_cases(read_dataset(DataSource(paths=(folder,))), Preprocessing(224))[:IMAGES]
+    return load_data(folder, Preprocessing(224)).cases[:IMAGES]
 
 
 # This comes first: the toolkit tunes the allocator for the rest of the process.
@@ -89,7 +87,7 @@ def test_toolkit(benchmark, cases, settings):
 def test_an_epoch_of_more_images(benchmark, tmp_path, images):
     """Run alone (`-k more_images`): the peak memory is the whole process's so far."""
     folder = write_sample(tmp_path / "data", images, 300, 225)
-    cases = load_cases(read_dataset(DataSource(paths=(folder,))), Preprocessing(224))[:images]
+    cases = load_data(folder, Preprocessing(224)).cases[:images]
     recipe = load_recipe("default", ["epochs=1"])
     network = Network(blank_backbone(recipe), len(LABELS), recipe)
     trainer = Trainer(

@@ -51,7 +51,7 @@ close_ups_option = click.option(
     "--close-ups",
     metavar="DATA",
     multiple=True,
-    type=click.Path(exists=True, path_type=Path, resolve_path=True),
+    type=click.Path(exists=True, path_type=Path),
     help="A data set or folder with photos taken without a dermatoscope, to learn to refuse them.",
 )
 _OPTIONS = (

@@ -73,13 +73,8 @@ class Checked(NamedTuple):
     """The ids of images that are copies of one photo, and that nothing else connects."""
 
 
-def load_cases(dataset: Dataset, preprocessing: Preprocessing) -> list[Case]:
-    """Return every image of `dataset` as a case, or refuse with the problems found."""
-    return require_sound_cases(dataset, preprocessing).cases
-
-
 def require_sound_cases(dataset: Dataset, preprocessing: Preprocessing) -> Checked:
-    """As `load_cases`, with the notes on the pictures."""
+    """Return every image of `dataset` as a case, or refuse with the problems found."""
     checked = (
         Checked([], dataset.problems, ())
         if dataset.problems

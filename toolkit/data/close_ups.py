@@ -102,7 +102,7 @@ def _turn(sample: Sample) -> bytes:
 
 def _new_pictures(samples: Iterable[Sample], data: LabelledData) -> Iterator[CachedPicture]:
     """Yield each picture that decodes, once. One that `data` has as dermoscopy is no close-up."""
-    cache = PictureCache(data.cases[0].picture.canvas)
+    cache = PictureCache(data.cases[0].picture.preprocessing)
     seen = {case.picture.digest for case in data.cases}
     for sample in samples:
         with suppress(UnreadablePictureError):

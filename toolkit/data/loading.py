@@ -65,6 +65,7 @@ def load_data(data: DataLike, preprocessing: Preprocessing) -> LabelledData:
     absolute = {
         "paths": tuple(path.resolve() for path in source.paths),
         "outcomes": tuple(path.resolve() for path in source.outcomes),
+        "close_ups": tuple(path.resolve() for path in source.close_ups),
         "image_folder": source.image_folder and source.image_folder.resolve(),
     }
     return LabelledData(source.model_copy(update=absolute), dataset, checked.cases)

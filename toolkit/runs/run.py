@@ -1,8 +1,7 @@
 """A finished run, ready to screen."""
 
 import hashlib
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, takewhile
@@ -166,11 +165,6 @@ def read_predictor(file: Path, record: Record, recipe: Recipe) -> Predictor | En
     for member in predictor.members:
         member.network.to(memory_format=torch.channels_last)
     return predictor.requires_grad_(False)
-
-
-def listed(runs: RunLike | Iterable[RunLike]) -> list[RunLike]:
-    """Return one run or several as a list."""
-    return [runs] if isinstance(runs, Run | str | os.PathLike) else list(runs)
 
 
 def _blank_predictor(

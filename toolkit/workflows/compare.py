@@ -11,8 +11,8 @@ from toolkit.evaluation.comparison.paired_predictions import pair
 from toolkit.evaluation.comparison.result import Comparison, measure
 from toolkit.evaluation.page.comparison import render_comparison
 from toolkit.evaluation.report import publish, vacant_report
-from toolkit.runs.run import RunLike, listed
-from toolkit.storage import PathLike
+from toolkit.runs.run import RunLike
+from toolkit.storage import PathLike, as_list
 
 _PAGE = "comparison.html"
 
@@ -37,7 +37,7 @@ def compare(
     `data` that none of them was fitted on. An old and a retrained model need no `data`, nor the
     same labels.
     """
-    entries = gather(listed(runs))
+    entries = gather(as_list(runs))
     folder = vacant_report(out, "comparison", [run for entry in entries for run in entry.runs])
     comparison = measure(
         entries, pair(entries, data, Split.VALIDATION if validation else Split.TEST)

@@ -15,10 +15,10 @@ from toolkit.runs.label_matching import class_indices, describe_all
 from toolkit.runs.leakage import NOTHING_SEEN
 from toolkit.runs.own_data import own_data, own_source
 from toolkit.runs.record import EnsembleInfo, Inherited, MemberInfo, Shared
-from toolkit.runs.run import Run, RunLike, listed, load_run
+from toolkit.runs.run import Run, RunLike, load_run
 from toolkit.screening.inference import accelerated, infer
 from toolkit.screening.predictor import Predictor
-from toolkit.storage import PathLike
+from toolkit.storage import PathLike, as_list
 from toolkit.workflows.new_run import begin, finish, new_record, vacant_folder, writing
 
 # Shapley values take twice as long with each further member.
@@ -37,7 +37,7 @@ def ensemble(
 
     `data` is needed only if their data has moved.
     """
-    runs = listed(runs)
+    runs = as_list(runs)
     if method not in list(Method):
         raise InputError(f"There is no method {method}. These are: {', '.join(Method)}.")
     method = Method(method)

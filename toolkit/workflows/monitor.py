@@ -9,7 +9,7 @@ from pathlib import Path
 from toolkit.data.dataset import NONE
 from toolkit.data.records.lesions import LesionRecord
 from toolkit.data.records.outcomes import join_outcomes
-from toolkit.data.records.sources import as_paths, find_records, read_records, worklist_tables
+from toolkit.data.records.sources import distinct_paths, find_records, read_records, worklist_tables
 from toolkit.errors import InputError
 from toolkit.evaluation.report import publish, vacant_report
 from toolkit.labels import Risk, fold, risk_of
@@ -21,7 +21,7 @@ from toolkit.progress import say, say_synthetic
 from toolkit.recipe import Policy
 from toolkit.runs.folder import PRETRAINED
 from toolkit.runs.run import load_run
-from toolkit.storage import PathLike
+from toolkit.storage import PathLike, as_list
 from toolkit.text import printable
 
 _PAGE = "monitor.html"
@@ -49,11 +49,11 @@ def monitor(
     """
     folder = vacant_report(out, "monitor", [])
     first = read_date(since, "--since") or datetime.date.min
-    found = find_records(as_paths(sources))
+    found = find_records(as_list(sources))
     every = read_records(found)
     if not (lesions := [lesion for lesion in every if day(lesion) >= first]):
         raise InputError(f"There is no lesion to monitor{f' from {first} on' if since else ''}.")
-    joined = join_outcomes(as_paths(outcomes or ()), every, worklist_tables(found))
+    joined = join_outcomes(distinct_paths(as_list(outcomes or ())), every, worklist_tables(found))
     mapped = {fold(old): new for old, new in (label_map or {}).items()}
     typed = {x.id: joined.by_lesion[x.id].text for x in lesions if x.id in joined.by_lesion}
     meant = {key: mapped.get(fold(text), text) for key, text in typed.items()}

@@ -12,7 +12,7 @@ from toolkit.data.records.sources import (
     TRIAGE_FILE,
     WORKLIST_TABLE,
     TriageFile,
-    as_paths,
+    distinct_paths,
     is_triage_folder,
     read_records,
 )
@@ -28,7 +28,7 @@ from toolkit.programme.worklist import most_urgent_first, shown_photos, worklist
 from toolkit.progress import say, say_synthetic
 from toolkit.runs.folder import PRETRAINED
 from toolkit.runs.run import RunLike, load_run
-from toolkit.storage import PathLike
+from toolkit.storage import PathLike, as_list
 
 _PAGE = "worklist.html"
 
@@ -107,7 +107,7 @@ def _sorted_out(sources: PathLike | Iterable[PathLike]) -> tuple[list[Path], lis
     """Return the app's exports among `sources`, and the rest, each once."""
     exports: list[Path] = []
     others = []
-    for path in as_paths(sources):
+    for path in distinct_paths(as_list(sources)):
         if is_triage_folder(path):
             raise InputError(f"{path} is a worklist already. Name the photos or the app's export.")
         files = list(visible_files(path)) if path.is_dir() else [path]

@@ -4,7 +4,9 @@ import pytest
 from PIL import Image
 
 from toolkit.data.dataset import DataSource
+from toolkit.data.loading import load_data
 from toolkit.data.reading import read_dataset
+from toolkit.pictures.preprocessing import Preprocessing
 
 
 @pytest.fixture
@@ -31,3 +33,9 @@ def read(tmp_path):
         return read_dataset(DataSource(paths=[tmp_path / p for p in paths or ["."]], **options))
 
     return dataset
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Decode the data set in `tmp_path`, and give its cases."""
+    return lambda: load_data(tmp_path, Preprocessing(4)).cases

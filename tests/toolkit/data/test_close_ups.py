@@ -9,9 +9,10 @@ from toolkit.data.loading import load_data
 from toolkit.data.public_ids import ham10000_originals
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
+from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.runs.run import load_run
 
-CANVAS = 4
+TINY = Preprocessing(4)
 CLINIC = """image,diagnosis,lesion,patient,image_type
 d1,nv,L1,P1,dermoscopic
 c1,nv,L1,,clinical: close-up
@@ -46,10 +47,10 @@ def chosen(tmp_path):
 
     def names(path, *close_ups, held_out=(), most=10, **options):
         others = [tmp_path / x for x in close_ups]
-        data = load_data(DataSource(paths=[tmp_path / path], close_ups=others, **options), CANVAS)
+        data = load_data(DataSource(paths=[tmp_path / path], close_ups=others, **options), TINY)
         test = [case for case in data.cases if case.sample.image in held_out]
         partition = Partition([case for case in data.cases if case not in test], [], test)
-        pictures, cache = close_up_pictures(data, partition, most), PictureCache(CANVAS)
+        pictures, cache = close_up_pictures(data, partition, most), PictureCache(TINY)
         files = [x for x in tmp_path.rglob("*.*g") if x.stat().st_size]
         by_picture = {cache.fetch(file): file.stem for file in files}
         return sorted(by_picture[picture] for picture in pictures)

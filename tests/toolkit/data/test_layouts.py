@@ -3,11 +3,8 @@
 import openpyxl
 import pytest
 
-from toolkit.data.cases import load_cases
 from toolkit.data.dataset import Split, Trait
-from toolkit.data.loading import load_data
 from toolkit.errors import InputError
-from toolkit.pictures.preprocessing import Preprocessing
 
 HAM = (
     "lesion_id,image_id,dx,dx_type,age,sex,localization\n"
@@ -119,22 +116,20 @@ def test_isic_2019(put, read):
     assert [(s.label, s.lesion) for s in read().samples] == [("akiec", None), ("scc", "BCN_1")]
 
 
-def test_a_picture_published_with_two_labels_is_left_out(put, tmp_path, capsys):
+def test_a_picture_published_with_two_labels_is_left_out(put, capsys, load):
     table = ISIC_2019 + "ISIC_0000001,1,0,0,0,0,0,0,0,0\n"
     table += "ISIC_0000002,0,1,0,0,0,0,0,0,0\nISIC_0000003,0,1,0,0,0,0,0,0,0\n"
     put("ISIC_0000001.jpg", "ISIC_0000002.jpg", like="one picture")
     put("ISIC_0000003.jpg", texts={"t.csv": table})
-    assert [case.sample.image for case in load_data(tmp_path, Preprocessing(4)).cases] == [
-        "ISIC_0000003"
-    ]
+    assert [case.sample.image for case in load()] == ["ISIC_0000003"]
     assert "is left out" in capsys.readouterr().err
 
 
-def test_a_clinics_picture_with_two_labels_is_refused_in_public_columns_too(put, read):
+def test_a_clinics_picture_with_two_labels_is_refused_in_public_columns_too(put, load):
     table = ISIC_2018 + "a,1,0,0,0,0,0,0\nb,0,1,0,0,0,0,0\n"
     put("a.jpg", "b.jpg", like="one picture", texts={"t.csv": table})
     with pytest.raises(InputError, match="One picture has different labels"):
-        load_cases(read(), Preprocessing(4))
+        load()
 
 
 @pytest.mark.parametrize("diagnosis", ["melanoma", "basal cell carcinoma"])
@@ -145,7 +140,7 @@ def test_isic_2020_never_takes_a_cancer_for_benign(put, read, diagnosis):
     assert f"target is 0, but diagnosis is {diagnosis}" in problem
 
 
-def test_isic_2020_is_grouped_by_patient_and_by_its_list_of_duplicates(put, read):
+def test_isic_2020_is_grouped_by_patient_and_by_its_list_of_duplicates(put, load):
     table = (
         "image_name,patient_id,diagnosis,benign_malignant,target\n"
         "ISIC_0000001,IP_1,unknown,benign,0\nISIC_0000002,IP_1,melanoma,malignant,1\n"
@@ -153,7 +148,7 @@ def test_isic_2020_is_grouped_by_patient_and_by_its_list_of_duplicates(put, read
     )
     pairs = "image_name_1,image_name_2\nISIC_0000001,ISIC_0000003\n"
     put(*(f"ISIC_000000{n}.jpg" for n in "1234"), texts={"t.csv": table, "Duplicates.csv": pairs})
-    cases = load_cases(read(), Preprocessing(4))
+    cases = load()
     assert [case.label for case in cases] == ["benign", "mel", "benign", "benign"]
     assert [case.group[-1] for case in cases] == ["1", "1", "1", "4"]
 
@@ -279,22 +274,22 @@ def test_roboflows_tables_have_a_column_for_each_class(put, read, classes):
     assert [sample.split for sample in dataset.samples] == ["train", "train", "val"]
 
 
-def test_pad_ufes_20_tells_one_lesion_id_under_two_patients_apart(put, read):
+def test_pad_ufes_20_tells_one_lesion_id_under_two_patients_apart(put, load):
     table = (
         "patient_id,lesion_id,fitspatrick,diagnostic,img_id\n"
         "PAT_1,7,2.0,SEK,PAT_1_7_1.png\nPAT_2,7,,SCC,PAT_2_7_1.png\n"
     )
     put("images/PAT_1_7_1.png", "images/PAT_2_7_1.png", texts={"metadata.csv": table})
-    first, second = load_cases(read(), Preprocessing(4))
+    first, second = load()
     assert (first.label, second.label, first.sample.traits) == ("bkl", "scc", {"skin_type": "II"})
     assert first.group != second.group
 
 
-def test_combined_sets_count_a_shared_image_once_and_keep_both_its_lesions(put, read):
+def test_combined_sets_count_a_shared_image_once_and_keep_both_its_lesions(put, read, load):
     table = ISIC_2019 + "ISIC_0024307,0,0,0,0,0,0,0,1,0\nISIC_0000001,0,0,0,0,0,0,0,1,0\n"
     lesions = "image,lesion_id\nISIC_0024307,BCN_1\nISIC_0000001,BCN_1\n"
     put(*(f"ham/{name}" for name in HAM_IMAGES), "isic/ISIC_0024307.jpg", "isic/ISIC_0000001.jpg")
     put(texts={"ham/t.csv": HAM, "isic/t.csv": table, "isic/lesions.csv": lesions})
     dataset = read("ham", "isic")
     assert labels(dataset) == {"ISIC_0024306": "nv", "ISIC_0024307": "akiec", "ISIC_0000001": "scc"}
-    assert len({case.group for case in load_cases(dataset, Preprocessing(4))}) == 2
+    assert len({case.group for case in load()}) == 2

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toolkit.data.cache import CachedPicture
-from toolkit.data.cases import Case, load_cases
+from toolkit.data.cases import Case
 from toolkit.data.dataset import Sample, Split
 from toolkit.data.public_ids import SAME_LESION_PAIRS
 from toolkit.data.split import TRAINING_SHARES, split_for_training
@@ -99,30 +99,28 @@ def test_a_class_too_small_to_split_is_named():
         places(cases_of([[1] * 9, [4, 4]]))
 
 
-def test_groups_connect_through_patient_lesion_picture_and_known_pair(put, read):
+def test_groups_connect_through_patient_lesion_picture_and_known_pair(put, load):
     first, second = SAME_LESION_PAIRS[0]
     table = f"image,dx,lesion,patient\na,nv,1,p\nb,nv,2,P\nc,nv,2,\n{first},nv,,\n{second},nv,,\n"
     put("a.jpg", "b.jpg", f"{second}.jpg", "z.jpg", texts={"t.csv": table + "z,nv,,\n"})
     put("c.jpg", f"{first}.jpg", like="one picture")
-    assert sorted(
-        Counter(case.group for case in load_cases(read(), Preprocessing(4))).values()
-    ) == [1, 5]
+    assert sorted(Counter(case.group for case in load()).values()) == [1, 5]
 
 
-def test_a_ready_made_split_that_leaks_a_lesion_is_refused(put, read):
+def test_a_ready_made_split_that_leaks_a_lesion_is_refused(put, load):
     put("a.jpg", "b.jpg", texts={"t.csv": "image,dx,lesion,split\na,nv,1,train\nb,nv,1,Test\n"})
     with pytest.raises(InputError, match=r"leaks: .*a\.jpg \(train\) and .*b\.jpg \(test\)"):
-        load_cases(read(), Preprocessing(4))
+        load()
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "ISIC_0000001.jpg"])
-def test_split_folders_that_share_a_picture_are_refused(put, read, name):
+def test_split_folders_that_share_a_picture_are_refused(put, name, load):
     put(f"train/nv/{name}", f"test/nv/{name}", like="one picture")
     with pytest.raises(InputError, match="leaks"):
-        load_cases(read(), Preprocessing(4))
+        load()
 
 
-def test_one_picture_in_two_classes_is_refused(put, read):
+def test_one_picture_in_two_classes_is_refused(put, load):
     put("mel/a.jpg", "nv/b.jpg", like="one picture")
     with pytest.raises(InputError, match="different labels"):
-        load_cases(read(), Preprocessing(4))
+        load()

@@ -1,7 +1,6 @@
 """Reading screened lesions from the app's exports and from the folders that `triage` wrote."""
 
 import json
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -32,10 +31,9 @@ class TriageFile(Frozen):
         return json.dumps(self.model_dump(), default=str) + "\n"
 
 
-def as_paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
-    """Return one path or several as a list, in which each place occurs once."""
-    paths = map(Path, [given] if isinstance(given, str | os.PathLike) else given)
-    return list({path.resolve(): path for path in paths}.values())
+def distinct_paths(paths: Iterable[PathLike]) -> list[Path]:
+    """Return `paths` with each place once, however it is spelt."""
+    return list({path.resolve(): path for path in map(Path, paths)}.values())
 
 
 def is_triage_folder(path: Path) -> bool:
@@ -52,17 +50,17 @@ def records_at(path: Path) -> list[Path]:
     return [path] if holds_records(path) else sorted(filter(holds_records, path.glob("[!.]*")))
 
 
-def find_records(paths: Iterable[Path]) -> list[Path]:
+def find_records(paths: Iterable[PathLike]) -> list[Path]:
     """Return `paths`, with any other folder replaced by the exports and worklists in it."""
     found = []
-    for path in paths:
+    for path in map(Path, paths):
         if not (own := records_at(path)):
             fault = "holds no screened lesions" if path.exists() else "does not exist"
             raise InputError(
                 f"{path} {fault}. Name the app's export, or a folder that `toolkit triage` wrote."
             )
         found += own
-    return as_paths(found)
+    return distinct_paths(found)
 
 
 def worklist_tables(paths: Iterable[Path]) -> list[Path]:
