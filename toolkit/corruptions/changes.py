@@ -15,6 +15,9 @@ from PIL import Image
 
 from toolkit.pictures.decode import Pixels
 
+MELANIN = (0, 0.45, 0.8)
+"""Dark skin absorbs so much more of red, green and blue than of red."""
+
 _GAMMA = 2.2
 _LUMA = np.array([0.299, 0.587, 0.114])
 _SEPIA = np.array([1.15, 0.95, 0.7])
@@ -55,6 +58,11 @@ def under_expose(photo: Pixels, stops: float, random: Generator) -> Pixels:
 def over_expose(photo: Pixels, stops: float, _: Generator) -> Pixels:
     """Double the light, `stops` times."""
     return _mixed(photo, np.eye(3) * 2 ** (stops / _GAMMA))
+
+
+def darken_skin(photo: Pixels, loss: float, _: Generator | None = None) -> Pixels:
+    """Take that share of the red, and more of the green and blue, as melanin does. No fault."""
+    return _mixed(photo, np.diag((1 - loss) ** (1 + np.array(MELANIN))))
 
 
 def glare(photo: Pixels, radius: float, random: Generator) -> Pixels:

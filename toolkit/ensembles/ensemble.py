@@ -68,9 +68,17 @@ def merge(member_outputs: Sequence[RawOutputs], vote: nn.Module) -> RawOutputs:
         logits=safe_log(_moved(samples, consensus(member_probabilities(member_outputs), vote))),
         class_maps=sum(heatmaps[1:], heatmaps[0]) / count,
         novelty=torch.cat([x.novelty[:, None] for x in member_outputs], dim=1).mean(1),
-        quality=member_outputs[0].quality,
+        checks=_mean_of_widest([x.checks for x in member_outputs]),
+        lesion_mask=_mean_of_widest([x.lesion_mask for x in member_outputs]),
         veto=torch.cat([x.veto[:, None] for x in member_outputs], dim=1).amax(1),
     )
+
+
+def _mean_of_widest(outputs: Sequence[Tensor]) -> Tensor:
+    """Leave out the members with fewer checks than others, or with a coarser mask or none."""
+    width = max(output.shape[1] for output in outputs)
+    widest = [output for output in outputs if output.shape[1] == width]
+    return sum(widest[1:], widest[0]) / len(widest)
 
 
 def _moved(samples: Tensor, wanted: Tensor) -> Tensor:

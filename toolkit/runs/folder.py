@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import safetensors.torch
 import tomli_w
 from pydantic import ValidationError
-from torch import nn
+from torch import Tensor, nn
 
 from toolkit.data.dataset import Split
 from toolkit.data.split import Partition
@@ -68,7 +69,7 @@ class RunFolder:
 
     @property
     def frozen(self) -> Path:
-        """Until the run is finished: the parent's parts that it keeps, if only its head learns."""
+        """Until the run is finished: the parent's parts that it keeps."""
         return self.path / "frozen.safetensors"
 
     @property
@@ -142,6 +143,11 @@ class RunFolder:
 def write_module(file: Path, module: nn.Module) -> None:
     tensors = {name: tensor.contiguous() for name, tensor in module.state_dict().items()}
     write_bytes(file, safetensors.torch.save(tensors))
+
+
+def under(prefix: str, state: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Return the state of the module whose tensors' names begin with `prefix`."""
+    return {name.removeprefix(prefix): x for name, x in state.items() if name.startswith(prefix)}
 
 
 def newest_run(*, finished: bool) -> Path | None:

@@ -81,7 +81,7 @@ class Shared(StrEnum):
     BACKBONE = "backbone"
     """The gates."""
     CANVAS = "canvas"
-    """The gates on a picture's quality."""
+    """The picture checks, moved onto the new network."""
 
 
 class Inherited(Frozen):

@@ -22,14 +22,16 @@ from toolkit.models.network import Network
 from toolkit.pictures.crop import as_crop
 from toolkit.pictures.decode import Picture, UnreadablePictureError
 from toolkit.recipe import Recipe
-from toolkit.runs.folder import PRETRAINED, RunFolder
+from toolkit.runs.folder import PRETRAINED, RunFolder, under
 from toolkit.runs.record import Calibration, EnsembleInfo, Epoch, Inherited, Provenance, Record
+from toolkit.screening.checks import Checks
 from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.graph import ScreeningGraph
 from toolkit.screening.novelty import Novelty
 from toolkit.screening.photos import Pictures, each_picture, screen_pictures
-from toolkit.screening.predictor import Predictor
-from toolkit.screening.result import Result, Results, Unreadable
+from toolkit.screening.predictor import PictureHeads, Predictor
+from toolkit.screening.result import Result, Results, Unreadable, graph_reasons
+from toolkit.screening.segmenter import Segmenter
 from toolkit.screening.signature import Signature
 from toolkit.screening.veto import Veto
 from toolkit.storage import PathLike
@@ -123,6 +125,7 @@ class Run:
         return Signature(
             model=digest.hexdigest()[:12],
             labels=self.labels,
+            reasons=graph_reasons(self.calibration.thresholds.gates),
             canvas=self.recipe.canvas,
             field_crop=self.recipe.field_crop,
             min_side=self.calibration.min_side,
@@ -172,21 +175,26 @@ def _blank_predictor(
 ) -> Predictor | Ensemble:
     """Return modules of the shapes that `state` has."""
 
-    def under(prefix: str) -> dict[str, Tensor]:
-        return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
-
     def member(recipe: Recipe, prefix: str) -> Predictor:
         network = Network(
             blank_backbone(recipe.model_copy(update={"drop_path": 0})), len(record.labels), recipe
         )
-        stored = takewhile(bool, (under(f"{prefix}vetoes.{index}.") for index in count()))
+        stored = takewhile(bool, (under(f"{prefix}vetoes.{index}.", state) for index in count()))
         vetoes = [Veto.blank(x, network.backbone.channels) for x in stored]
-        novelty = Novelty(**under(f"{prefix}novelty."))
-        return Predictor(network, state[f"{prefix}masks"], novelty, vetoes)
+        checks, segmenter = under(f"{prefix}checks.", state), under(f"{prefix}segmenter.", state)
+        heads = PictureHeads(
+            Novelty(**under(f"{prefix}novelty.", state)),
+            Checks.of(checks) if checks else None,
+            Segmenter.of(segmenter) if segmenter else None,
+        )
+        return Predictor(network, state[f"{prefix}masks"], heads, vetoes)
 
     if not (ensemble := record.ensemble):
         return member(recipe, "")
     members = [member(x.recipe, f"members.{index}.") for index, x in enumerate(ensemble.members)]
     return Ensemble(
-        members, ensemble.method, VOTES[ensemble.method](**under("vote.")), ensemble.fitted_on
+        members,
+        ensemble.method,
+        VOTES[ensemble.method](**under("vote.", state)),
+        ensemble.fitted_on,
     )

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from toolkit.labels import Label
 from toolkit.screening.predictor import RawOutputs, stretched
+from toolkit.screening.result import LEARNED_CHECKS
 from toolkit.screening.signature import Outputs
 from toolkit.screening.thresholds import Scaling, Thresholds
 from toolkit.screening.uncertainty import calibrated_probabilities, safe_log, serious_scores
@@ -27,6 +28,7 @@ class DecisionRule(nn.Module):
         super().__init__()
         self.temperature, self.has_veto = scaling.temperature, thresholds.veto is not None
         self.sets_refer = thresholds.sets_refer
+        self.one_retake_reason = set(LEARNED_CHECKS) <= set(thresholds.gates)
         self.register_buffer("serious", torch.tensor([x.risk.serious for x in labels]).float())
         self.register_buffer("classes", torch.arange(len(labels)).float())
         self.register_buffer("bias", torch.tensor(scaling.bias))
@@ -34,7 +36,7 @@ class DecisionRule(nn.Module):
 
     def forward(self, raw: RawOutputs) -> Outputs[Tensor]:
         finite = _is_finite(raw)
-        logits, class_maps, novelty, quality, veto = (_zeroed_unless(finite, x) for x in raw)
+        logits, class_maps, novelty, checks, mask, veto = (_zeroed_unless(finite, x) for x in raw)
         predictive = calibrated_probabilities(logits, self.temperature, self.bias)
         label = predictive.probabilities.argmax(1, keepdim=True).float()
         top = (label == self.classes).float()
@@ -42,23 +44,26 @@ class DecisionRule(nn.Module):
         parts = (
             predictive.entropy[:, None],
             novelty[:, None],
-            torch.cat([novelty[:, None], quality], dim=1),
+            checks,
             torch.cat(serious_scores(logits, self.serious), dim=1),
             -safe_log(predictive.probabilities),
             *([veto[:, None]] if self.has_veto else []),
         )
         scores = torch.cat(parts, dim=1)
         passed = (scores > self.thresholds).float()
-        unsure, unfamiliar, unusable, suspected, left_out, *vetoed = passed.split(
-            [part.shape[1] for part in parts], dim=1
-        )
+        widths = [part.shape[1] for part in parts]
+        unsure, unfamiliar, unusable, suspected, left_out, *vetoed = passed.split(widths, dim=1)
 
         prediction_set = torch.maximum(1 - left_out, top)
         looks_benign = 1 - _any(top * self.serious)
         in_set = [prediction_set * self.serious] if self.sets_refer else []
         not_ruled_out = looks_benign * _any(suspected, *in_set, *vetoed)
         broken = 1 - finite.float()
-        reasons = torch.cat([unsure, not_ruled_out, unfamiliar, unusable], dim=1) * (1 - broken)
+        to_refer = torch.cat([unsure, not_ruled_out, unfamiliar], dim=1)
+        if self.one_retake_reason:
+            excess = (scores - self.thresholds).split(widths, dim=1)[2]
+            to_refer, unusable = to_refer * (1 - _any(unusable)), unusable * _is_top(excess)
+        reasons = torch.cat([to_refer, unusable], dim=1) * (1 - broken)
         # Accept is 0, refer 1 and retake 2. A reason to retake is a reason too, so it counts twice.
         decision = _any(reasons, broken) + _any(unusable) * (1 - broken)
         return Outputs(
@@ -71,6 +76,7 @@ class DecisionRule(nn.Module):
             scores=scores,
             thresholds=self.thresholds.clone(),
             concern=(predictive.probabilities * self.serious).sum(1),
+            lesion_mask=mask,
         )
 
 
@@ -86,6 +92,12 @@ def _zeroed_unless(keep: Tensor, values: Tensor) -> Tensor:
 
 def _any(*flags: Tensor) -> Tensor:
     return torch.cat(flags, dim=1).amax(1, keepdim=True)
+
+
+def _is_top(values: Tensor) -> Tensor:
+    """Return a flag for each of `values` [N, K], of which only the largest one's is raised."""
+    places = torch.tensor([float(place) for place in range(values.shape[1])])
+    return (values.argmax(1, keepdim=True).float() == places).float()
 
 
 def _heatmap(class_maps: Tensor, top: Tensor) -> Tensor:

@@ -4,11 +4,12 @@ import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, pairwise
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils._pytree import tree_map
 
 from toolkit.data.cases import Case
 from toolkit.hardware import best_device
@@ -16,6 +17,7 @@ from toolkit.progress import track
 from toolkit.screening.photos import BATCH_SIZE
 from toolkit.screening.predictor import RawOutputs
 
+Answer = TypeVar("Answer")
 Item = TypeVar("Item")
 Loaded = TypeVar("Loaded")
 
@@ -40,18 +42,18 @@ def canvas_batches(cases: Sequence[Case], description: str) -> Iterator[Tensor]:
     return (batch for _, batch in prefetched(load, starts))
 
 
-def accelerated(predictor: nn.Module) -> Callable[[Tensor], RawOutputs]:
-    """Return `predictor`, on a CUDA device if there is one. It stays in full float32."""
+def accelerated(module: Callable[[Tensor], Answer]) -> Callable[[Tensor], Answer]:
+    """Return `module`, on a CUDA device if there is one. It stays in full float32."""
     if (device := best_device()).type != "cuda":
-        return predictor
-    moved = copy.deepcopy(predictor).to(device)
+        return module
+    moved = cast("nn.Module", copy.deepcopy(module)).to(device)
 
-    def predict(canvases: Tensor) -> RawOutputs:
+    def run(pictures: Tensor) -> Answer:
         # cuDNN would round convolutions to TF32, and the thresholds would not be the phone's.
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            return RawOutputs(*(part.cpu() for part in moved(canvases.to(device))))
+            return cast("Answer", tree_map(Tensor.cpu, moved(pictures.to(device))))
 
-    return predict
+    return run
 
 
 @torch.no_grad()

@@ -40,6 +40,8 @@ class Screened:
     result: Result
     heatmap: Floats
     """[h, w] over the crop, from 0 to 1."""
+    lesion_mask: Floats
+    """[h, w] over the crop: the probability that each cell is lesion."""
 
 
 def image_files(paths: Iterable[PathLike]) -> list[str]:
@@ -104,7 +106,8 @@ def _screen(
     photos: Sequence[Photo],
     signature: Signature,
     graph: Callable[[Sequence[Pixels]], Outputs[Floats]],
-) -> Iterator[tuple[Result, Floats]]:
+) -> Iterator[tuple[Result, Floats, Floats]]:
     outputs = graph([photo.canvas for photo in photos])
     for row, photo in enumerate(photos):
-        yield signature.result(outputs, row, photo.image, photo.crop), outputs.heatmap[row]
+        result = signature.result(outputs, row, photo.image, photo.crop)
+        yield result, outputs.heatmap[row], outputs.lesion_mask[row]

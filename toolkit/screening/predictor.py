@@ -7,8 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from toolkit.models.network import Network, to_pictures
+from toolkit.screening.checks import Checks, check_inputs
 from toolkit.screening.novelty import Novelty, texture
 from toolkit.screening.quality import Quality
+from toolkit.screening.segmenter import Segmenter, lesion_mask
 from toolkit.screening.veto import Veto
 
 
@@ -21,8 +23,10 @@ class RawOutputs(NamedTuple):
     """[N, C, h, w]"""
     novelty: Tensor
     """[N]"""
-    quality: Tensor
-    """[N, 4]"""
+    checks: Tensor
+    """[N, K]: a score for each reason to retake. Higher is worse."""
+    lesion_mask: Tensor
+    """[N, h, w]: the probability that each cell is lesion."""
     veto: Tensor
     """[N]: above zero where an ancestor would not rule out a serious class."""
 
@@ -34,6 +38,16 @@ class RawOutputs(NamedTuple):
         return RawOutputs(*(part[indices] for part in self))
 
 
+class PictureHeads(NamedTuple):
+    """The small heads that judge the picture itself, whatever its diagnosis."""
+
+    novelty: Novelty
+    checks: Checks | None
+    """None in a run of format 1."""
+    segmenter: Segmenter | None
+    """None unless the data or the parent had masks."""
+
+
 class Predictor(nn.Module):
     """Runs the backbone once, and the head under every stored dropout mask.
 
@@ -43,11 +57,11 @@ class Predictor(nn.Module):
     masks: Tensor
 
     def __init__(
-        self, network: Network, masks: Tensor, novelty: Novelty, vetoes: Sequence[Veto] = ()
+        self, network: Network, masks: Tensor, heads: PictureHeads, vetoes: Sequence[Veto] = ()
     ) -> None:
         super().__init__()
         self.network = network
-        self.novelty = novelty
+        self.novelty, self.checks, self.segmenter = heads
         self.quality = Quality()
         self.vetoes = cast("Sequence[Veto]", nn.ModuleList(vetoes))
         self.register_buffer("masks", masks)
@@ -59,15 +73,25 @@ class Predictor(nn.Module):
         features = self.network.backbone(self.network.prepare(pictures))
         head = self.network.head
         embedding = head.embed(features.maps)
-        novelty = self.novelty(texture(features))
+        textures, quality = texture(features), self.quality(pictures)
+        novelty, mask = self.novelty(textures), lesion_mask(self.segmenter, features)
+        if self.checks:
+            checks = self.checks(check_inputs(textures, quality, mask), novelty)
+        else:
+            checks = torch.cat([novelty[:, None], quality], dim=1)
         margins = [veto(features.maps) for veto in self.vetoes]
         return RawOutputs(
             logits=head.sample(embedding, self.masks),
             class_maps=head.class_maps(features.maps, embedding),
             novelty=novelty,
-            quality=self.quality(pictures),
+            checks=checks,
+            lesion_mask=mask,
             veto=torch.cat(margins, dim=1).amax(1) if margins else 0 * novelty - 1,
         )
+
+    @property
+    def heads(self) -> PictureHeads:
+        return PictureHeads(self.novelty, self.checks, self.segmenter)
 
     @property
     def members(self) -> Sequence["Predictor"]:
@@ -85,7 +109,7 @@ class Predictor(nn.Module):
         """Return this predictor with so many dropout masks, of which the first are its own."""
         further = self.network.dropout_masks(samples)[len(self.masks) :]
         masks = torch.cat([self.masks[:samples], further])
-        return Predictor(self.network, masks, self.novelty, self.vetoes)
+        return Predictor(self.network, masks, self.heads, self.vetoes)
 
 
 def stretched(maps: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Scores for a picture's sharpness, exposure and content. Higher is worse."""
+"""Measures of a picture's sharpness, exposure and content. Higher is worse."""
 
 import torch
 from torch import Tensor, nn

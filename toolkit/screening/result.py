@@ -1,5 +1,6 @@
 """The answer for one image. Python, Kotlin and JSON use the same names."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -63,9 +64,28 @@ _ADVICE = {
     Reason.TOO_SMALL: "too few pixels, so use the full-size photo",
 }
 
-_TO_REFER = (Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT, Reason.UNFAMILIAR_PICTURE)
-GRAPH_REASONS: tuple[Reason, ...] = (*tuple(Reason)[:8], Reason.NON_FINITE)
-"""The order of the graph's flags. It never sees the original size."""
+MEASURED_CHECKS = (
+    Reason.NOT_DERMOSCOPY,
+    Reason.BLUR,
+    Reason.UNDER_EXPOSURE,
+    Reason.OVER_EXPOSURE,
+    Reason.BLANK,
+)
+"""Those of a run of format 1, whose scores are the novelty and the four measures of `Quality`."""
+
+LEARNED_CHECKS = (
+    *MEASURED_CHECKS,
+    Reason.HAZE,
+    Reason.WRONG_COLOUR,
+    Reason.OBSTRUCTED,
+    Reason.ARTEFACTS,
+    Reason.LESION_CUT_OFF,
+)
+
+
+def graph_reasons(gates: Iterable[Reason]) -> tuple[Reason, ...]:
+    """Return the order of the flags of a graph with these `gates`. It never sees a photo's size."""
+    return (Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT, *gates, Reason.NON_FINITE)
 
 
 class Result(Frozen):
@@ -96,7 +116,7 @@ class Result(Frozen):
     def advice(self) -> str:
         """Why it is not accepted, in words. For a retake, the one thing to do."""
         if self.decision is Decision.RETAKE:
-            return next(x for x in self.reasons if x not in _TO_REFER).advice
+            return next(x for x in self.reasons if x in (*LEARNED_CHECKS, Reason.TOO_SMALL)).advice
         return "; ".join(reason.advice for reason in self.reasons)
 
 

@@ -9,7 +9,7 @@ from toolkit.frozen import Frozen
 from toolkit.labels import Label
 from toolkit.pictures.crop import Crop
 from toolkit.pictures.preprocessing import Preprocessing
-from toolkit.screening.result import GRAPH_REASONS, Decision, Reason, Result
+from toolkit.screening.result import MEASURED_CHECKS, Decision, Reason, Result, graph_reasons
 
 Array = TypeVar("Array")
 Floats = NDArray[np.float32]
@@ -24,12 +24,13 @@ class Outputs(NamedTuple, Generic[Array]):
     epistemic: Array  # [N]
     label: Array  # [N]: an index into the labels
     decision: Array  # [N]: an index into Decision
-    reasons: Array  # [N, R]: a flag for each of GRAPH_REASONS
+    reasons: Array  # [N, R]: a flag for each of the signature's reasons
     prediction_set: Array  # [N, C]: flags
     heatmap: Array  # [N, h, w]
     scores: Array  # [N, S]: in the order of Thresholds.named
     thresholds: Array  # [1, S]
     concern: Array  # [N]
+    lesion_mask: Array  # [N, h, w]
 
 
 class Signature(Frozen):
@@ -38,8 +39,10 @@ class Signature(Frozen):
     model: str
     """A short hash of the weights and the calibration."""
     labels: tuple[Label, ...]
+    reasons: tuple[Reason, ...] = graph_reasons((Reason.UNFAMILIAR_PICTURE, *MEASURED_CHECKS))
+    """The order of the graph's flags. The defaults here are those of format 1."""
     canvas: int
-    field_crop: bool
+    field_crop: bool = False
     min_side: int
     """A crop with a shorter side than this, in pixels, must be retaken."""
 
@@ -50,7 +53,7 @@ class Signature(Frozen):
     def result(self, outputs: Outputs[Floats], row: int, image: str, crop: Crop) -> Result:
         """Read one `row` of `outputs`, whose canvas showed `crop`."""
         decision = list(Decision)[int(outputs.decision[row])]
-        reasons = [r for r, flag in zip(GRAPH_REASONS, outputs.reasons[row], strict=True) if flag]
+        reasons = [r for r, flag in zip(self.reasons, outputs.reasons[row], strict=True) if flag]
         if crop.short_side < self.min_side:
             decision, reasons = Decision.RETAKE, [Reason.TOO_SMALL]
         top = None if decision is Decision.RETAKE else self.labels[int(outputs.label[row])]

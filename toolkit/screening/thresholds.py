@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from toolkit.frozen import Frozen
+from toolkit.screening.result import Reason
 
 # Every score lies between these two, so as thresholds they are passed always and never.
 ALWAYS = -100.0
@@ -16,22 +17,12 @@ class Scaling(Frozen):
     bias: tuple[float, ...]
 
 
-class Gates(Frozen):
-    """Thresholds on the picture itself. Each gives the reason of the same name."""
-
-    unfamiliar_picture: float
-    not_dermoscopy: float
-    blur: float
-    under_exposure: float
-    over_exposure: float
-    blank: float
-
-
 class Thresholds(Frozen):
     """Each takes effect when its score lies above it."""
 
     entropy: float
-    gates: Gates
+    gates: dict[Reason, float]
+    """On the picture itself: `unfamiliar_picture`, and then each check."""
     any_serious: float
     """On the log of the serious classes' summed, uncalibrated probability."""
     serious: dict[str, float]
@@ -47,7 +38,7 @@ class Thresholds(Frozen):
         """Return every threshold, in the order of the graph's `scores`."""
         return {
             "entropy": self.entropy,
-            **self.gates.model_dump(),
+            **{reason.value: value for reason, value in self.gates.items()},
             "any_serious": self.any_serious,
             **{f"serious:{label}": value for label, value in self.serious.items()},
             **{f"left_out:{label}": value for label, value in self.left_out.items()},

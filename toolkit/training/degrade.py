@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from toolkit.corruptions.changes import compress
+from toolkit.corruptions.changes import MELANIN, compress
 from toolkit.corruptions.kinds import LEARNED
 from toolkit.pictures.decode import Pixels
 from toolkit.recipe import Augmentation
@@ -18,8 +18,6 @@ _SHARE = 0.25
 _BINOMIAL = torch.tensor([1.0, 4, 6, 4, 1]) / 16
 _BEST_QUALITY = 95
 _LEAST_DOUBT = 0.3
-# Dark skin takes so much more of green and blue than of red.
-_MELANIN = torch.tensor([0, 0.45, 0.8])
 
 
 def degrade(pictures: Tensor, settings: Augmentation) -> Tensor:
@@ -35,7 +33,7 @@ def degrade(pictures: Tensor, settings: Augmentation) -> Tensor:
         veils = 255 - 60 * torch.rand(len(pictures), 3, 1, 1)
         pictures = torch.lerp(pictures, veils.to(pictures.device), strengths(settings.fog))
     if settings.darken:
-        skin = torch.rand(len(pictures), 1, 1, 1) * _MELANIN.view(3, 1, 1)
+        skin = torch.rand(len(pictures), 1, 1, 1) * torch.tensor(MELANIN).view(3, 1, 1)
         pictures = pictures * (1 - strengths(settings.darken)) ** (1 + skin.to(pictures.device))
     if settings.jpeg:
         losses = strengths(settings.jpeg * _BEST_QUALITY).flatten().tolist()

@@ -96,7 +96,7 @@ def _member(run: Run) -> Predictor:
     (own,) = run.predictor.members
     relies = any(guarantee.inherited for guarantee in run.calibration.guarantees)
     vetoes = vetoes_of(own, run, run.inherited) if run.inherited and relies else []
-    return Predictor(own.network, own.masks, own.novelty, vetoes)
+    return Predictor(own.network, own.masks, own.heads, vetoes)
 
 
 def _inherited(runs: Sequence[Run]) -> Inherited | None:

@@ -7,6 +7,7 @@ import torch
 
 from toolkit.calibration.guarantee import plan_guarantees
 from toolkit.calibration.split_plan import plan_split
+from toolkit.checks.fit import FEWEST_CLOSE_UPS
 from toolkit.data.loading import LabelledData
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
@@ -96,9 +97,20 @@ class Lineage:
                 )
             vetoes = vetoes_of(run.predictor.members[0], run, offer)
             return offer.model_copy(update={"shared": Shared.BACKBONE, "veto": True}), vetoes
-        gates = (offer for run, offer in offers if run.recipe.preprocessing == recipe.preprocessing)
+        giver = self.checks_giver(own.data, recipe)
+        gates = (x for run, x in offers if run is giver and run.recipe.canvas == recipe.canvas)
         replaced = {"shared": Shared.CANVAS, "bounds": {}, "veto": False}
         return next((offer.model_copy(update=replaced) for offer in gates), None), []
+
+    def checks_giver(self, data: LabelledData, recipe: Recipe) -> Run | None:
+        """Return the run whose picture checks a new backbone keeps, rather than learning its own.
+
+        Data with close-ups can teach all that a parent knows. Clinical photos need other checks.
+        """
+        has_close_ups = data.source.close_ups or len(data.dataset.close_ups) >= FEWEST_CLOSE_UPS
+        if not recipe.keep_parent or has_close_ups or data.dataset.clinical:
+            return None
+        return next((run for run in self.runs if run.predictor.members[0].checks), None)
 
     @torch.no_grad()
     def network(self, labels: Sequence[Label], recipe: Recipe) -> Network:

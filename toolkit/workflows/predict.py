@@ -49,7 +49,6 @@ def _write_overlay(screened: Screened, folder: Path) -> None:
     image = Path(screened.result.image)
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (folder / f"{image.stem}.heatmap{ending}.png" for ending in endings)
+    pixels = screened.result.crop.cut(decode(screened.picture))
     with replacing(next(path for path in paths if not path.exists())) as draft:
-        overlay(
-            screened.result.crop.cut(decode(screened.picture)), screened.heatmap, _OVERLAY_SIDE
-        ).save(draft, "PNG")
+        overlay(pixels, screened.heatmap, _OVERLAY_SIDE, screened.lesion_mask).save(draft, "PNG")

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from toolkit.calibration.gates import fit_novelty
 from toolkit.calibration.guarantee import plan_guarantees
 from toolkit.calibration.split_plan import HELD_OUT_SHARES
 from toolkit.calibration.wording import describe_plan
+from toolkit.checks.fit import MOST_CLOSE_UPS, fit_heads, parent_heads
+from toolkit.checks.inheritance import ParentHeads
+from toolkit.data.close_ups import close_up_pictures
 from toolkit.data.loading import DataLike, load_data
 from toolkit.data.split import Partition
 from toolkit.data.unlabelled import unlabelled_cases
@@ -121,11 +123,15 @@ def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Linea
         with writing(folder):
             state.save(folder.checkpoint)
             if start and vetoes:
-                masks, novelty = (
+                masks, heads = (
                     network.dropout_masks(recipe.samples),
-                    start.predictor.members[0].novelty,
+                    start.predictor.members[0].heads,
                 )
-                write_module(folder.frozen, Predictor(network, masks, novelty, vetoes))
+                write_module(folder.frozen, Predictor(network, masks, heads, vetoes))
+            elif giver := lineage.checks_giver(loaded, recipe):
+                parent_heads(giver.predictor.members[0], partition.train).save(folder.frozen)
+            else:  # A killed command may have left one.
+                folder.frozen.unlink(missing_ok=True)
             begin(folder, recipe, record, own, lineage.runs, unlabelled)
             return _complete(folder, trainer, state, own)
 
@@ -217,14 +223,20 @@ def _head_only(record: Record) -> bool:
 
 
 def _complete(folder: RunFolder, trainer: Trainer, state: Checkpoint, own: OwnData) -> Run:
+    train = own.partition.train
+    # Faults in the close-ups should show before the training, not after it.
+    close_ups = (
+        [] if folder.frozen.exists() else close_up_pictures(own.data, own.partition, MOST_CLOSE_UPS)
+    )
     say(f"Training on {len(trainer.train)} images, into {folder.path}")
     history, network = trainer.fit(state, folder.checkpoint), trainer.network
     if network.recipe.smote != "off":
-        retrain_head(network, own.partition.train, trainer.labels)
+        retrain_head(network, train, trainer.labels)
     masks, record = network.dropout_masks(network.recipe.samples), folder.read_record()
     if _head_only(record):
         (kept,) = read_predictor(folder.frozen, record, network.recipe).members
-        predictor = Predictor(network, masks, kept.novelty, kept.vetoes)
+        predictor = Predictor(network, masks, kept.heads, kept.vetoes)
     else:
-        predictor = Predictor(network, masks, fit_novelty(network, own.partition.train))
+        parent = ParentHeads.load(folder.frozen) if folder.frozen.exists() else None
+        predictor = Predictor(network, masks, fit_heads(network, train, close_ups, parent))
     return finish(folder, predictor.requires_grad_(False), history, own)

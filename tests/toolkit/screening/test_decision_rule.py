@@ -4,18 +4,18 @@ import pytest
 import torch
 
 from toolkit.labels import describe
+from toolkit.pictures.crop import Crop
 from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.graph import as_arrays
 from toolkit.screening.predictor import RawOutputs
+from toolkit.screening.result import LEARNED_CHECKS, MEASURED_CHECKS, Reason, graph_reasons
 from toolkit.screening.signature import Signature
-from toolkit.screening.thresholds import NEVER, Gates, Scaling, Thresholds
+from toolkit.screening.thresholds import NEVER, Scaling, Thresholds
 
 LABELS = tuple(describe(label, {}) for label in ("mel", "nv", "odd"))
 THRESHOLDS = Thresholds(
     entropy=0.5,
-    gates=Gates(
-        unfamiliar_picture=1, not_dermoscopy=2, blur=1, under_exposure=1, over_exposure=1, blank=1
-    ),
+    gates=dict.fromkeys((Reason.UNFAMILIAR_PICTURE, *LEARNED_CHECKS), 1),
     any_serious=math.log(0.5),
     serious={"mel": math.log(0.02), "nv": NEVER, "odd": math.log(0.05)},
     left_out=dict.fromkeys(("mel", "nv", "odd"), -math.log(0.1)),
@@ -23,18 +23,22 @@ THRESHOLDS = Thresholds(
 NEVUS = (0.01, 0.98, 0.01)
 
 
-def decide(probabilities=NEVUS, novelty=0, quality=(0, 0, 0, 0), side=64, margin=-1, **changes):
+def decide(probabilities=NEVUS, novelty=0, checks=(), side=64, margin=-1, **changes):
+    thresholds = THRESHOLDS.model_copy(update=changes)
+    scores = [dict(checks).get(x, 0) for x in LEARNED_CHECKS if x in thresholds.gates]
     raw = RawOutputs(
         logits=torch.tensor([[probabilities] * 2]).log(),
         class_maps=torch.zeros(1, 3, 2, 2),
         novelty=torch.tensor([float(novelty)]),
-        quality=torch.tensor([quality]).float(),
+        checks=torch.tensor([scores]).float(),
+        lesion_mask=torch.zeros(1, 1, 1),
         veto=torch.tensor([float(margin)]),
     )
-    thresholds = THRESHOLDS.model_copy(update=changes)
     decision_rule = DecisionRule(LABELS, Scaling(temperature=1, bias=(0, 0, 0)), thresholds)
-    signature = Signature(model="m", labels=LABELS, canvas=64, min_side=64)
-    return signature.result(as_arrays(decision_rule(raw)), 0, "image", side)
+    signature = Signature(
+        model="m", labels=LABELS, reasons=graph_reasons(thresholds.gates), canvas=64, min_side=64
+    )
+    return signature.result(as_arrays(decision_rule(raw)), 0, "image", Crop(0, 0, 99, side))
 
 
 def test_a_sure_nevus_is_cleared():
@@ -69,19 +73,26 @@ def test_doubt_refers(case, reasons):
     assert (result.decision, result.reasons) == ("refer", reasons)
 
 
-@pytest.mark.parametrize(
-    ("case", "reason"),
-    [
-        ({"novelty": 3}, "not_dermoscopy"),
-        ({"quality": (2, 0, 0, 0)}, "blur"),
-        ({"quality": (0, 2, 0, 0)}, "under_exposure"),
-        ({"quality": (0, 0, 2, 0)}, "over_exposure"),
-        ({"quality": (0, 0, 0, 2)}, "blank"),
-        ({"side": 63}, "too_small"),
-    ],
-)
-def test_an_unusable_picture_is_retaken_and_gets_no_label(case, reason):
-    result = decide(**case)
+@pytest.mark.parametrize("reason", LEARNED_CHECKS)
+def test_a_retake_has_no_label_and_only_its_worst_fault(reason):
+    faults = {"blur": 1.5, "haze": 1.2} | {reason: 2}
+    result = decide((0.3, 0.6, 0.1), novelty=5, checks=faults)
     assert (result.decision, result.label, result.risk) == ("retake", None, None)
-    assert result.reasons[-1] == reason
-    assert result.probabilities["nv"] == pytest.approx(0.98)
+    assert (result.reasons, result.advice) == ((reason,), reason.advice)
+    assert result.probabilities["nv"] == pytest.approx(0.6)
+
+
+def test_two_faults_that_tie_give_one_reason():
+    assert decide(checks={"blur": 2, "haze": 2}).reasons in (("blur",), ("haze",))
+
+
+def test_a_small_photo_is_retaken_for_that_alone():
+    result = decide(side=63, checks={"blur": 2})
+    assert (result.decision, result.reasons) == ("retake", ("too_small",))
+
+
+def test_measured_checks_give_every_reason_and_still_one_piece_of_advice():
+    gates = dict.fromkeys((Reason.UNFAMILIAR_PICTURE, *MEASURED_CHECKS), 1)
+    result = decide(novelty=2, checks={"blur": 2, "blank": 3}, gates=gates)
+    assert result.reasons == ("unfamiliar_picture", "blur", "blank")
+    assert result.advice == Reason.BLUR.advice

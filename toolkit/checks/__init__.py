@@ -1,0 +1,1 @@
+"""Fitting the heads that judge the picture: its checks, its novelty and its lesion mask."""

@@ -1,0 +1,112 @@
+"""Usable and bad pictures, made from a run's own training photos. The same cases give the same."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from toolkit.corruptions import changes
+from toolkit.corruptions.framing import cut_off, plain_skin
+from toolkit.corruptions.kinds import LEARNED, Learned
+from toolkit.data.cases import Case
+from toolkit.data.masks import Masks
+from toolkit.pictures.crop import Crop
+from toolkit.pictures.decode import Pixels, decode
+from toolkit.pictures.resize import area_resize
+from toolkit.progress import track
+from toolkit.screening.photos import BATCH_SIZE
+from toolkit.screening.result import Reason
+from toolkit.screening.signature import Floats
+
+MASK_SIDE = 56
+_FRAMINGS = ((plain_skin, Reason.BLANK), (cut_off, Reason.LESION_CUT_OFF))
+_EXPOSURES = (Reason.UNDER_EXPOSURE, Reason.OVER_EXPOSURE)
+
+
+class Example(NamedTuple):
+    canvas: Pixels
+    fault: Reason | None
+    mask: Floats | None = None
+    """[MASK_SIDE, MASK_SIDE], if the photo has one."""
+
+
+def examples(cases: Sequence[Case], corrupted: int, description: str) -> Iterator[Example]:
+    """Yield each case as it is, as another clinic might take it, badly framed, and `corrupted`."""
+    random, masks = np.random.default_rng(0), Masks()
+    for case in track(cases, description):
+        photo, field = decode(case.sample.path), case.picture.crop
+        own = masks.read(case, MASK_SIDE) if case.sample.mask else None
+        yield Example(case.picture.pixels(), None, own)
+
+        side = case.picture.preprocessing.canvas
+        for crop, fault, corruption in _variants(field, own, corrupted, random):
+            canvas = _retaken(crop.cut(photo), side, corruption, random)
+            yield Example(canvas, fault, None if own is None else masks.read(case, MASK_SIDE, crop))
+
+
+def close_up_examples(canvases: Iterable[Pixels]) -> Iterator[Example]:
+    """Yield clinical close-ups, varied as the usable pictures are, so that colour is no clue."""
+    random = np.random.default_rng(0)
+    for canvas in canvases:
+        varied = _recoloured(canvas, random, dark=True) if random.random() < 0.5 else canvas
+        yield Example(varied, Reason.NOT_DERMOSCOPY)
+
+
+def in_batches(each: Iterable[Example]) -> Iterator[tuple[Tensor, list[Example]]]:
+    """Yield canvases [N, H, W, 3] with their examples."""
+    remaining = iter(each)
+    while batch := list(islice(remaining, BATCH_SIZE)):
+        yield torch.from_numpy(np.stack([example.canvas for example in batch])), batch
+
+
+def _variants(
+    field: Crop, mask: Floats | None, corrupted: int, random: Generator
+) -> Iterator[tuple[Crop, Reason | None, Learned | None]]:
+    yield _zoomed(field, random), None, None
+    for kind in (LEARNED[index] for index in random.integers(len(LEARNED), size=corrupted)):
+        yield _zoomed(field, random), kind.reason, kind
+    if mask is not None and mask.any():
+        frame, fault = _FRAMINGS[random.integers(len(_FRAMINGS))]
+        if crop := frame(mask, field, random):
+            yield crop, fault, None
+
+
+def _zoomed(field: Crop, random: Generator) -> Crop:
+    """Return the middle of `field`, in some shape. The lesion may fill it."""
+    across, down = (1 - 0.35 * random.random() ** 2) * random.uniform(0.8, 1, 2)
+    x, y = int(field.width * (1 - across) / 2), int(field.height * (1 - down) / 2)
+    return Crop(field.left + x, field.top + y, field.right - x, field.bottom - y)
+
+
+def _retaken(photo: Pixels, side: int, corruption: Learned | None, random: Generator) -> Pixels:
+    """Return the canvas of `photo`, as if by another camera, on other skin, and so corrupted."""
+    photo = changes.shrink(photo, random.uniform(1.2, 2) * side)
+    photo = _recoloured(photo, random, dark=not corruption or corruption.reason not in _EXPOSURES)
+    if corruption:
+        photo = corruption.at(random.random() ** 1.5, photo, random)
+    if random.random() < 0.3:
+        photo = changes.compress(photo, random.uniform(50, 95))
+    canvas = area_resize(photo, side, side)
+    return _in_disc(canvas, random) if random.random() < 0.25 else canvas
+
+
+def _recoloured(photo: Pixels, random: Generator, *, dark: bool) -> Pixels:
+    photo = changes.desaturate(photo, random.uniform(-0.3, 0.3), random)
+    gains = random.uniform(0.8, 1.1) * random.uniform(0.88, 1.12, 3)
+    photo = np.asarray(cv2.transform(photo, np.diag(gains)))
+    if dark and random.random() < 0.3:
+        photo = changes.darken_skin(photo, random.uniform(0.2, 0.65), random)
+    return photo
+
+
+def _in_disc(canvas: Pixels, random: Generator) -> Pixels:
+    """Blacken the corners, as the crop of a clip-on dermatoscope's disc has them."""
+    axis = np.linspace(-1, 1, len(canvas))
+    inside = 1 + 0.35 * random.random() ** 3 - np.hypot(axis[:, None], axis)
+    light = (inside / (0.005 + 0.1 * random.random() ** 2)).clip(0, 1)
+    return np.asarray((canvas * light[..., None]).round(), np.uint8)

@@ -1,0 +1,142 @@
+"""Fitting a trained network's picture heads, with a few more passes over its training photos."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from toolkit.checks.classifier import fit_checks
+from toolkit.checks.examples import Example, close_up_examples, examples, in_batches
+from toolkit.checks.inheritance import ParentHeads
+from toolkit.checks.novelty import fit_novelty
+from toolkit.checks.segmentation import fit_segmenter
+from toolkit.data.cache import CachedPicture
+from toolkit.data.cases import Case
+from toolkit.models.backbone import Features
+from toolkit.models.network import Network, to_pictures
+from toolkit.models.planes import resized
+from toolkit.progress import say
+from toolkit.screening.checks import check_inputs
+from toolkit.screening.inference import accelerated
+from toolkit.screening.novelty import texture
+from toolkit.screening.predictor import PictureHeads, Predictor
+from toolkit.screening.quality import Quality
+from toolkit.screening.result import Reason
+from toolkit.screening.segmenter import Segmenter, lesion_mask, mask_inputs
+
+FEWEST_CLOSE_UPS = 100
+MOST_CLOSE_UPS = 1200
+_MOST_PHOTOS = 1500
+_MOST_MASKS = 600
+_MOST_SHARED = 600
+_MOST_SHARED_MAPS = 32
+_FEWEST_MASKS = 20
+_FEWEST_MASKS_TO_REPLACE = 300
+
+
+class _Measured(NamedTuple):
+    inputs: Tensor
+    textures: Tensor
+    faults: list[Reason | None]
+
+
+class _Backbone(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pictures: Tensor) -> Features:
+        features: Features = self.network.backbone(self.network.prepare(pictures))
+        return features
+
+
+@torch.no_grad()
+def fit_heads(
+    network: Network,
+    train: Sequence[Case],
+    close_ups: Sequence[CachedPicture] = (),
+    parent: ParentHeads | None = None,
+) -> PictureHeads:
+    """Return the heads of `network`. With a `parent`, the checks are its own, moved over."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        segmenter = _segmenter(network, train, parent)
+        shown = _shared_examples(train) if parent else _own_examples(train, close_ups)
+        inputs, textures, faults = _measure(network, segmenter, shown)
+        novelty = fit_novelty(textures[[fault is None for fault in faults]])
+        checks = (
+            parent.checks_for(inputs) if parent else fit_checks(inputs, faults, novelty(textures))
+        )
+    return PictureHeads(novelty, checks, segmenter)
+
+
+@torch.no_grad()
+def parent_heads(parent: Predictor, train: Sequence[Case]) -> ParentHeads:
+    """Return what a run on the cases `train` needs to keep the heads of `parent`."""
+    assert parent.checks, "only learned checks can be moved"
+    inputs = _measure(parent.network, parent.segmenter, _shared_examples(train)).inputs
+    return ParentHeads(
+        parent.checks, inputs, parent.segmenter, *_shared_maps(parent.network, train)
+    )
+
+
+def _segmenter(
+    network: Network, train: Sequence[Case], parent: ParentHeads | None
+) -> Segmenter | None:
+    masked = [case for case in train if case.sample.mask]
+    if parent and parent.segmenter and len(masked) < _FEWEST_MASKS_TO_REPLACE:
+        return parent.segmenter_for(*_shared_maps(network, train))
+    if len(masked) < _FEWEST_MASKS:
+        return None
+    each = examples(_sample(masked, _MOST_MASKS), 0, "Learning the lesion's outline")
+    parts = []
+    for _, features, batch in _passes(network, each):
+        fine, coarse = mask_inputs(features)
+        masks = torch.from_numpy(np.stack([x.mask for x in batch if x.mask is not None]))
+        parts.append((fine, coarse, resized(masks[:, None], fine.shape[-1])[:, 0]))
+    return fit_segmenter(*map(torch.cat, zip(*parts, strict=True)))
+
+
+def _own_examples(train: Sequence[Case], close_ups: Sequence[CachedPicture]) -> Iterator[Example]:
+    own = examples(_sample(train, _MOST_PHOTOS), 2, "Learning what a usable picture is")
+    if 0 < len(close_ups) < FEWEST_CLOSE_UPS:
+        say(f"It takes {FEWEST_CLOSE_UPS} close-ups to learn what they look like, so none is used.")
+        return own
+    return chain(own, close_up_examples(picture.pixels() for picture in close_ups))
+
+
+def _shared_examples(train: Sequence[Case]) -> Iterator[Example]:
+    return examples(_sample(train, _MOST_SHARED), 1, "Keeping the parent's picture checks")
+
+
+def _shared_maps(network: Network, train: Sequence[Case]) -> tuple[Tensor, Tensor]:
+    each = examples(_sample(train, _MOST_SHARED_MAPS), 0, "Keeping the parent's outline")
+    fine, coarse = zip(*(mask_inputs(x) for _, x, _ in _passes(network, each)), strict=True)
+    return torch.cat(fine), torch.cat(coarse)
+
+
+def _measure(network: Network, segmenter: Segmenter | None, each: Iterable[Example]) -> _Measured:
+    quality, inputs, textures, faults = Quality(), [], [], []
+    for pictures, features, batch in _passes(network, each):
+        textures.append(texture(features))
+        inputs.append(
+            check_inputs(textures[-1], quality(pictures), lesion_mask(segmenter, features))
+        )
+        faults += [example.fault for example in batch]
+    return _Measured(torch.cat(inputs), torch.cat(textures), faults)
+
+
+def _passes(
+    network: Network, each: Iterable[Example]
+) -> Iterator[tuple[Tensor, Features, list[Example]]]:
+    features = accelerated(_Backbone(network))
+    for canvases, batch in in_batches(each):
+        pictures = to_pictures(canvases)
+        yield pictures, features(pictures), batch
+
+
+def _sample(cases: Sequence[Case], most: int) -> list[Case]:
+    return [cases[index] for index in np.random.default_rng(0).permutation(len(cases))[:most]]

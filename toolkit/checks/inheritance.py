@@ -1,0 +1,82 @@
+"""Moving a parent's heads onto another network.
+
+Both networks see the same pictures, and a linear map turns the new one's features back into the
+parent's. So a head keeps what it learnt from pictures and masks that are no longer at hand.
+"""
+
+import copy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from toolkit.checks.scaling import cells, spread, standardise
+from toolkit.models.planes import resized
+from toolkit.runs.folder import under
+from toolkit.screening.checks import Checks
+from toolkit.screening.segmenter import Segmenter
+from toolkit.storage import write_bytes
+
+_RIDGE = 1.0
+
+
+@dataclass(frozen=True)
+class ParentHeads:
+    """A parent's heads, and what they were given for some of the new run's pictures."""
+
+    checks: Checks
+    inputs: Tensor
+    segmenter: Segmenter | None
+    fine: Tensor
+    coarse: Tensor
+
+    def save(self, file: Path) -> None:
+        heads = nn.ModuleDict({"checks": self.checks, "segmenter": self.segmenter or nn.Identity()})
+        tensors = heads.state_dict() | {x: getattr(self, x) for x in ("inputs", "fine", "coarse")}
+        write_bytes(file, safetensors.torch.save({k: x.contiguous() for k, x in tensors.items()}))
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        tensors = safetensors.torch.load(file.read_bytes())
+        checks, segmenter = (under(f"{name}.", tensors) for name in ("checks", "segmenter"))
+        return cls(
+            Checks.of(checks),
+            tensors["inputs"],
+            Segmenter.of(segmenter) if segmenter else None,
+            tensors["fine"],
+            tensors["coarse"],
+        )
+
+    def checks_for(self, inputs: Tensor) -> Checks:
+        """Return the checks for a network that gave `inputs` for the same pictures."""
+        checks = copy.deepcopy(self.checks)
+        _redirect(checks.hidden, self.inputs, inputs)
+        return checks
+
+    def segmenter_for(self, fine: Tensor, coarse: Tensor) -> Segmenter | None:
+        """Return the segmenter, if any, for a network that gave these maps for them."""
+        if segmenter := copy.deepcopy(self.segmenter):
+            pairs = ((segmenter.fine, self.fine, fine), (segmenter.coarse, self.coarse, coarse))
+            for layer, old, new in pairs:
+                _redirect(layer, cells(resized(old, new.shape[-1])), cells(new))
+        return segmenter
+
+
+@torch.no_grad()
+def _redirect(layer: nn.Linear | nn.Conv2d, old: Tensor, new: Tensor) -> None:
+    """Make `layer` answer the rows of `new` as nearly as can be as it answered those of `old`."""
+    assert layer.bias is not None
+    old, mean, scale = old.double(), new.double().mean(0), spread(new.double())
+    shown = (new - mean) / scale
+    # Where the pictures say nothing, a channel of a fine-tuned network means what it did.
+    prior = torch.diag(scale) if new.shape == old.shape else old.new_zeros(len(scale), old.shape[1])
+    gram = shown.T @ shown + _RIDGE * torch.eye(len(scale))
+    mapping = prior + torch.linalg.solve(gram, shown.T @ (old - shown @ prior))
+
+    weight, kernel = layer.weight.flatten(1).double(), layer.weight.shape[2:]
+    layer.bias += (weight @ old.mean(0)).float()
+    layer.weight = nn.Parameter((weight @ mapping.T).float().view(len(weight), -1, *kernel))
+    standardise(layer, mean.float(), scale.float())
