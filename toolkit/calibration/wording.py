@@ -6,6 +6,7 @@ from itertools import groupby
 from toolkit.labels import Label, Risk
 from toolkit.metrics.caveats import MOSTLY_REFERRED
 from toolkit.metrics.words import counted
+from toolkit.recipe import Policy
 from toolkit.runs.record import (
     Basis,
     Guarantee,
@@ -61,11 +62,7 @@ def describe_plan(
         lines.append(f"There is no bound of {rate} for: {_listed(unmet)}.")
     known = {label.label for label in labels}
     if short := [x for x in guarantees if x.basis is not Basis.OWN and x.label in known]:
-        lacking = ", ".join(f"{needed - x.groups} more for {x.label}" for x in short)
-        lines.append(
-            f"A bound of its own takes {needed} calibration lesions of a class, each from another "
-            f"patient: {lacking}."
-        )
+        lines.append(_remedy(short, miss_rate))
     if can_clear(guarantees) and origin.validation_chose_weights:
         lines.append("The bound is approximate, since the same lesions helped to choose the model.")
     if unknown := [label.label for label in labels if label.risk is Risk.UNKNOWN]:
@@ -74,6 +71,19 @@ def describe_plan(
             "Give one with --set risks.LABEL=benign, precancerous or malignant."
         )
     return lines
+
+
+def _remedy(short: Sequence[Guarantee], miss_rate: float) -> str:
+    """Say how the classes that are `short` of lesions can get a bound of their own."""
+    needed, usual = lesions_needed(miss_rate), Policy().miss_rate
+    lacking = ", ".join(f"{needed - x.groups} more for {x.label}" for x in short)
+    enough = all(x.groups >= lesions_needed(usual) for x in short)
+    return (
+        f"For its own bound of {_percent(miss_rate)}, a class needs {needed} calibration lesions, "
+        f"each from another patient. Add {lacking}, and run `toolkit calibrate RUN --data DATA`."
+        + f" These lesions are enough for {_percent(usual)}: --set miss_rate={usual}."
+        * enough
+    )
 
 
 def _inherited(guarantees: Sequence[Guarantee], data: str) -> Iterator[str]:

@@ -56,7 +56,7 @@ close_ups_option = click.option(
 )
 _OPTIONS = (
     _column_option("image", "The table's column of images. Repeat for several.", repeats=True),
-    _column_option("label", "Its column of labels, or repeated, each class's.", repeats=True),
+    _column_option("label", "Its column of labels. Repeat if each class has one.", repeats=True),
     _column_option("lesion", "Its column of lesion ids, or none."),
     _column_option("patient", "Its column of patient ids, or none."),
     _column_option("split", "Its column of splits, or none to ignore any given split."),

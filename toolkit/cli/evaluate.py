@@ -21,7 +21,7 @@ from toolkit.data.dataset import DataSource
     type=click.IntRange(min=0),
     default=200,
     show_default=True,
-    help="Screen up to N images again varied, and N serious ones spoiled.",
+    help="How many images to screen again as changed or bad photos. 0 skips that test.",
 )
 @click.option(
     "--prevalence",

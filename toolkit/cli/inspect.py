@@ -47,9 +47,10 @@ def _lines(found: "Inspection") -> Iterator[str]:
         "Lesions": found.lesions,
         "Patients": found.patients,
         "Masks": found.masks,
+        "Close-ups": found.close_ups,
         "Split": ", ".join(f"{split} {count}" for split, count in found.splits.items()),
     }
-    yield from (f"{name:<10}{value}" for name, value in facts.items() if value)
+    yield from (f"{name:<11}{value}" for name, value in facts.items() if value)
     width = max(map(len, found.classes), default=0)
     sections = {
         "Classes": [

@@ -40,7 +40,8 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--model",
     metavar="RUN",
-    help="The run. Default: pretrained. For the app's cases, a second opinion.",
+    help="The run to screen with. Default: pretrained. The app's cases keep the phone's answers, "
+    "and RUN can only add referrals.",
 )
 @report_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each lesion.")
@@ -51,7 +52,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     show_default=True,
     help="The share of cleared lesions to draw for audit.",
 )
-@click.option("--seed", default=0, show_default=True, help="Of that draw.")
+@click.option("--seed", default=0, show_default=True, help="The seed of the draw for audit.")
 @click.option("--since", metavar="DATE", help="Leave out lesions from before this day.")
 @click.option("--clinic", metavar="NAME", help="The clinic, for lesions that name none.")
 @click.option("--date", metavar="DATE", help="The day of the photos, for lesions that have none.")

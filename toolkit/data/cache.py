@@ -108,7 +108,9 @@ class PictureCache:
             with path.open("rb") as file:
                 entry = self._folder / hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
-            raise UnreadablePictureError(f"{path} can't be read: {error.strerror}.") from error
+            raise UnreadablePictureError(
+                f"{path} can't be read: {error.strerror}. Check the path and its permissions."
+            ) from error
         picture = None
         if not _is_whole(entry, self._type):
             write_bytes(entry, self._encode(picture := decode(path)))

@@ -122,7 +122,7 @@ def check_cases(dataset: Dataset, preprocessing: Preprocessing) -> Checked:
                 f"One picture was published with two labels, and is left out: {cited}"
             )
         else:
-            problems.append(f"One picture has different labels: {cited}")
+            problems.append(f"One picture has different labels: {cited}. Keep the right one.")
     cases = [case for case in cases if case.picture.digest not in disputed]
     problems += _leaks(cases)
     mended = _in_one_split_each(cases)

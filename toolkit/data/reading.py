@@ -32,7 +32,10 @@ def read_dataset(source: DataSource) -> Dataset:
     for header, role in source.columns.named().items():
         if not any(table.has(header) for table in tables):
             seen = "".join(f" {t.name} has: {', '.join(t.headers[:30])}." for t in tables[:3])
-            raise InputError(f"No table has the column {header!r} of --{role}-column.{seen}")
+            raise InputError(
+                f"No table has the column {header!r}. Give --{role}-column a header as the table "
+                f"has it.{seen}"
+            )
     sets = [_read_set(*one, source) for one in opened]
     sets += [read_labelled(records, source.outcomes)] if records else []
     dataset = combine(relabel(sets, source.label_map))
@@ -83,7 +86,8 @@ def _cautions(samples: Sequence[Sample]) -> Iterator[str]:
     if unidentified := sum(not (sample.lesion or sample.patient) for sample in samples):
         yield (
             f"{unidentified} of {len(samples)} images have no lesion or patient id, "
-            "so leakage between splits can't be ruled out."
+            "so leakage between splits can't be ruled out. If you have such ids, give them in a "
+            "table, with --lesion-column or --patient-column."
         )
     if unknown := sorted(x for x in {s.label for s in samples} if risk_of(x) is Risk.UNKNOWN):
         options = " ".join(f"--map-label {shlex.quote(f'{x}=CLASS')}" for x in unknown[:3])

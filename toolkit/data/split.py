@@ -136,7 +136,10 @@ def _require_every_class(
 ) -> None:
     labels = classes or sorted({case.label for case in cases})
     if len(labels) < 2:
-        raise InputError(f"Training needs at least two classes, and the data has only {labels}.")
+        raise InputError(
+            f"Training needs at least two classes, and the data has only {', '.join(labels)}. "
+            "Add images of another diagnosis."
+        )
     present = {split: {case.label for case in part} for split, part in partition.parts().items()}
     too_small = [
         f"{label}: {len({case.group for case in cases if case.label == label})} separate "

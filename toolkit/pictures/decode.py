@@ -45,7 +45,7 @@ def decode(picture: Picture) -> Pixels:
     except MALFORMED as error:
         cause = f"is cut short or corrupt ({str(error).strip()}). Copy or take the photo again"
         if isinstance(error, OSError) and error.filename:
-            cause = f"can't be read: {error.strerror}"
+            cause = f"can't be read: {error.strerror}. Check the path and its permissions"
     raise UnreadablePictureError(f"{path_of(picture) or 'The picture'} {cause}.")
 
 

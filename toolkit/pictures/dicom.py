@@ -52,7 +52,9 @@ def open_dicom(file: IO[bytes]) -> Image.Image:
     with _as_value_error():
         dataset = dcmread(file)
         if "PixelData" not in dataset:
-            raise RefusalError("is a DICOM file that holds no picture, or is cut short")
+            raise RefusalError(
+                "is a DICOM file that holds no picture, or is cut short. Export the picture again"
+            )
         if (frames := int(dataset.get("NumberOfFrames") or 1)) > 1:
             raise RefusalError(f"holds {frames} frames. Export the one to screen")
         check_size(dataset.Columns, dataset.Rows)

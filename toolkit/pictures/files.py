@@ -103,4 +103,6 @@ def _walk(folder: Path, above: tuple[Path, ...], private: bool) -> Iterator[Path
             elif private or not is_private(path):
                 yield from _walk(path, (*above, real), private)
     except OSError as error:
-        raise InputError(f"{error.filename} can't be listed: {error.strerror}.") from error
+        raise InputError(
+            f"{error.filename} can't be listed: {error.strerror}. Check its permissions."
+        ) from error

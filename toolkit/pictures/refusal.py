@@ -15,6 +15,6 @@ class RefusalError(Exception):
 
 def check_size(width: int, height: int) -> None:
     if width * height == 0:
-        raise RefusalError("has no pixels")
+        raise RefusalError("has no pixels. Copy or take the photo again")
     if width * height > MAX_PIXELS:
         raise RefusalError(f"is past the limit of {MAX_PIXELS:,} pixels. Scale it down")

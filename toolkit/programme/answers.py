@@ -52,7 +52,7 @@ class LesionScreener:
             if isinstance(answer, Result):
                 results[photo.id] = answer
             else:
-                damaged = f"{photo.member} in {photo.file} is damaged. Only the phone screened it."
+                damaged = f"{photo.member} in {photo.file} is damaged. Export the cases again."
                 self.errors.append(printable(damaged))
         checked = []
         for case in cases:

@@ -66,6 +66,13 @@ def read_date(given: date | str | None, option: str, order: DateOrder | None = N
     return given.date() if isinstance(given, datetime) else given
 
 
+def no_lesions(since: date | None) -> InputError:
+    """Return the refusal of sources that hold no lesion, or none from the day `since` on."""
+    if since:
+        return InputError(f"There is no lesion from {since} on. Give --since an earlier day.")
+    return InputError("There is no lesion in these sources. Export the app's cases again.")
+
+
 def _readings(text: str, order: DateOrder | None) -> dict[DateOrder, date]:
     """Return the date that `text` is in each order in which it is one."""
     bare = _FILLER.sub(" ", _TIME.sub("", text.casefold()))

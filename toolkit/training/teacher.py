@@ -27,7 +27,8 @@ def teacher_order(run: Run, labels: Sequence[Label]) -> list[int]:
     if set(known) != set(run.labels) or len(known) != len(run.labels):
         raise InputError(
             f"The teacher knows {', '.join(x.label for x in run.labels)}, but the data has "
-            f"{', '.join(x.label for x in labels)}. Make them agree with --map-label."
+            f"{', '.join(x.label for x in labels)}. Make them agree with --map-label, or first "
+            "fine-tune the teacher on this data with `toolkit train DATA --from RUN`."
         )
     return [run.labels.index(label) for label in known]
 

@@ -118,11 +118,14 @@ def _require_alike(runs: Sequence[Run]) -> None:
         seen.add(run.signature.model)
         if run.labels != first.labels:
             lists = (", ".join(f"{x.label} ({x.risk})" for x in r.labels) for r in (first, run))
-            raise InputError(f"{pair} have different labels: {'; against '.join(lists)}.")
+            raise InputError(
+                f"{pair} have different labels: {'; against '.join(lists)}. Fine-tune one on the "
+                "other's data with `toolkit train DATA --from RUN`, and name that run instead."
+            )
         same_data = run.provenance.data_hash == first.provenance.data_hash
         if not same_data or run.folder.read_split() != first.folder.read_split():
             raise InputError(
                 f"{pair} have different {'splits' if same_data else 'data'}, so one may have been "
-                "trained on the other's test lesions. Train all members on the same data, with "
-                "the same split_seed and fold."
+                "trained on the other's test lesions. Make all members from one data set with one "
+                "split_seed and fold, for example with `toolkit train DATA --from RUN`."
             )

@@ -12,14 +12,11 @@ from toolkit.data.reading import read_dataset
 from toolkit.data.split import split_for_training
 from toolkit.errors import InputError
 from toolkit.labels import Risk, describe
-from toolkit.pictures.preprocessing import Preprocessing
+from toolkit.recipe import load_recipe
 
 if TYPE_CHECKING:
     from toolkit.evaluation.suspect_labels import SuspectLabel
     from toolkit.runs.run import RunLike
-
-# The default recipe's, so that training finds the pictures in the cache.
-_CANVAS = 224
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,8 @@ class Inspection:
     images: int
     undiagnosed: int
     """Further images, which are left out for having no diagnosis."""
+    close_ups: int
+    """Further photos, taken without a dermatoscope, which the picture checks learn to refuse."""
     groups: int
     """Sets of images connected through a patient, a lesion or copies of a photo."""
     lesions: int
@@ -59,7 +58,8 @@ def inspect(data: DataLike, model: "RunLike | None" = None) -> Inspection:
     """Read every row and decode every image of `data`. A `model` ranks the labels it doubts."""
     dataset = read_dataset(as_source(data))
     if model is None:
-        return _inspection(dataset, check_cases(dataset, Preprocessing(_CANVAS)))
+        # As the default recipe does, so that training finds the pictures in the cache.
+        return _inspection(dataset, check_cases(dataset, load_recipe().preprocessing))
     # Only here, for they load torch.
     from toolkit.evaluation.suspect_labels import suspect_labels
     from toolkit.runs.run import load_run
@@ -85,6 +85,7 @@ def _inspection(dataset: Dataset, checked: Checked) -> Inspection:
         columns={role: ", ".join(headers) for role, headers in dataset.columns.items()},
         images=len(cases),
         undiagnosed=len(dataset.undiagnosed),
+        close_ups=0 if dataset.clinical else len(dataset.close_ups),
         groups=len({case.group for case in cases}),
         lesions=len({sample.lesion.upper() for sample in samples if sample.lesion}),
         patients=len({sample.patient.upper() for sample in samples if sample.patient}),

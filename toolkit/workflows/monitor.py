@@ -10,10 +10,9 @@ from toolkit.data.dataset import NONE
 from toolkit.data.records.lesions import LesionRecord
 from toolkit.data.records.outcomes import join_outcomes
 from toolkit.data.records.sources import distinct_paths, find_records, read_records, worklist_tables
-from toolkit.errors import InputError
 from toolkit.evaluation.report import publish, vacant_report
 from toolkit.labels import Risk, fold, risk_of
-from toolkit.programme.dates import read_date
+from toolkit.programme.dates import no_lesions, read_date
 from toolkit.programme.groups import day
 from toolkit.programme.pages import render_monitor
 from toolkit.programme.review import Review, review
@@ -52,7 +51,7 @@ def monitor(
     found = find_records(as_list(sources))
     every = read_records(found)
     if not (lesions := [lesion for lesion in every if day(lesion) >= first]):
-        raise InputError(f"There is no lesion to monitor{f' from {first} on' if since else ''}.")
+        raise no_lesions(first if since else None)
     joined = join_outcomes(distinct_paths(as_list(outcomes or ())), every, worklist_tables(found))
     mapped = {fold(old): new for old, new in (label_map or {}).items()}
     typed = {x.id: joined.by_lesion[x.id].text for x in lesions if x.id in joined.by_lesion}

@@ -20,7 +20,7 @@ from toolkit.errors import InputError
 from toolkit.evaluation.report import publish, vacant_report
 from toolkit.pictures.files import is_picture, visible_files
 from toolkit.programme.answers import LesionScreener
-from toolkit.programme.dates import DateOrder, read_date
+from toolkit.programme.dates import DateOrder, no_lesions, read_date
 from toolkit.programme.intake import ROLES, Intake, list_lesions
 from toolkit.programme.pages import render_worklist
 from toolkit.programme.thumbnails import thumbnails
@@ -82,7 +82,7 @@ def triage(
     new = [x for x in list_lesions(others, intake) if (x.details.date or first) >= first]
     cases = [case for case in read_records(exports) if (case.date or first) >= first]
     if not new and not cases:
-        raise InputError(f"There is no lesion to list{f' from {first} on' if since else ''}.")
+        raise no_lesions(first if since else None)
 
     screener = LesionScreener(run)
     if cases and model:

@@ -221,7 +221,7 @@ def test_a_photo_that_gets_no_second_opinion_is_an_error(case, export, toolkit, 
 
     done = toolkit("triage", "a.zip", "--model", tiny_run.folder.path)
 
-    assert (done.exit_code, "Only the phone screened it" in done.stderr) == (1, True)
+    assert (done.exit_code, "is damaged. Export" in done.stderr) == (1, True)
 
 
 def test_since_leaves_out_older_cases(case, export, triaged):

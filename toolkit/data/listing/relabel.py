@@ -28,7 +28,7 @@ def relabel(datasets: Sequence[Dataset], label_map: Mapping[str, str]) -> list[D
     if absent := [old for old in label_map if fold(old) not in present]:
         raise InputError(
             f"The label map names {', '.join(absent)}, which the data lacks. "
-            f"Its labels are: {', '.join(sorted(commonest.values()))}."
+            f"Give --map-label one of its labels: {', '.join(sorted(commonest.values()))}."
         )
 
     def final(key: str, usual: Mapping[str, str]) -> str:

@@ -70,7 +70,7 @@ def _joined(paths: Sequence[Path], index: "_Index") -> Diagnoses:
             outcome = Diagnosis(row[headers["outcome"]], row.origin)
             try:
                 if row.overflows:
-                    raise RowError("it has more cells than the header")
+                    raise RowError("it has too many cells; quote a cell that holds a separator")
                 if lesion := index.find({role: row[header] for role, header in headers.items()}):
                     _require_same(joined.setdefault(lesion.id, outcome), outcome)
                 else:

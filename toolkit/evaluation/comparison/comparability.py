@@ -10,8 +10,6 @@ from toolkit.evaluation.tables import from_cell
 from toolkit.runs.run import Run
 from toolkit.text import printable
 
-_USE_OUTSIDE_DATA = "compare them on labelled images that none has seen, with --data"
-
 
 def require_same_split(entries: Sequence[Entry], split: Split) -> None:
     """Each entry must have the first one's data, and its images in `split`, fold by fold."""
@@ -22,7 +20,7 @@ def require_same_split(entries: Sequence[Entry], split: Split) -> None:
             raise _refusal(
                 "they were made from different data (images, labels or lesion ids)",
                 [_data(entry) for entry in (first, other)],
-                f"Train them on the same data, or {_USE_OUTSIDE_DATA}.",
+                "Leave out --split, to compare them on the lesions that none was fitted on.",
             )
         if (parts := _parts(other, split)) != expected:
             ours, theirs = frozenset().union(*expected), frozenset().union(*parts)
@@ -30,8 +28,8 @@ def require_same_split(entries: Sequence[Entry], split: Split) -> None:
                 f"their {split.name.lower()} splits differ, with "
                 f"{len(ours & theirs):,} images in common",
                 [_split(first, len(ours)), _split(other, len(theirs))],
-                "Name the same folds of each, train them with the same split_seed and folds, "
-                f"or {_USE_OUTSIDE_DATA}.",
+                "Name the same folds of each, or train yours again with the other's split_seed and "
+                "folds. Or compare them on labelled images that none has seen, with --data.",
             )
 
 
