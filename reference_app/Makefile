@@ -1,22 +1,29 @@
 # BUNDLE is the bundle that goes into the app and that the tests screen with. By default the shipped model is exported.
 # PUBLIC_KEY is a PEM file, for an app that imports only bundles signed with that key.
+# KEYSTORE holds the key, named "app", that signs the release APK. DERMSCREEN_KEYSTORE_PASSWORD is its password.
 PYTHON ?= $(abspath ../.venv/bin/python)
 BUNDLE ?= build/pretrained.dermscreen
 GRADLE ?= scripts/gradle
 
 gradle = $(GRADLE) -Pdermscreen.python="$(PYTHON)"
 gradle_with_bundle = $(gradle) -Pdermscreen.bundle="$$(realpath "$(BUNDLE)")"
+gradle_for_app = $(gradle_with_bundle) $(if $(PUBLIC_KEY),-Pdermscreen.publicKey="$(abspath $(PUBLIC_KEY))")
 jvm_runner = sdk/build/jvm-runner/arguments
 app_runner = app/build/jvm-runner/arguments
+framed = build/framed/crops.json
 
-.PHONY: setup app aar apk jvm-runner app-runner test check format benchmark clean
+.PHONY: setup app release aar apk jvm-runner app-runner test check format benchmark clean
 .NOTPARALLEL:
 
 setup: ## Find or fetch Gradle, a JDK, an Android SDK and the ARM64 kernels
 	scripts/setup
 
 app: $(BUNDLE) ## Build the app into app/build/outputs/apk/debug
-	$(gradle_with_bundle) $(if $(PUBLIC_KEY),-Pdermscreen.publicKey="$(abspath $(PUBLIC_KEY))") :app:assembleDebug
+	$(gradle_for_app) :app:assembleDebug
+
+release: $(BUNDLE) ## Build the minified and signed app into app/build/outputs/apk/release
+	$(if $(KEYSTORE),,$(error Give KEYSTORE=FILE, which docs/android.md shows how to make))
+	$(gradle_for_app) -Pdermscreen.keystore="$(abspath $(KEYSTORE))" :app:assembleRelease
 
 aar: ## Publish the SDK into sdk/build/repository
 	$(gradle) :sdk:publish
@@ -28,10 +35,10 @@ jvm-runner: $(jvm_runner) ## Build what `conformance --runtime jvm` runs
 
 app-runner: $(app_runner) ## Build what the Python tests drive the app with
 
-test: $(BUNDLE) ## Run the Kotlin tests
+test: $(BUNDLE) $(framed) ## Run the Kotlin tests
 	$(gradle_with_bundle) testDebugUnitTest
 
-check: $(BUNDLE) ## Lint, test, build every artifact and inspect it
+check: $(BUNDLE) $(framed) ## Lint, test, build every artifact and inspect it
 	$(gradle_with_bundle) ktlintCheck javaLevelCheck testDebugUnitTest :sdk:lintDebug :app:lintDebug \
 		:sdk:publish :sdk:jvmRunner :app:jvmRunner :sdk:assembleDebugAndroidTest :app:assembleDebug :app:assembleRelease
 	"$(PYTHON)" scripts/check_artifacts.py
@@ -52,6 +59,9 @@ build/pretrained.dermscreen: $(shell find ../toolkit ../mobile_export -type f -n
 	mkdir -p build
 	rm -f $@
 	"$$(dirname "$(PYTHON)")/mobile-export" pretrained --target executorch --out $@
+
+$(framed): scripts/write_framed_pictures.py ../conformance/framed.py ../toolkit/pictures/crop.py
+	"$(PYTHON)" $< $@
 
 # Gradle knows better what is stale, but takes half a minute to start.
 $(jvm_runner): $(shell find sdk/src host/src gradle -type f) $(wildcard *.kts sdk/*.kts host/*.kts)

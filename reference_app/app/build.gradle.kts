@@ -20,12 +20,21 @@ android {
         applicationId = if (isBuildCheck) "org.dermscreen.app.buildcheck" else "org.dermscreen.app"
         manifestPlaceholders["appLabel"] = if (isBuildCheck) "@string/app_name_build_check" else "@string/app_name"
         targetSdk = 36
-        versionCode = 1
-        versionName = "0.1.0"
+        versionCode = 2
+        versionName = project.version.toString()
         // ExecuTorch has no 32-bit build, so the app should not install on such a phone.
         ndk.abiFilters += listOf("arm64-v8a", "x86_64")
     }
     buildTypes.named("release") {
+        providers.gradleProperty("dermscreen.keystore").orNull?.let { keystore ->
+            signingConfig = signingConfigs.create("release") {
+                storeFile = rootDir.resolve(keystore)
+                storePassword = providers.environmentVariable("DERMSCREEN_KEYSTORE_PASSWORD").orNull
+                    ?: error("Put the password of $keystore in the environment variable DERMSCREEN_KEYSTORE_PASSWORD.")
+                keyAlias = "app"
+                keyPassword = storePassword
+            }
+        }
         isMinifyEnabled = true
         isShrinkResources = true
         // The app needs no rules of its own: the SDK and kotlinx.serialization bring theirs.
@@ -88,7 +97,7 @@ tasks.withType<Test>().configureEach {
     val screenshots = layout.buildDirectory.dir("screenshots").get().asFile
     systemProperty("dermscreen.screenshots", screenshots)
     outputs.dir(screenshots)
-    inputs.files("src/test/history-v1", "../../tests/formats", "../../docs/app-export.md")
+    inputs.files("src/test/history-v1", "src/test/history-v2", "../../tests/formats", "../../docs/app-export.md")
         .withPathSensitivity(PathSensitivity.RELATIVE)
 }
 

@@ -35,15 +35,15 @@ dependencies {
 }
 
 tasks.withType<Test>().configureEach {
-    // FormatsTest and ManualTest read these.
-    inputs.files("../../tests/formats", "../../docs/android.md").withPathSensitivity(PathSensitivity.RELATIVE)
+    // FieldTest, FormatsTest and ManualTest read these.
+    inputs.files("../build/framed", "../../tests/formats", "../../docs/android.md")
+        .withPathSensitivity(PathSensitivity.RELATIVE)
 }
 
 publishing {
     publications.register<MavenPublication>("release") {
         groupId = "org.dermscreen"
         artifactId = "sdk"
-        version = "0.1.0"
         afterEvaluate { from(components["release"]) }
         pom.description = "Screens dermoscopic photos with a dermscreen bundle, offline"
     }

@@ -43,7 +43,7 @@
     <string name="framing_title">Frame the lesion</string>
     <string name="new_case">New case</string>
     <string name="adding_to">Adding to case %1$s</string>
-    <string name="framing_hint">Drag the frame over the whole lesion and some skin around it. Leave out any black surround.</string>
+    <string name="framing_hint">The frame must hold the whole lesion and some skin around it. Make it smaller only to leave out a second lesion or a wide black border.</string>
     <string name="framing_picture">The photo, with a frame around the part to screen</string>
     <string name="frame_size">Frame size</string>
     <string name="frame_left">Move the frame left</string>
@@ -70,7 +70,7 @@
     <string name="uncertain_advice">Cancer is not ruled out, whichever class seems most likely.</string>
     <string name="uncertain_malignant_advice">The model is unsure, but the most likely class is a skin cancer.</string>
     <string name="retake_title">Retake the photo</string>
-    <string name="retake_advice">This photo could not be judged, so nothing is ruled out. If you cannot get a usable one, refer the patient.</string>
+    <string name="retake_caption">Nothing is ruled out yet. If you cannot get a usable photo, refer the patient.</string>
     <string name="no_usable_photo_advice">The photo and both retakes could not be judged, so nothing is ruled out.</string>
     <string name="refer">Refer the patient. %1$s</string>
     <string name="refer_urgently">Refer the patient urgently. %1$s</string>
@@ -109,21 +109,30 @@
     <string name="another_caption">Add photos of this same lesion only. A further photo never undoes a referral.</string>
 
     <string name="reasons_title">Why</string>
+    <string name="unusable_title">Why this photo is not usable</string>
     <string name="reason_high_entropy">The model cannot choose between classes.</string>
     <string name="reason_serious_not_ruled_out">A serious class cannot be ruled out.</string>
     <string name="reason_unfamiliar_picture">The picture is unlike those the model learned from.</string>
-    <string name="reason_not_dermoscopy">This does not look like skin seen through a dermatoscope. Attach one, and leave the black surround out of the frame.</string>
+    <string name="reason_not_dermoscopy">This does not look like skin seen through a dermatoscope. Attach one, and hold it against the skin.</string>
     <string name="reason_blur">The photo is blurred. Hold still, and tap the lesion to focus.</string>
-    <string name="reason_under_exposure">The photo is too dark. Turn the dermatoscope’s light on.</string>
+    <string name="reason_under_exposure">The photo is too dark. Turn the dermatoscope’s light on or up.</string>
     <string name="reason_over_exposure">The photo is too bright. Dim the light, and avoid glare.</string>
-    <string name="reason_blank">The photo shows no detail. Check that nothing covers the lens.</string>
+    <string name="reason_blank">No lesion is in view. Centre it under the lens.</string>
+    <string name="reason_haze">The photo is hazy. Wipe the lens and the skin.</string>
+    <string name="reason_wrong_colour">The colours are wrong. Turn off any filter or effect.</string>
+    <string name="reason_obstructed">Something covers the view. Move it out of the way.</string>
+    <string name="reason_artefacts">The photo is grainy or compressed. Use the camera’s own photo, not a copy from a message.</string>
+    <string name="reason_lesion_cut_off">The lesion is cut off. Centre it, so that the frame holds all of it.</string>
     <string name="reason_non_finite">The model could not compute an answer for this photo.</string>
-    <string name="reason_too_small">The framed part has too few pixels. Use a larger frame or a larger photo.</string>
+    <string name="reason_too_small">The framed part has too few pixels. Use a larger frame, or the camera’s full-size photo.</string>
 
     <string name="result_picture">The screened photo</string>
-    <string name="result_picture_with_heatmap">The screened photo, with a heatmap of the areas that counted most</string>
+    <string name="outline_picture">An outline of the lesion</string>
+    <string name="outline_switch">Show outline</string>
+    <string name="outline_caption">The line shows what the model took for the lesion. Do not use it as a margin for surgery.</string>
+    <string name="heatmap_picture">A heatmap of the areas that counted most</string>
     <string name="heatmap_switch">Show heatmap</string>
-    <string name="heatmap_caption">The glow shows what counted most for the top class. It does not mark the lesion’s edge.</string>
+    <string name="heatmap_caption">The glow shows what counted most for the most likely class.</string>
 
     <string name="classes_title">Likely classes</string>
     <string name="risk_benign">Benign</string>
@@ -158,7 +167,7 @@
     <string name="history_empty_title">No cases yet</string>
     <string name="history_empty_body">Each lesion is kept here with its photos, on this phone only, until you delete it.</string>
     <string name="find_case">Find a code or patient</string>
-    <string name="none_found">No case has that code or patient reference.</string>
+    <string name="none_found">No case has that code or patient reference. Try a part of it.</string>
     <string name="export_cases">Export cases</string>
     <string name="name_clinic_to_export">Name the clinic to export</string>
     <string name="exported_title">Exported</string>
@@ -201,7 +210,7 @@
     <string name="problem_bundle_unsupported">This bundle is too large, or was made for another kind of phone or another version of the app. Ask for one made for this app.</string>
     <string name="problem_bundle_untrusted">This bundle was not signed by your programme, so it was not used. Ask the programme for its own bundle.</string>
     <string name="problem_self_test">This model gives wrong answers to its own test pictures on this phone, so it was not used. Ask for another bundle.</string>
-    <string name="problem_runtime">The model cannot run here. It needs a 64-bit phone, and a bundle made for this version of the app.</string>
+    <string name="problem_runtime">The model cannot run here. Ask your programme for a bundle made for this version of the app, and check that the phone is a 64-bit one.</string>
     <string name="problem_export_too_large">This phone has more cases than one export can hold, so the file is not usable. Delete cases that you have exported before, and try again.</string>
     <string name="problem_storage">A file could not be read or saved. Check that the phone has free storage, and try again.</string>
 </resources>

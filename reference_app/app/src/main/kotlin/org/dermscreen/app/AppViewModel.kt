@@ -22,7 +22,6 @@ import org.dermscreen.app.history.toField
 import org.dermscreen.app.history.toScreening
 import org.dermscreen.app.model.Model
 import org.dermscreen.app.photo.Frame
-import org.dermscreen.app.photo.suggestFrame
 import org.dermscreen.sdk.Photo
 import java.io.FileNotFoundException
 
@@ -84,12 +83,12 @@ class AppViewModel(private val app: DermscreenApplication, private val saved: Sa
     }
 
     fun screen(framing: Screen.Framing) = perform(Task.SCREENING) {
-        val (photo, preview, frame, addingTo) = framing
+        val (photo, _, frame, addingTo) = framing
+        val framed = photo.preview(PREVIEW_SIDE, frame.crop).bitmap
         val screener = app.models.screener()
-        val result = screener.screen(photo, frame.cropIn(preview.width, preview.height))
-        val screening = result.toScreening(screener.bundle, app.now())
+        val trace = screener.trace(photo, frame.crop)
+        val screening = trace.result.toScreening(screener.bundle, app.now())
         val case = addingTo?.case?.withPhoto(screening) ?: Case(listOf(screening), current.value.clinic)
-        val framed = frame.cutFrom(preview.bitmap)
         // Saved first, so that a kill can't undo a referral that was shown. A full phone still gives its answer.
         try {
             save(case)
@@ -97,7 +96,7 @@ class AppViewModel(private val app: DermscreenApplication, private val saved: Sa
             show(Screen.Result(case, screening, framed, addingTo?.previous ?: Tab.START))
             capture.delete()
         }
-        app.history.savePhoto(case, framed)
+        app.history.savePictures(case, framed, trace.canvasBitmap())
     }
 
     fun open(row: CaseRow) = perform(Task.PHOTO) {
@@ -118,7 +117,7 @@ class AppViewModel(private val app: DermscreenApplication, private val saved: Sa
     }
 
     fun share(case: Case) = perform(Task.STORAGE) {
-        val referral = app.referrals.prepare(case, app.history.photoFile(case.id, case.deciding.file))
+        val referral = app.referrals.prepare(case, app.history.pictureFile(case.id, case.deciding.file))
         current.update { it.copy(referral = referral) }
     }
 
@@ -138,7 +137,7 @@ class AppViewModel(private val app: DermscreenApplication, private val saved: Sa
     }
 
     fun export(uri: Uri) = perform(Task.EXPORT) {
-        val export = Export(checkNotNull(app.clinics.clinic.name), app.history::photoFile)
+        val export = Export(checkNotNull(app.clinics.clinic.name), app.history::pictureFile)
         // Without the t, newer Androids leave the end of a longer file in place.
         val output = app.contentResolver.openOutputStream(uri, "wt") ?: throw FileNotFoundException("$uri")
         var leftOut = 0
@@ -189,8 +188,8 @@ class AppViewModel(private val app: DermscreenApplication, private val saved: Sa
         current.value.screen.let { if (it is Screen.Camera) it.addingTo else it as? Screen.Result }
 
     private fun startFraming(photo: Photo) {
-        val preview = photo.preview(PREVIEW_SIDE)
-        show(Screen.Framing(photo, preview, suggestFrame(preview.bitmap), addingTo()))
+        val frame = Frame(field = app.models.screener().findCrop(photo))
+        show(Screen.Framing(photo, photo.preview(PREVIEW_SIDE), frame, addingTo()))
     }
 
     private fun showResult(case: Case, shown: Screening, previous: Tab) =

@@ -29,8 +29,8 @@ fun File.moveOver(target: File) {
 }
 
 /** Encodes from pixels, so nothing of the original file's EXIF data can come along. */
-fun File.writeJpeg(photo: Bitmap) = writeWhole { stream ->
-    if (!photo.compress(Bitmap.CompressFormat.JPEG, JPEG_QUALITY, stream)) throw IOException("Can't write $this")
+fun File.writePicture(picture: Bitmap, format: Bitmap.CompressFormat) = writeWhole { stream ->
+    if (!picture.compress(format, JPEG_QUALITY, stream)) throw IOException("Can't write $this")
 }
 
 fun File.erase() {

@@ -55,6 +55,7 @@ class ExportTest {
     @Test
     fun `a case is listed with its own clinic, its text as typed, and every photo, even one with no picture`() {
         folder.root.resolve(referred.file).writeText("a picture")
+        folder.root.resolve(referred.canvasFile).writeText("a canvas")
         val case = Case(listOf(retake, referred), Clinic("Côte \"B\"", "Nurse 2"))
             .withDetails("=1+1\\", BodySite.UPPER_EXTREMITY)
 
@@ -64,11 +65,12 @@ class ExportTest {
             "id":"${case.id}","revision":2,"code":"${case.code}","time":"2027-03-02T12:00:00+03:00",
             "clinic":"Côte \"B\"","health_worker":"Nurse 2","patient":"=1+1\\","body_site":"upper_extremity",
             "decision":"refer","cleared":false,"concern":0.25,"urgent":true,"photos":[{"id":"${retake.id}","file":null,
+            "canvas":null,
         """.trimIndent().replace("\n", "")
         assertTrue(listing, expected in listing)
-        val picture = "photos/${referred.id}.jpg"
-        assertEquals(mapOf(picture to "a picture"), (file.readZip() - "cases.json").mapValues { String(it.value) })
-        assertEquals(ZipEntry.STORED, ZipFile(file).use { it.getEntry(picture).method })
+        val pictures = mapOf("photos/${referred.id}.jpg" to "a picture", "canvases/${referred.id}.png" to "a canvas")
+        assertEquals(pictures, (file.readZip() - "cases.json").mapValues { String(it.value) })
+        ZipFile(file).use { zip -> pictures.keys.forEach { assertEquals(ZipEntry.STORED, zip.getEntry(it).method) } }
     }
 
     @Test

@@ -24,6 +24,7 @@ import org.dermscreen.app.history.Finding
 import org.dermscreen.app.history.toScreening
 import org.dermscreen.app.photo.Frame
 import org.dermscreen.app.ui.title
+import org.dermscreen.sdk.Crop
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.Screener
 import org.junit.Assert.assertEquals
@@ -44,6 +45,7 @@ class FlowTest : AppDriver() {
 
     @Test
     fun `a photo is taken, framed, screened, shared without EXIF, found in the history and deleted`() {
+        val cropping = useCroppingModel()
         val scene = lesion(1200, 900).inDisc().also { app.camera.scene = it }
         shadowOf(app).grantPermissions(Manifest.permission.CAMERA)
         tap("Take a photo")
@@ -51,15 +53,15 @@ class FlowTest : AppDriver() {
         assertTrue(app.camera.status.isTorchOn)
         tap("Capture")
         await("Frame the lesion")
-        assertTrue("The surround is framed out", frame.size < 0.6f)
-        val crop = frame.cropIn(scene.width, scene.height)
+        val crop = frame.crop
+        assertTrue("The frame starts around the disc of 864 pixels: $crop", crop.width in 840..880)
         tap("Screen this lesion")
         await("Result")
 
         val shown = result.shown
         val photo = Photo.of(scene.saveAsCameraDoes(folder.newFile()))
-        val expected = Screener.open(bundle).use { it.screen(photo, crop).toScreening(it.bundle, shown.time, shown.id) }
-        assertEquals(expected, shown)
+        val expected = Screener.open(cropping).use { it.screen(photo).toScreening(it.bundle, shown.time, shown.id) }
+        assertEquals("An untouched frame gives the answer without a frame", expected, shown)
         val headline = app.getString(shown.finding.title)
         await(headline)
 
@@ -68,7 +70,7 @@ class FlowTest : AppDriver() {
         val jpeg = app.contentResolver.openInputStream(uri)!!.use { it.readBytes() }
         assertTrue(headline in send.getStringExtra(Intent.EXTRA_TEXT)!!)
         assertEquals(crop.width, BitmapFactory.decodeByteArray(jpeg, 0, jpeg.size).width)
-        assertEquals("One photo in the history, one shared, and no original", 2, storedPhotos().size)
+        assertEquals("A photo and its canvas in the history, one shared, and no original", 3, storedPhotos().size)
         for (bytes in storedPhotos().map { it.readBytes() } + jpeg) {
             assertFalse(String(bytes, Charsets.ISO_8859_1).let { "Exif" in it || CAMERA_MAKE in it })
         }
@@ -91,7 +93,6 @@ class FlowTest : AppDriver() {
             val outputs = case.getJSONObject("outputs")
             pick(folder.newFile().apply { writeBytes(members.getValue(case.getString("picture"))) })
             await("Frame the lesion")
-            resizeFrame(1f)
             tap("Screen this lesion")
             await("Result")
 
@@ -105,19 +106,36 @@ class FlowTest : AppDriver() {
                 val top = outputs.getJSONArray("probabilities").getDouble(outputs.getJSONArray("label").getInt(0))
                 assertEquals(top, shown.classes.first().probability.toDouble(), 1e-3)
                 compose.onNodeWithText(shown.classes.first().label.name).assertExists()
-                compose.onNodeWithContentDescription("with a heatmap", substring = true).assertExists()
+                compose.onNodeWithContentDescription("A heatmap", substring = true).assertExists()
                 tap("Show heatmap")
-                compose.onNodeWithContentDescription("The screened photo").assertExists()
+                compose.onNodeWithContentDescription("A heatmap", substring = true).assertDoesNotExist()
             }
             tap("Back")
         }
     }
 
     @Test
+    fun `a framed photo is kept from the original, with the canvas that gives its answer again`() {
+        val cropping = useCroppingModel()
+        pick(lesion(2400, 600).saveAsCameraDoes(folder.newFile()))
+        await("Frame the lesion")
+        resizeFrame(0.5f)
+        tap("Screen this lesion")
+        await("Result")
+        val (case, shown) = result
+
+        val kept = listOf(shown.file, shown.canvasFile).map { Photo.of(app.history.pictureFile(case.id, it)) }
+
+        assertEquals(1200 to 300, kept.first().preview(1).run { width to height })
+        val again = Screener.open(cropping).use { it.screen(kept.last(), it.bundle.wholeCanvas) }
+        assertEquals(shown.result - "crop", again.toScreening(model, shown.time, shown.id).result - "crop")
+    }
+
+    @Test
     fun `the frame and a screening in progress survive rotation, and the frame decides what is screened`() {
         pick(lesion(200, 150).saveAsCameraDoes(folder.newFile()))
         await("Frame the lesion")
-        assertEquals(Frame.WHOLE, frame)
+        assertEquals(Crop(0, 0, 200, 150), frame.crop)
         resizeFrame(Frame.MIN_SIZE)
         compose.onNodeWithContentDescription("The photo", substring = true)
             .performTouchInput { swipe(center, Offset(-width.toFloat(), centerY)) }
@@ -155,7 +173,7 @@ class FlowTest : AppDriver() {
         tap("Cases")
         tap("Delete all cases")
         tap("Cancel")
-        assertEquals(1, storedPhotos().size)
+        assertEquals(2, storedPhotos().size)
         tap("Delete all cases")
         tap("Delete")
         await("No cases yet")
@@ -221,12 +239,21 @@ class FlowTest : AppDriver() {
         val keys = listOf("clinic", "health_worker", "patient", "body_site", "decision")
         assertEquals(listOf("Hill clinic", "Nurse 2", "H-0412", "back", "refer"), keys.map(retaken::getString))
         assertTrue(retaken.getString("code") in referral)
-        val pictures = listOf(single, retaken).flatMap { it.objects("photos") }.map { it.getString("file") }
-        assertEquals(4 to members.keys - "cases.json", pictures.size to pictures.toSet())
+        val pictures = listOf(single, retaken).flatMap { it.objects("photos") }
+            .flatMap { listOf(it.getString("file"), it.getString("canvas")) }
+        assertEquals(8 to members.keys - "cases.json", pictures.size to pictures.toSet())
 
         type("Find a code or patient", retaken.getString("code").lowercase())
         compose.onNodeWithText("H-0412", substring = true).assertExists()
         compose.onNodeWithText(single.getString("code")).assertDoesNotExist()
+    }
+
+    private fun useCroppingModel(): File = FORMATS.resolve("v2/tiny.dermscreen").also {
+        tap("Model")
+        import(it)
+        if (state.notice is Notice.OlderModel) tap("Use the older one")
+        await("Imported model")
+        tap("Screen")
     }
 
     private fun resizeFrame(size: Float) = compose.onNodeWithContentDescription("Frame size")
@@ -240,7 +267,7 @@ class FlowTest : AppDriver() {
     }
 
     private fun storedPhotos() = listOf(app.dataDir, app.noBackupFilesDir, app.cacheDir)
-        .flatMap { it.walk() }.filter { it.extension == "jpg" }.distinct()
+        .flatMap { it.walk() }.filter { it.extension in setOf("jpg", "png") }.distinct()
 
     private fun File.firstHalf() = folder.newFile().also { it.writeBytes(readBytes().copyOf(length().toInt() / 2)) }
 }

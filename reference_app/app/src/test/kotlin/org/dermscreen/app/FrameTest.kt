@@ -1,50 +1,46 @@
 package org.dermscreen.app
 
-import android.graphics.Color
-import android.graphics.Paint
-import androidx.core.graphics.applyCanvas
-import androidx.test.ext.junit.runners.AndroidJUnit4
 import org.dermscreen.app.photo.Frame
-import org.dermscreen.app.photo.suggestFrame
 import org.dermscreen.sdk.Crop
 import org.junit.Assert.assertEquals
 import org.junit.Assert.assertTrue
 import org.junit.Test
-import org.junit.runner.RunWith
-import kotlin.math.hypot
 import kotlin.random.Random
 
-@RunWith(AndroidJUnit4::class)
 class FrameTest {
+    private val random = Random(0)
+    private val fields = List(200) {
+        Crop(random.nextInt(4000), random.nextInt(4000), random.nextInt(1, 8192), random.nextInt(1, 8192))
+    }
+
     @Test
-    fun `no drag or pinch takes the crop outside the photo`() {
-        val random = Random(0)
-        var frame = Frame.WHOLE
-        repeat(2000) {
-            val (size, dx, dy) = List(3) { random.nextFloat() }
-            frame = frame.resizedTo(size * 1.5f).movedBy(dx - 0.5f, dy - 0.5f)
-            val (width, height) = List(2) { random.nextInt(1, 8192) }
-            val crop = frame.cropIn(width, height)
-            assertTrue("$crop", crop.left + crop.width <= width && crop.top + crop.height <= height)
+    fun `a frame at its full size is exactly the field, whatever was done to it before`() {
+        for (field in fields) {
+            assertEquals(field, Frame(field).crop)
+            assertEquals(field, Frame(field).resizedTo(0.3f).movedBy(70f, -900f).resizedTo(1f).movedBy(5f, 5f).crop)
         }
     }
 
     @Test
-    fun `the suggested frame lies inside the lit disc and nearly fills it, even round a black lesion`() {
-        val photo = lesion().applyCanvas { drawCircle(300f, 225f, 90f, Paint().apply { color = Color.BLACK }) }
-        for ((x, y, radius) in listOf(Triple(300f, 225f, 215f), Triple(350f, 200f, 170f), Triple(300f, 225f, 270f))) {
-            val (left, top, width, height) = suggestFrame(photo.inDisc(x, y, radius)).cropIn(600, 450)
-            val farthestCorner = hypot(maxOf(x - left, left + width - x), maxOf(y - top, top + height - y))
+    fun `a frame shrinks about its centre, and moves by the pixels that it is dragged`() {
+        val halved = Frame(Crop(100, 50, 400, 200)).resizedTo(0.5f)
 
-            assertTrue("$farthestCorner of $radius", farthestCorner <= radius)
-            assertTrue("$width of $radius", hypot(width / 2f, height / 2f) > 0.9f * radius)
-        }
+        assertEquals(Crop(200, 100, 200, 100), halved.crop)
+        assertEquals(Crop(230, 80, 200, 100), halved.movedBy(30f, -20f).crop)
     }
 
     @Test
-    fun `a photo is left whole if it has no surround, only dark corners, or no light at all`() {
-        for (photo in listOf(lesion(), lesion().inDisc(radius = 330f), lesion().inDisc(radius = 0f))) {
-            assertEquals(Crop(0, 0, 600, 450), suggestFrame(photo).cropIn(600, 450))
+    fun `no drag or pinch takes the crop outside the field`() {
+        for (field in fields) {
+            var frame = Frame(field)
+            repeat(10) {
+                val (size, dx, dy) = List(3) { random.nextFloat() }
+                frame = frame.resizedTo(size * 1.5f).movedBy((dx - 0.5f) * field.width, (dy - 0.5f) * field.height)
+                val (left, top, width, height) = frame.crop
+
+                assertTrue("$frame", left - field.left in 0..field.width - width)
+                assertTrue("$frame", top - field.top in 0..field.height - height)
+            }
         }
     }
 }

@@ -27,7 +27,7 @@ class HistoryStoreTest {
     @Before
     fun addTwo() = listOf(referred, retake).forEach {
         store.save(it)
-        store.savePhoto(it, lesion(80, 60))
+        store.savePictures(it, lesion(80, 60), canvas = lesion(8, 8))
     }
 
     @Test

@@ -54,7 +54,7 @@ class MigrationTest {
     fun `a case keeps its code, result and picture when it is first changed`() {
         val before = cases
         val grown = before[4].withPhoto(screening(Decision.Accept(NEVUS))).also(store::save)
-        store.savePhoto(grown, lesion(80, 60))
+        store.savePictures(grown, lesion(80, 60), canvas = lesion(8, 8))
 
         assertEquals(before.map { if (it.id == grown.id) grown else it }, cases)
         assertEquals(Finding.UNCERTAIN, cases[4].advice.finding)
@@ -64,7 +64,7 @@ class MigrationTest {
     @Test
     fun `the export has each picture, and a concern wherever classes were shown`() {
         val file = folder.newFile()
-        file.outputStream().use { Export("Hill", store::photoFile).write(cases.asSequence(), NOON, it) }
+        file.outputStream().use { Export("Hill", store::pictureFile).write(cases.asSequence(), NOON, it) }
 
         val members = file.readZip()
         val listed = members.json("cases.json").objects("cases")

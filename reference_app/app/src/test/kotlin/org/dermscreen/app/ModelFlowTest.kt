@@ -98,7 +98,7 @@ class ModelFlowTest : AppDriver() {
 
     /** The tiny bundle, which opens quickly, as if it had been exported with this name in this year. */
     private fun bundle(name: String, year: Int, signer: KeyPair? = null): File {
-        val members = File("../../tests/formats/v1/tiny.dermscreen").readZip().toMutableMap()
+        val members = FORMATS.resolve("v1/tiny.dermscreen").readZip().toMutableMap()
         val manifest = members.json("seal.json").put("name", name).put("created", "$year-01-01T00:00:00Z")
         members -= "manifest.json"
         members["seal.json"] = manifest.toString().toByteArray()

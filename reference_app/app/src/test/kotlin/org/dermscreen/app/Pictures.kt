@@ -10,10 +10,14 @@ import android.graphics.Path
 import androidx.core.graphics.applyCanvas
 import androidx.core.graphics.createBitmap
 import androidx.exifinterface.media.ExifInterface
+import org.dermscreen.sdk.BundleInfo
+import org.dermscreen.sdk.Crop
 import java.io.File
 import java.util.Random
 
 const val CAMERA_MAKE = "TellTaleCamera"
+
+val BundleInfo.wholeCanvas: Crop get() = Crop(0, 0, canvasWidth, canvasHeight)
 
 /** A drawn mole in the middle of drawn skin. */
 fun lesion(width: Int = 600, height: Int = 450): Bitmap = createBitmap(width, height).applyCanvas {

@@ -11,6 +11,7 @@ import androidx.compose.ui.semantics.SemanticsActions
 import androidx.compose.ui.semantics.SemanticsProperties
 import androidx.compose.ui.test.SemanticsMatcher
 import androidx.compose.ui.test.hasClickAction
+import androidx.compose.ui.test.hasContentDescription
 import androidx.compose.ui.test.hasScrollAction
 import androidx.compose.ui.test.hasText
 import androidx.compose.ui.test.junit4.v2.createAndroidComposeRule
@@ -28,9 +29,10 @@ import org.dermscreen.app.model.Model
 import org.dermscreen.app.model.Rollback
 import org.dermscreen.app.photo.CameraStatus
 import org.dermscreen.app.photo.Focus
-import org.dermscreen.app.photo.suggestFrame
+import org.dermscreen.app.photo.Frame
 import org.dermscreen.app.ui.Actions
 import org.dermscreen.app.ui.DermscreenApp
+import org.dermscreen.sdk.Crop
 import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.Reason
@@ -59,7 +61,8 @@ class ScreensTest {
     )
 
     private val scene = lesion(750, 1000).inDisc()
-    private val framed = suggestFrame(scene).cutFrom(scene)
+    private val frame = Frame(field = Crop(15, 140, 720, 720))
+    private val framed = Photo.of(scene).preview(1000, frame.crop).bitmap
 
     @Test
     fun light() = drawAll("light")
@@ -82,13 +85,14 @@ class ScreensTest {
         val ready = AppState(model = ModelState.Ready(Model(spring), isImported = false), clinic = clinic)
         val synthetic = AppState(model = ModelState.Ready(Model(BUNDLE.copy(isSynthetic = true)), isImported = true))
         val unusable = AppState(model = ModelState.Unusable(Problem.SELF_TEST, isImported = true))
-        val framing = Photo.of(scene).let { Screen.Framing(it, it.preview(1000), suggestFrame(scene)) }
+        val framing = Photo.of(scene).let { Screen.Framing(it, it.preview(1000), frame) }
         val doubts = listOf(Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT)
+        val faults = listOf(Reason.HIGH_ENTROPY, Reason.HAZE, Reason.BLANK)
         val results = listOf(
             Triple("malignant", screening(Decision.Accept(MELANOMA)), "See a specialist"),
             Triple("benign", screening(Decision.Accept(NEVUS), 0.98f), "No concern found"),
             Triple("uncertain", screening(Decision.Refer(NEVUS, doubts), 0.55f, listOf(MELANOMA)), "Uncertain"),
-            Triple("retake", screening(Decision.Retake(listOf(Reason.BLUR, Reason.TOO_SMALL))), "Retake the photo"),
+            Triple("retake", screening(Decision.Retake(faults)), "Wipe the lens"),
             Triple("synthetic", screening(Decision.Accept(NEVUS), isSynthetic = true), "Synthetic model"),
             Triple("precancerous", screening(Decision.Accept(ACTINIC)), "See a specialist"),
             Triple("unknown-risk", screening(Decision.Accept(OTHER)), "See a specialist"),
@@ -97,6 +101,7 @@ class ScreensTest {
         val blurred = List(3) { screening(Decision.Retake(listOf(Reason.BLUR))) }
         val doubted = screening(Decision.Refer(NEVUS, doubts), 0.85f, listOf(MELANOMA))
         val mixed = case(blurred[0], doubted, screening(Decision.Accept(NEVUS))).withDetails("H-0412", BodySite.BACK)
+        val another = framing.copy(frame = frame.resizedTo(0.7f), addingTo = resultOf(mixed))
         val history = ready.copy(screen = Tab.HISTORY, history = listOf(mixed.row) + results.map { it.second.row })
         return listOf(
             Shot("start", ready, "Not a medical device"),
@@ -106,7 +111,7 @@ class ScreensTest {
             Shot("camera", ready.copy(screen = Screen.Camera()), "Capture"),
             Shot("camera-sharp", ready.copy(screen = Screen.Camera()), "In focus", focused(Focus.State.SHARP)),
             Shot("camera-unsharp", ready.copy(screen = Screen.Camera()), "Could not", focused(Focus.State.FAILED)),
-            Shot("framing-another", ready.copy(screen = framing.copy(addingTo = resultOf(mixed))), mixed.code),
+            Shot("framing-another", ready.copy(screen = another), mixed.code),
             Shot("details", ready.copy(screen = Screen.Details(resultOf(mixed))), "H-0412"),
             Shot("clinic", ready.copy(screen = Tab.CLINIC), "Health worker"),
             Shot("framing", ready.copy(screen = framing), "Screen this lesion"),
@@ -122,6 +127,7 @@ class ScreensTest {
             Shot("model-unusable", unusable.copy(screen = Tab.MODEL), "Go back to the built-in model"),
             Shot("problem", ready.copy(notice = Notice.Failed(Problem.BUNDLE_UNSUPPORTED)), "another kind of phone"),
             Shot("result-mixed", ready.copy(screen = resultOf(mixed)), "Photo 3: looks benign"),
+            Shot("result-unusable", ready.copy(screen = resultOf(mixed).copy(shown = blurred[0])), "is not usable"),
             Shot("result-lost", ready.copy(screen = resultOf(mixed).copy(photo = null)), "still counts"),
             Shot("result-no-usable", ready.copy(screen = resultOf(case(*blurred.toTypedArray()))), "both retakes"),
         ) + results.map { (name, case, says) -> Shot("result-$name", ready.copy(screen = resultOf(case)), says) }
@@ -148,6 +154,9 @@ class ScreensTest {
             if (shot.state.screen is Screen.Result) {
                 val isCleared = shot.name == "result-benign" || shot.name == "result-synthetic"
                 assertEquals(shot.name, isCleared, count(hasText("No concern", substring = true)) > 0)
+                val outlines = count(hasContentDescription("An outline of the lesion"))
+                val (_, screening, photo) = shot.state.screen
+                assertEquals(shot.name, photo != null && screening.kind != Decision.Kind.RETAKE, outlines == 1)
             }
             var page = 1
             do {

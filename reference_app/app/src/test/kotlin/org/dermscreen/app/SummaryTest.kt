@@ -48,10 +48,11 @@ class SummaryTest {
     }
 
     @Test
-    fun `a retake gives its reason and names no class`() {
-        val text = screening(Decision.Retake(listOf(Reason.BLUR))).text
+    fun `a retake gives one piece of advice, first, and names no class`() {
+        val text = screening(Decision.Retake(listOf(Reason.HIGH_ENTROPY, Reason.BLUR, Reason.UNDER_EXPOSURE))).text
 
-        assertTrue("blurred" in text)
+        assertTrue(text, "Retake the photo\nThe photo is blurred." in text)
+        assertFalse(text, "cannot choose" in text || "too dark" in text)
         assertFalse(BUNDLE.labels.any { it.name in text })
     }
 

@@ -6,6 +6,9 @@ import java.util.zip.ZipEntry
 import java.util.zip.ZipFile
 import java.util.zip.ZipOutputStream
 
+/** Has a folder for each released format. */
+val FORMATS = File("../../tests/formats")
+
 fun File.readZip(): Map<String, ByteArray> =
     ZipFile(this).use { zip -> zip.entries().toList().associate { it.name to zip.getInputStream(it).readBytes() } }
 

@@ -7,12 +7,13 @@ import java.time.Instant
  * What a bundle says about its model.
  *
  * @property model A short hash of the weights and calibration.
- * @property minSide A photo whose shorter side has fewer pixels is [Reason.TOO_SMALL].
+ * @property minSide A crop whose shorter side has fewer pixels is [Reason.TOO_SMALL].
  * @property metrics Test figures by name, such as "macro_auroc".
  * @property isSynthetic True if the model was trained on generated pictures: its answers mean nothing for a patient.
  * @property modelCard The data, licence, figures and limits, in Markdown.
  * @property name What its maker called it, if anything.
  * @property created When it was exported. A bundle of format 1 does not say.
+ * @property hasFieldCrop True if photos are cropped to their lit field, and false if the whole frame is screened.
  */
 public data class BundleInfo(
     val model: String,
@@ -28,6 +29,7 @@ public data class BundleInfo(
     val modelCard: String,
     val name: String? = null,
     val created: Instant? = null,
+    val hasFieldCrop: Boolean = false,
 )
 
 /** A figure and its confidence interval. A part is null where the test data could not give it. */

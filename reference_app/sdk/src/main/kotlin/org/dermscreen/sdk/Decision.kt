@@ -15,7 +15,10 @@ public sealed class Decision(public val kind: Kind) {
     public data class Refer(val label: Label, val reasons: List<Reason>) : Decision(Kind.REFER)
 
     /** This is not a usable dermoscopic picture, so it has no label. */
-    public data class Retake(val reasons: List<Reason>) : Decision(Kind.RETAKE)
+    public data class Retake(val reasons: List<Reason>) : Decision(Kind.RETAKE) {
+        /** The one thing to put right. Show its advice first and alone. */
+        val mainReason: Reason get() = reasons.first { it.callsForRetake }
+    }
 
     /** A decision without its label and reasons. A lesion has one too. */
     public enum class Kind {
@@ -47,43 +50,6 @@ public enum class Risk {
 
     @SerialName("unknown")
     UNKNOWN,
-    ;
-
-    /** The name in the desktop's JSON. */
-    public val code: String get() = name.lowercase()
-}
-
-/** Why a photo was not accepted. */
-public enum class Reason {
-    /** The model is torn between classes. */
-    HIGH_ENTROPY,
-
-    /** The top class is benign, but a serious one is too likely. */
-    SERIOUS_NOT_RULED_OUT,
-
-    /** The picture is unlike those that the model was trained on. */
-    UNFAMILIAR_PICTURE,
-
-    /** The picture does not look like skin through a dermatoscope. */
-    NOT_DERMOSCOPY,
-
-    /** The picture is out of focus. */
-    BLUR,
-
-    /** The picture is too dark. */
-    UNDER_EXPOSURE,
-
-    /** The picture is too bright. */
-    OVER_EXPOSURE,
-
-    /** The picture is nearly one flat colour. */
-    BLANK,
-
-    /** The model's arithmetic overflowed. */
-    NON_FINITE,
-
-    /** The shorter side, after any crop, is under [BundleInfo.minSide]. */
-    TOO_SMALL,
     ;
 
     /** The name in the desktop's JSON. */

@@ -24,11 +24,8 @@ internal class Graph private constructor(private val module: Module, private val
         return callingExecuTorch(manifest) {
             val tensors = module.forward(EValue.from(Tensor.fromBlobUnsigned(input, inputShape))).map { it.toTensor() }
             check(tensors.size == manifest.outputs.size) { "the graph's outputs are not those in the manifest" }
-            Outputs(
-                manifest,
-                values = manifest.outputs.zip(tensors.map { it.dataAsFloatArray }).toMap(),
-                heatmapWidth = tensors[manifest.outputs.indexOf("heatmap")].shape().last().toInt(),
-            )
+            val named = manifest.outputs.zip(tensors).toMap()
+            Outputs(manifest, named.mapValues { it.value.dataAsFloatArray }, named.mapValues { it.value.shape() })
         }
     }
 

@@ -6,11 +6,11 @@ import org.dermscreen.sdk.bundle.Manifest
 internal class Outputs(
     private val manifest: Manifest,
     val values: Map<String, FloatArray>,
-    private val heatmapWidth: Int,
+    private val shapes: Map<String, LongArray>,
 ) {
     fun toResult(crop: Crop): ScreeningResult {
         val labels = manifest.labels.map { it.label }
-        val heatmap = values.getValue("heatmap")
+        val isFormat1 = manifest.formatVersion == 1
         return ScreeningResult(
             model = manifest.model,
             decision = decision(isTooSmall = minOf(crop.width, crop.height) < manifest.minSide),
@@ -19,9 +19,10 @@ internal class Outputs(
             aleatoric = scalar("aleatoric"),
             epistemic = scalar("epistemic"),
             predictionSet = flagged("prediction_set", labels),
-            heatmap = Heatmap(heatmapWidth, heatmap.size / heatmapWidth, heatmap.toList()),
-            concern = if (manifest.formatVersion == 1) seriousProbability() else scalar("concern"),
+            heatmap = grid("heatmap", ::Heatmap),
+            concern = if (isFormat1) seriousProbability() else scalar("concern"),
             crop = crop,
+            lesionMask = if (isFormat1) LesionMask.NONE else grid("lesion_mask", ::LesionMask),
         )
     }
 
@@ -32,12 +33,13 @@ internal class Outputs(
         .toFloat()
 
     private fun decision(isTooSmall: Boolean): Decision {
+        // The graph's doubts about so few pixels would only distract from the one thing to put right.
+        if (isTooSmall) return Decision.Retake(listOf(Reason.TOO_SMALL))
         val reasons = flagged("reasons", manifest.reasons).map { code -> Reason.entries.first { it.code == code } }
-        if (isTooSmall) return Decision.Retake(reasons + Reason.TOO_SMALL)
         return when (chosen("decision", manifest.decisions)) {
             "accept" -> Decision.Accept(chosen("label", manifest.labels))
             "refer" -> Decision.Refer(chosen("label", manifest.labels), reasons)
-            else -> Decision.Retake(reasons)
+            else -> if (reasons.any { it.callsForRetake }) Decision.Retake(reasons) else throw misfit("reasons")
         }
     }
 
@@ -47,6 +49,12 @@ internal class Outputs(
     /** Compares floats, since converting a NaN to an index would give 0, which is "accept". */
     private fun <T> chosen(output: String, choices: List<T>): T =
         choices.filterIndexed { index, _ -> index.toFloat() == scalar(output) }.singleOrNull() ?: throw misfit(output)
+
+    private fun <T> grid(output: String, create: (width: Int, height: Int, values: List<Float>) -> T): T {
+        val (_, height, width) = shapes.getValue(output).takeIf { it.size == 3 }?.map(Long::toInt)
+            ?: throw misfit(output)
+        return create(width, height, vector(output, width * height))
+    }
 
     private fun scalar(output: String): Float = vector(output, 1).single()
 
@@ -61,6 +69,6 @@ internal class Outputs(
         fun required(formatVersion: Int) = listOf(
             "probabilities", "entropy", "aleatoric", "epistemic", "label", "decision", "reasons", "prediction_set",
             "heatmap",
-        ) + listOfNotNull("concern".takeIf { formatVersion > 1 })
+        ) + if (formatVersion == 1) emptyList() else listOf("concern", "lesion_mask")
     }
 }

@@ -18,17 +18,21 @@ import java.nio.ByteBuffer
 /**
  * A photo to screen: JPEG, PNG, WebP, BMP, or HEIC where the device decodes it. Nothing is read until it is used.
  * It is then seen upright and in sRGB, with any transparency laid over black.
+ *
+ * The SDK holds one decoded bitmap at a time, at 4 bytes a pixel (8 for a 16-bit PNG), and crops it without a copy.
+ * Android's decoder briefly holds a second one while it turns a JPEG or WebP upright.
  */
 public class Photo private constructor(private val source: PhotoSource) {
     /**
      * Returns the photo as the screener sees it, shrunk to at most [longestSide] pixels, to show and to frame a
-     * [Crop] on. Blocks.
+     * [Crop] on. With a [crop], it is as if the photo had been cropped beforehand. Blocks.
      */
+    @JvmOverloads
     @Throws(PhotoException::class)
-    public fun preview(longestSide: Int): PhotoPreview {
+    public fun preview(longestSide: Int, crop: Crop? = null): PhotoPreview {
         require(longestSide > 0) { "longestSide must be positive, not $longestSide" }
         return withinMemory {
-            val pixels = source.decode(longestSide)
+            val pixels = if (crop == null) source.decode(longestSide) else decode(crop)
             val fullSize = pixels.fullSize
             val scale = minOf(1.0, longestSide.toDouble() / maxOf(fullSize.width, fullSize.height))
             val width = maxOf(1, Math.round(fullSize.width * scale).toInt())

@@ -6,6 +6,7 @@ import org.dermscreen.sdk.bundle.readingBundle
 import org.dermscreen.sdk.bundle.runSelfTest
 import org.dermscreen.sdk.bundle.withCopyOf
 import org.dermscreen.sdk.photo.Pixels
+import org.dermscreen.sdk.photo.findField
 import org.dermscreen.sdk.photo.resizedTo
 import java.io.Closeable
 import java.io.File
@@ -33,7 +34,7 @@ public class Screener private constructor(
     private var isClosed = false
 
     /**
-     * Screens the [photo], or the [crop] of it, as if it had been cropped beforehand.
+     * Screens the part of the [photo] that [findCrop] would give. A [crop] of your own replaces that search.
      *
      * @throws PhotoException if the photo can't be decoded in full.
      * @throws IllegalStateException after [close].
@@ -47,6 +48,14 @@ public class Screener private constructor(
     @Throws(ScreenerException::class)
     public fun trace(photo: Photo, crop: Crop? = null): Trace = run(photo, crop, Pixels::sha256)
 
+    /**
+     * Returns the part of the [photo] that [screen] takes by itself, for a user to start framing from: the box around
+     * the dermatoscope's lit field. It is the whole photo if that has no black surround, or if the model was trained
+     * on whole frames, as those of format 1 were.
+     */
+    @Throws(PhotoException::class)
+    public fun findCrop(photo: Photo): Crop = synchronized(lock) { photo.decode(crop = null).use(::findCrop) }
+
     /** Waits for the screening in progress, then frees the model. Closing twice is harmless. */
     override fun close(): Unit = synchronized(lock) {
         if (!isClosed) graph.close()
@@ -57,21 +66,27 @@ public class Screener private constructor(
         check(!isClosed) { "This Screener is closed. Open another." }
         val (pixels, decodeTime) = measureTimedValue { photo.decode(crop) }
         pixels.use {
-            val (canvas, resizeTime) = measureTimedValue { pixels.resizedTo(bundle.canvasWidth, bundle.canvasHeight) }
+            val (screened, cropTime) = measureTimedValue { crop ?: findCrop(pixels) }
+            val (canvas, resizeTime) = measureTimedValue {
+                pixels.copy(crop = screened).resizedTo(bundle.canvasWidth, bundle.canvasHeight)
+            }
             val (outputs, graphTime) = measureTimedValue { graph.run(canvas) }
             Trace(
-                result = outputs.toResult(crop ?: Crop(0, 0, pixels.width, pixels.height)),
+                result = outputs.toResult(screened),
                 width = pixels.width,
                 height = pixels.height,
                 pixelsSha256 = digest(pixels),
                 canvas = canvas,
+                canvasWidth = bundle.canvasWidth,
                 outputs = outputs.values,
                 decodeNanos = decodeTime.inWholeNanoseconds,
-                resizeNanos = resizeTime.inWholeNanoseconds,
+                resizeNanos = (cropTime + resizeTime).inWholeNanoseconds,
                 graphNanos = graphTime.inWholeNanoseconds,
             )
         }
     }
+
+    private fun findCrop(pixels: Pixels): Crop = if (bundle.hasFieldCrop) pixels.findField() else pixels.wholeFrame
 
     public companion object {
         /**

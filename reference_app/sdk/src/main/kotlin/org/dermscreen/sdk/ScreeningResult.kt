@@ -13,8 +13,9 @@ import kotlinx.serialization.json.put
  * @property probabilities Calibrated, by [Label.label], in the bundle's order. Never show them after a retake.
  * @property entropy In nats: the sum of [aleatoric] and [epistemic].
  * @property predictionSet The [Label.label]s that can't be ruled out.
- * @property concern The calibrated probability of any serious class.
- * @property crop The part of the upright photo that was screened.
+ * @property concern The calibrated probability of any serious class. A graph of format 1 does not give it, so it is
+ * then the sum of the serious labels' probabilities.
+ * @property crop The part of the upright photo that was screened. The [heatmap] and [lesionMask] cover it.
  */
 public data class ScreeningResult(
     val model: String,
@@ -27,6 +28,7 @@ public data class ScreeningResult(
     val heatmap: Heatmap,
     override val concern: Float,
     val crop: Crop,
+    val lesionMask: LesionMask = LesionMask.NONE,
 ) : Answer {
     override val kind: Decision.Kind get() = decision.kind
 
@@ -70,7 +72,7 @@ public data class ScreeningResult(
 /** JSON has no NaN or infinity. */
 private fun jsonNumber(value: Float) = JsonPrimitive(value.takeIf { it.isFinite() })
 
-/** Where the model looked: a coarse grid over the whole screened frame, with [values] from 0 to 1, row by row. */
+/** Where the model looked: a coarse grid over the crop, with [values] from 0 to 1, row by row. */
 public data class Heatmap(val width: Int, val height: Int, val values: List<Float>) {
     init {
         require(values.size == width * height) { "A $width x $height heatmap can't hold ${values.size} values" }

@@ -101,11 +101,13 @@ class BundleTest {
     }
 
     @Test
-    fun `format 2 must have a concern, and a date must be one`() {
-        val outputs = exportedMembers.json(MANIFEST).getValue("outputs").toString().replace("concern", "other")
-        val lacking = exportedMembers.withKey(MANIFEST, "format_version", "2").withKey(MANIFEST, "outputs", outputs)
+    fun `format 2 must have a concern and a mask, and a date must be one`() {
+        for (name in listOf("concern", "lesion_mask")) {
+            val outputs = exportedMembers.json(MANIFEST).getValue("outputs").toString().replace(name, "other")
+            val lacking = exportedMembers.withKey(MANIFEST, "format_version", "2").withKey(MANIFEST, "outputs", outputs)
 
-        assertRefused(DAMAGED, "concern", lacking.resealed())
+            assertRefused(DAMAGED, name, lacking.resealed())
+        }
         assertRefused(DAMAGED, "date", exportedMembers.withKey(MANIFEST, "created", "\"1/2/2027\"").resealed())
     }
 

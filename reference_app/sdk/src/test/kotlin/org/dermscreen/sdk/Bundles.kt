@@ -19,6 +19,9 @@ import java.util.zip.ZipOutputStream
 
 typealias Members = Map<String, ByteArray>
 
+/** Has a folder for each released format. */
+val FORMATS = File("../../tests/formats")
+
 /** A bundle written by the real exporter. */
 val exportedBundle: File
     get() = File(checkNotNull(System.getProperty("dermscreen.bundle")) { "Run `make test`, or set dermscreen.bundle" })

@@ -53,7 +53,7 @@ class ManualTest {
                 when (val decision = result.decision) {
                     is Decision.Accept -> if (result.isCleared) reassure() else referAs(decision.label)
                     is Decision.Refer -> referAsUncertain(decision.reasons)
-                    is Decision.Retake -> askForAnother(decision.reasons)
+                    is Decision.Retake -> askForAnother(decision.mainReason)
                 }
             }
         } catch (error: ScreenerException) {
@@ -64,7 +64,7 @@ class ManualTest {
     private fun nextStepOf(decision: Decision): Any = when (decision) {
         is Decision.Accept -> if (decision.label.risk == Risk.BENIGN) "cleared" else decision.label
         is Decision.Refer -> "refer" to decision.reasons
-        is Decision.Retake -> "retake" to decision.reasons
+        is Decision.Retake -> "retake" to decision.mainReason
     }
 
     private fun reassure() = shown.add("cleared")
@@ -73,7 +73,7 @@ class ManualTest {
 
     private fun referAsUncertain(reasons: List<Reason>) = shown.add("refer" to reasons)
 
-    private fun askForAnother(reasons: List<Reason>) = shown.add("retake" to reasons)
+    private fun askForAnother(reason: Reason) = shown.add("retake" to reason)
 
     private fun explain(error: ScreenerException) = shown.add((error as PhotoException).problem)
 }

@@ -85,6 +85,16 @@ class PhotoTest {
     }
 
     @Test
+    fun `a crop's preview is cut from the full-size photo`() {
+        val whole = noise(400, 300)
+
+        val preview = Photo.of(folder.fileOf(whole.encoded(PNG))).preview(100, Crop(30, 50, 80, 60))
+
+        assertEquals(80 to 60, preview.width to preview.height)
+        assertTrue(preview.bitmap.sameAs(Bitmap.createBitmap(whole, 30, 50, 80, 60)))
+    }
+
+    @Test
     fun `a file cut off anywhere in its pixels is refused`() {
         val random = Random(2)
         for (format in encodings) {

@@ -1,6 +1,7 @@
 package org.dermscreen.sdk
 
 import android.graphics.Bitmap
+import android.graphics.Canvas
 import android.graphics.Color
 import androidx.exifinterface.media.ExifInterface
 import org.junit.rules.TemporaryFolder
@@ -31,6 +32,13 @@ fun lesion(width: Int = 300, height: Int = 226, seed: Int = 0): Bitmap {
         if (isSpot) Color.rgb(110 + grain, 70 + grain, 50 + grain) else Color.rgb(210 + grain, 160 + grain, 150 + grain)
     }
 }
+
+/** A black picture with a [lesion] in its [field]. */
+fun surrounded(field: Crop, width: Int, height: Int): Bitmap =
+    Bitmap.createBitmap(width, height, Bitmap.Config.ARGB_8888).also {
+        it.eraseColor(Color.BLACK)
+        Canvas(it).drawBitmap(lesion(field.width, field.height), field.left.toFloat(), field.top.toFloat(), null)
+    }
 
 fun Bitmap.encoded(format: Bitmap.CompressFormat): ByteArray =
     ByteArrayOutputStream().also { check(compress(format, 90, it)) }.toByteArray()

@@ -21,7 +21,9 @@ class ResizeTest {
         for ((width, height) in edgeCases + List(12) { random.nextInt(1, 700) to random.nextInt(1, 700) }) {
             val source = noise(width, height, random)
 
-            assertArrayEquals("$width x $height", byFormula(source), screener.trace(Photo.of(source)).canvas)
+            val canvas = screener.trace(Photo.of(source), Crop(0, 0, width, height)).canvas
+
+            assertArrayEquals("$width x $height", byFormula(source), canvas)
         }
     }
 

@@ -66,9 +66,16 @@ class ScreenerTest {
     fun `a black picture is a retake, with no label`() {
         val result = screener.screen(Photo.of(picture(300, 300) { _, _ -> Color.BLACK }))
 
-        assertTrue(Reason.UNDER_EXPOSURE in (result.decision as Decision.Retake).reasons)
+        assertEquals(Decision.Kind.RETAKE, result.kind)
         assertNull(result.label)
         assertNull(result.risk)
+    }
+
+    @Test
+    fun `a retake's main reason is the first that another photo can mend`() {
+        val reasons = listOf(Reason.HIGH_ENTROPY, Reason.UNFAMILIAR_PICTURE, Reason.BLUR, Reason.BLANK)
+
+        assertEquals(Reason.BLUR, Decision.Retake(reasons).mainReason)
     }
 
     @Test
@@ -103,7 +110,7 @@ class ScreenerTest {
 
         assertFalse(Reason.TOO_SMALL in screener.screen(photo, Crop(0, 0, side, side)).reasons)
         for (crop in listOf(Crop(0, 0, side - 1, side), Crop(0, 0, side, side - 1))) {
-            assertEquals(Reason.TOO_SMALL, (screener.screen(photo, crop).decision as Decision.Retake).reasons.last())
+            assertEquals(Decision.Retake(listOf(Reason.TOO_SMALL)), screener.screen(photo, crop).decision)
         }
     }
 

@@ -3,10 +3,11 @@ package org.dermscreen.app.history
 import kotlinx.serialization.Serializable
 import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.LesionResult
+import org.dermscreen.sdk.Reason
 import org.dermscreen.sdk.Risk
 import java.util.UUID
 
-private const val MAX_PHOTOS = 10
+private const val MAX_PHOTOS_PER_CASE = 10
 
 /** Usable photos' findings, from the one that least calls for a specialist to the one that most does. */
 private val BY_SERIOUSNESS = listOf(
@@ -57,11 +58,17 @@ data class Case(
                 isMalignant -> Finding.UNCERTAIN_MALIGNANT
                 else -> Finding.UNCERTAIN
             }
-            return Advice(finding, lesion.isUrgent || isMalignant, screenings.any { it.model.synthetic })
+            return Advice(
+                finding = finding,
+                isUrgent = lesion.isUrgent || isMalignant,
+                isSynthetic = screenings.any { it.model.synthetic },
+                retakeReason = deciding.retakeReason.takeIf { finding == Finding.RETAKE },
+            )
         }
 
     /** Once its retakes have failed a case stays referred, or trying on and on would clear it. */
-    val acceptsPhoto: Boolean get() = screenings.size < MAX_PHOTOS && advice.finding != Finding.NO_USABLE_PHOTO
+    val acceptsPhoto: Boolean
+        get() = screenings.size < MAX_PHOTOS_PER_CASE && advice.finding != Finding.NO_USABLE_PHOTO
 
     val row: CaseRow get() = CaseRow(id, code, patient, screenings.first().epochMillis, advice, deciding.file)
 
@@ -71,8 +78,17 @@ data class Case(
         copy(patient = patient.toField(), bodySite = bodySite, revision = revision + 1)
 }
 
-/** What the health worker is told about a case. */
-data class Advice(val finding: Finding, val isUrgent: Boolean, val isSynthetic: Boolean) {
+/**
+ * What the health worker is told about a case.
+ *
+ * @property retakeReason What to put right, if the next step is another photo.
+ */
+data class Advice(
+    val finding: Finding,
+    val isUrgent: Boolean,
+    val isSynthetic: Boolean,
+    val retakeReason: Reason? = null,
+) {
     val needsReferral: Boolean get() = finding != Finding.NO_CONCERN && finding != Finding.RETAKE
 }
 

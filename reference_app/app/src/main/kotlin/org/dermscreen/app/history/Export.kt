@@ -29,12 +29,12 @@ fun exportFileName(clinic: String, now: OffsetDateTime): String =
     "cases-${clinic.replace(Regex("[^\\p{L}\\p{M}\\p{N}]+"), "-").trim('-')}-${now.toLocalDate()}.zip"
 
 /**
- * One export, written as a stream: it holds one case or one photo in memory at a time.
+ * One export, written as a stream: it holds one case or one picture in memory at a time.
  *
  * @param clinic For the cases that were opened before the phone had one.
- * @param photoFile Finds a photo by its case's id and its [Screening.file].
+ * @param pictureFile Finds a picture by its case's id and its own name.
  */
-class Export(private val clinic: String, private val photoFile: (String, String) -> File) {
+class Export(private val clinic: String, private val pictureFile: (String, String) -> File) {
     private val pictures = mutableMapOf<String, File>()
     private val models = mutableMapOf<String, ModelIdentity>()
     private var caseCount = 0
@@ -55,7 +55,7 @@ class Export(private val clinic: String, private val photoFile: (String, String)
         val entry = ZipEntry("cases.json").also(::putNextEntry)
         val listing = writer()
         listing.write("""{"format":"dermscreen-cases","format_version":1,"exported":"${now.iso()}","cases":[""")
-        cases.joinTo(listing, separator = ",\n") { add(it).toString() }
+        cases.joinTo(listing, separator = ",\n") { addCase(it).toString() }
         listing.write("""],"models":${Json.encodeToString(models.values.toList())}}""")
         listing.flush()
         closeEntry()
@@ -63,7 +63,7 @@ class Export(private val clinic: String, private val photoFile: (String, String)
     }
 
     /** Notes the case's pictures and models, and returns its entry in the listing. */
-    private fun add(case: Case) = buildJsonObject {
+    private fun addCase(case: Case) = buildJsonObject {
         caseCount += 1
         photoCount += case.screenings.size
         if (caseCount > MAX_CASES || photoCount > MAX_PHOTOS) throw ExportTooLargeException()
@@ -80,17 +80,21 @@ class Export(private val clinic: String, private val photoFile: (String, String)
         put("cleared", lesion.isCleared)
         put("concern", lesion.concern.takeIf { case.screenings.any { it.knownConcern != null } })
         put("urgent", case.advice.isUrgent)
-        put("photos", JsonArray(case.screenings.map { add(it, photoFile(case.id, it.file)) }))
+        put("photos", JsonArray(case.screenings.map { addPhoto(case, it) }))
     }
 
-    private fun add(screening: Screening, picture: File) = buildJsonObject {
-        val name = exportedPhotoName(screening.id).takeIf { picture.exists() }?.also { pictures[it] = picture }
+    private fun addPhoto(case: Case, screening: Screening) = buildJsonObject {
         models.merge(screening.model.model, screening.model, ::combined)
         put("id", screening.id)
-        put("file", name)
+        put("file", addPicture(pictureFile(case.id, screening.file), exportedPhotoName(screening.id)))
+        put("canvas", addPicture(pictureFile(case.id, screening.canvasFile), "canvases/${screening.id}.png"))
         put("time", screening.time.iso())
         put("result", screening.result)
     }
+
+    /** Returns the [member]'s name, or null if the [picture] was not kept. */
+    private fun addPicture(picture: File, member: String): String? =
+        member.takeIf { picture.exists() }?.also { pictures[it] = picture }
 }
 
 /** A screening of format 1 knows only some of its model's labels, and not its name or date. */

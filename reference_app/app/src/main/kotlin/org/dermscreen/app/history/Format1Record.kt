@@ -7,6 +7,7 @@ import kotlinx.serialization.json.JsonObject
 import kotlinx.serialization.json.JsonPrimitive
 import kotlinx.serialization.json.buildJsonObject
 import kotlinx.serialization.json.put
+import org.dermscreen.sdk.LesionMask
 import org.dermscreen.sdk.Reason
 import org.dermscreen.sdk.Risk
 import java.time.Instant
@@ -36,6 +37,7 @@ class Format1Record(
             reasons = reasons,
             classes = classes,
             heatmap = heatmap,
+            lesionMask = LesionMask.NONE,
             result = result(),
         )
         return Case(listOf(screening), Clinic(), id)

@@ -4,7 +4,7 @@ import android.graphics.Bitmap
 import kotlinx.serialization.Serializable
 import kotlinx.serialization.json.Json
 import org.dermscreen.app.erase
-import org.dermscreen.app.writeJpeg
+import org.dermscreen.app.writePicture
 import org.dermscreen.app.writeWhole
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.PhotoException
@@ -42,14 +42,21 @@ class HistoryStore(private val root: File) {
         folder.resolve(FORMAT_1_RECORD).erase()
     }
 
-    /** Keeps the [photo] of the case's last screening. [save] comes first: a full phone may lose a picture only. */
-    fun savePhoto(case: Case, photo: Bitmap) = photoFile(case.id, case.screenings.last().file).writeJpeg(photo)
+    /**
+     * Keeps the framed [photo] of the case's last screening, and without loss the [canvas] that the model was given.
+     * [save] comes first: a full phone may lose a picture only.
+     */
+    fun savePictures(case: Case, photo: Bitmap, canvas: Bitmap) {
+        val screening = case.screenings.last()
+        pictureFile(case.id, screening.file).writePicture(photo, Bitmap.CompressFormat.JPEG)
+        pictureFile(case.id, screening.canvasFile).writePicture(canvas, Bitmap.CompressFormat.PNG)
+    }
 
-    fun photoFile(caseId: String, name: String): File = root.resolve(caseId).resolve(name)
+    fun pictureFile(caseId: String, name: String): File = root.resolve(caseId).resolve(name)
 
     /** Returns null if the picture was not kept, or is damaged. */
     fun photo(caseId: String, name: String, longestSide: Int): Bitmap? = try {
-        Photo.of(photoFile(caseId, name)).preview(longestSide).bitmap
+        Photo.of(pictureFile(caseId, name)).preview(longestSide).bitmap
     } catch (_: PhotoException) {
         null
     }

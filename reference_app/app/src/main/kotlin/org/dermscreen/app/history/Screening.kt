@@ -9,6 +9,7 @@ import org.dermscreen.sdk.Answer
 import org.dermscreen.sdk.BundleInfo
 import org.dermscreen.sdk.Decision
 import org.dermscreen.sdk.Label
+import org.dermscreen.sdk.LesionMask
 import org.dermscreen.sdk.Reason
 import org.dermscreen.sdk.Risk
 import org.dermscreen.sdk.ScreeningResult
@@ -16,6 +17,7 @@ import java.time.Instant
 import java.time.OffsetDateTime
 import java.time.ZoneOffset
 import java.util.UUID
+import kotlin.math.roundToInt
 
 private const val CLASSES_ALWAYS_SHOWN = 3
 
@@ -23,7 +25,7 @@ private const val CLASSES_ALWAYS_SHOWN = 3
  * One photo's result. It names its own classes, so it still reads the same after a change of model.
  *
  * @property file The framed photo's name in its case's folder.
- * @property classes Most likely first. Empty on a retake, like [heatmap]: an unusable photo suggests no diagnosis.
+ * @property classes Most likely first. A retake has none, nor a [heatmap] or [lesionMask]: it suggests no diagnosis.
  * @property heatmap Rows of values from 0 to 1, over the whole framed photo.
  * @property result The desktop's JSON, for the export.
  */
@@ -38,8 +40,18 @@ data class Screening(
     val reasons: List<Reason>,
     val classes: List<LikelyClass>,
     val heatmap: List<List<Float>>,
+    val lesionMask: LesionMask,
     val result: JsonObject,
 ) : Answer {
+    /** The name of the model's input in the case's folder. A screening of format 1 has no such file. */
+    val canvasFile: String get() = "$id.png"
+
+    /** The one thing to put right, or null if the photo is usable. */
+    val retakeReason: Reason? get() = reasons.firstOrNull { it.callsForRetake }
+
+    /** The reasons that a person is shown. */
+    val shownReasons: List<Reason> get() = retakeReason?.let(::listOf) ?: reasons
+
     val time: OffsetDateTime
         get() = Instant.ofEpochMilli(epochMillis).atOffset(ZoneOffset.ofTotalSeconds(utcOffsetSeconds))
 
@@ -95,9 +107,13 @@ fun ScreeningResult.toScreening(
         reasons = reasons,
         classes = if (isJudged) likelyClasses(bundle.labels) else emptyList(),
         heatmap = if (isJudged) heatmap.values.chunked(heatmap.width) else emptyList(),
+        lesionMask = if (isJudged) lesionMask.rounded() else LesionMask.NONE,
         result = Json.decodeFromString(toJson(image = exportedPhotoName(id))),
     )
 }
+
+/** Two decimals are enough to draw by, and keep a record short: all are read at every start. */
+private fun LesionMask.rounded() = copy(values = values.map { (it * 100).roundToInt() / 100f })
 
 private fun Decision.toFinding(): Finding = when (this) {
     is Decision.Accept -> when (label.risk) {

@@ -1,39 +1,38 @@
 package org.dermscreen.app.photo
 
-import android.graphics.Bitmap
 import org.dermscreen.sdk.Crop
 import kotlin.math.roundToInt
 
 /**
- * The part of a photo to screen. It has the photo's own shape.
+ * The part of a photo to screen. It starts as the [field] that the SDK would screen by itself, and keeps that shape.
+ * It stays inside the field, as there is nothing but black outside.
  *
- * All three numbers are fractions of the upright photo's sides, so one frame fits the preview and the original alike.
+ * The other three numbers are fractions of the field's sides.
  */
-data class Frame(val left: Float, val top: Float, val size: Float) {
-    fun movedBy(dx: Float, dy: Float): Frame = around(left + size / 2 + dx, top + size / 2 + dy, size)
-
-    fun resizedTo(newSize: Float): Frame = around(left + size / 2, top + size / 2, newSize)
-
-    /** The frame's pixels in a picture of this size: never empty, and never outside it. */
-    fun cropIn(width: Int, height: Int): Crop {
-        val columns = (size * width).roundToInt().coerceIn(1, width)
-        val rows = (size * height).roundToInt().coerceIn(1, height)
-        val x = (left * width).roundToInt().coerceAtMost(width - columns)
-        val y = (top * height).roundToInt().coerceAtMost(height - rows)
-        return Crop(x, y, columns, rows)
+data class Frame(val field: Crop, val left: Float = 0f, val top: Float = 0f, val size: Float = 1f) {
+    /** The frame in pixels of the upright photo. It is never empty. */
+    val crop: Crop = run {
+        val width = (size * field.width).roundToInt().coerceAtLeast(1)
+        val height = (size * field.height).roundToInt().coerceAtLeast(1)
+        val x = (left * field.width).roundToInt().coerceAtMost(field.width - width)
+        val y = (top * field.height).roundToInt().coerceAtMost(field.height - height)
+        Crop(field.left + x, field.top + y, width, height)
     }
 
-    fun cutFrom(picture: Bitmap): Bitmap =
-        cropIn(picture.width, picture.height).let { Bitmap.createBitmap(picture, it.left, it.top, it.width, it.height) }
+    /** Moves the frame by so many pixels of the photo. */
+    fun movedBy(dx: Float, dy: Float): Frame = placed(left + dx / field.width, top + dy / field.height, size)
+
+    /** Resizes the frame about its centre. */
+    fun resizedTo(wanted: Float): Frame {
+        val newSize = wanted.coerceIn(MIN_SIZE, 1f)
+        val shift = (size - newSize) / 2
+        return placed(left + shift, top + shift, newSize)
+    }
+
+    private fun placed(left: Float, top: Float, size: Float) =
+        Frame(field, left.coerceIn(0f, 1 - size), top.coerceIn(0f, 1 - size), size)
 
     companion object {
         const val MIN_SIZE = 0.15f
-        val WHOLE = Frame(left = 0f, top = 0f, size = 1f)
-
-        /** The nearest frame to this centre and size that lies inside the photo. */
-        fun around(x: Float, y: Float, size: Float): Frame {
-            val side = size.coerceIn(MIN_SIZE, 1f)
-            return Frame((x - side / 2).coerceIn(0f, 1 - side), (y - side / 2).coerceIn(0f, 1 - side), side)
-        }
     }
 }

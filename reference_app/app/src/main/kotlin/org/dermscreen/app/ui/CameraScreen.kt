@@ -5,7 +5,6 @@ import androidx.compose.foundation.layout.fillMaxSize
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Modifier
-import androidx.compose.ui.graphics.Color
 import androidx.compose.ui.graphics.PathEffect
 import androidx.compose.ui.graphics.drawscope.Stroke
 import androidx.compose.ui.res.stringResource
@@ -43,10 +42,11 @@ fun CameraScreen(camera: Camera, onCapture: () -> Unit, onBack: () -> Unit) {
     }
 }
 
-/** Dashed until the spot is sharp. White inside black shows on skin of any tone. */
+/** Dashed until the spot is sharp. */
 @Composable
 private fun FocusRing(focus: Focus) = Canvas(Modifier.fillMaxSize()) {
     val dashes = PathEffect.dashPathEffect(FloatArray(2) { 8.dp.toPx() }).takeIf { focus.state != Focus.State.SHARP }
-    drawCircle(Color.Black, 36.dp.toPx(), focus.point, style = Stroke(4.dp.toPx(), pathEffect = dashes))
-    drawCircle(Color.White, 36.dp.toPx(), focus.point, style = Stroke(2.dp.toPx(), pathEffect = dashes))
+    drawOnSkin { colour, width ->
+        drawCircle(colour, 36.dp.toPx(), focus.point, style = Stroke(width, pathEffect = dashes))
+    }
 }

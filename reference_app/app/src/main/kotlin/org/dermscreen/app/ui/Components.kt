@@ -31,6 +31,7 @@ import androidx.compose.runtime.setValue
 import androidx.compose.ui.Alignment
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.graphics.Color
+import androidx.compose.ui.graphics.drawscope.DrawScope
 import androidx.compose.ui.graphics.vector.ImageVector
 import androidx.compose.ui.res.stringResource
 import androidx.compose.ui.semantics.Role
@@ -79,6 +80,12 @@ fun Bullet(text: String) {
         Text("•", Modifier.clearAndSetSemantics {})
         Text(text)
     }
+}
+
+/** Draws a [line] twice, as white inside black, which shows on skin of any tone. */
+fun DrawScope.drawOnSkin(line: (colour: Color, width: Float) -> Unit) {
+    line(Color.Black, 4.dp.toPx())
+    line(Color.White, 2.dp.toPx())
 }
 
 /** A titled card. */

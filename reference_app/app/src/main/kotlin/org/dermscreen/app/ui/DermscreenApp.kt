@@ -70,7 +70,7 @@ private fun CurrentScreen(state: AppState, actions: Actions, camera: Camera) {
         is Screen.Camera -> CameraScreen(camera, actions.capture, actions.back)
 
         is Screen.Framing -> FramingScreen(
-            preview = screen.preview.bitmap,
+            preview = screen.preview,
             frame = screen.frame,
             caseCode = screen.addingTo?.case?.code,
             onAdjust = actions.adjustFrame,

@@ -1,6 +1,5 @@
 package org.dermscreen.app.ui
 
-import android.graphics.Bitmap
 import androidx.compose.foundation.Image
 import androidx.compose.foundation.gestures.detectTransformGestures
 import androidx.compose.foundation.layout.Column
@@ -14,6 +13,7 @@ import androidx.compose.ui.Modifier
 import androidx.compose.ui.draw.drawWithContent
 import androidx.compose.ui.geometry.Offset
 import androidx.compose.ui.geometry.Rect
+import androidx.compose.ui.geometry.Size
 import androidx.compose.ui.graphics.ClipOp
 import androidx.compose.ui.graphics.Color
 import androidx.compose.ui.graphics.asImageBitmap
@@ -29,7 +29,10 @@ import androidx.compose.ui.semantics.semantics
 import androidx.compose.ui.unit.dp
 import org.dermscreen.app.R
 import org.dermscreen.app.photo.Frame
+import org.dermscreen.sdk.Crop
+import org.dermscreen.sdk.PhotoPreview
 
+/** A fraction of the field's side. */
 private const val STEP = 0.05f
 
 /** What a screen reader or a switch offers in place of dragging. */
@@ -47,7 +50,7 @@ private val Nudges =
  */
 @Composable
 fun FramingScreen(
-    preview: Bitmap,
+    preview: PhotoPreview,
     frame: Frame,
     caseCode: String?,
     onAdjust: ((Frame) -> Frame) -> Unit,
@@ -74,38 +77,37 @@ fun FramingScreen(
 }
 
 @Composable
-private fun FramedPhoto(preview: Bitmap, frame: Frame, onAdjust: ((Frame) -> Frame) -> Unit) {
+private fun FramedPhoto(preview: PhotoPreview, frame: Frame, onAdjust: ((Frame) -> Frame) -> Unit) {
     val adjust by rememberUpdatedState(onAdjust)
     val nudges =
         Nudges.map { (label, step) ->
             CustomAccessibilityAction(stringResource(label)) {
-                adjust { it.movedBy(step.x, step.y) }
+                adjust { it.movedBy(step.x * it.field.width, step.y * it.field.height) }
                 true
             }
         }
     Image(
-        bitmap = preview.asImageBitmap(),
+        bitmap = preview.bitmap.asImageBitmap(),
         contentDescription = stringResource(R.string.framing_picture),
         modifier =
         Modifier
             .aspectRatio(preview.width.toFloat() / preview.height)
             .semantics { customActions = nudges }
-            .pointerInput(Unit) {
+            .pointerInput(preview) {
                 detectTransformGestures { _, pan, zoom, _ ->
-                    adjust { it.resizedTo(it.size * zoom).movedBy(pan.x / size.width, pan.y / size.height) }
+                    val (dx, dy) = pan * preview.width.toFloat() / size.width.toFloat()
+                    adjust { it.resizedTo(it.size * zoom).movedBy(dx, dy) }
                 }
             }.drawWithContent {
                 drawContent()
-                drawFrame(frame)
+                drawFrame(frame.crop, scale = size.width / preview.width)
             },
     )
 }
 
-private fun DrawScope.drawFrame(frame: Frame) {
-    val box = Rect(Offset(frame.left * size.width, frame.top * size.height), size * frame.size)
+private fun DrawScope.drawFrame(crop: Crop, scale: Float) {
+    val box = Rect(Offset(crop.left * scale, crop.top * scale), Size(crop.width * scale, crop.height * scale))
     clipRect(box.left, box.top, box.right, box.bottom, ClipOp.Difference) { drawRect(Color.Black.copy(alpha = 0.5f)) }
-    // White inside black shows on skin of any tone.
     val line = box.deflate(2.dp.toPx())
-    drawRect(Color.Black, line.topLeft, line.size, style = Stroke(4.dp.toPx()))
-    drawRect(Color.White, line.topLeft, line.size, style = Stroke(2.dp.toPx()))
+    drawOnSkin { colour, width -> drawRect(colour, line.topLeft, line.size, style = Stroke(width)) }
 }

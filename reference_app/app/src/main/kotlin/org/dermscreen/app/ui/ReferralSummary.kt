@@ -4,6 +4,7 @@ import android.content.Intent
 import android.content.res.Resources
 import org.dermscreen.app.R
 import org.dermscreen.app.history.Case
+import org.dermscreen.app.history.Finding
 import org.dermscreen.app.history.Referral
 
 /** Android's share sheet, with the photo and the summary. The chosen app may read that one photo. */
@@ -30,13 +31,18 @@ fun Case.summary(resources: Resources): String {
     val likely = deciding.classes.map {
         resources.getString(R.string.referral_class, it.label.name, it.percent(resources), it.riskNote(resources))
     }
+    val why = if (advice.finding == Finding.RETAKE) {
+        resources.getString(R.string.retake_caption)
+    } else {
+        list(R.string.reasons_title, deciding.shownReasons.map { resources.getString(it.explanation) })
+    }
     val photos = screenings.size
     return listOfNotNull(
         heading.joinToString("\n"),
         resources.getString(R.string.referral_synthetic).takeIf { advice.isSynthetic },
         resources.getString(advice.finding.title) + "\n" + advice.text(resources),
         resources.getQuantityString(R.plurals.referral_photos, photos, photos).takeIf { photos > 1 },
-        list(R.string.reasons_title, deciding.reasons.map { resources.getString(it.explanation) }),
+        why,
         list(R.string.classes_title, likely),
         deciding.provenance(resources) + "\n" + resources.getString(R.string.research_only),
     ).joinToString("\n\n")

@@ -46,18 +46,15 @@ fun ResultScreen(result: Screen.Result, state: AppState, actions: Actions) {
         ScrollingColumn {
             if (advice.isSynthetic) SyntheticWarning()
             NextStep(advice)
-            if (!needsRetake) CaseDetails(case) { actions.show(Screen.Details(result)) }
-            if (case.screenings.size > 1) PhotoChooser(case, shown) { actions.showPhoto(result, it) }
-            if (shown.reasons.isNotEmpty()) {
-                Panel(stringResource(R.string.reasons_title)) {
-                    shown.reasons.forEach { Bullet(stringResource(it.explanation)) }
-                }
-            }
             if (needsRetake) {
                 PhotoButtons(R.string.take_another, R.string.pick_another, state, actions)
-                CaseDetails(case) { actions.show(Screen.Details(result)) }
+                Caption(stringResource(R.string.retake_caption))
             }
-            if (photo == null) Caption(stringResource(R.string.photo_lost)) else HeatmapPhoto(photo, shown.heatmap)
+            CaseDetails(case) { actions.show(Screen.Details(result)) }
+            if (case.screenings.size > 1) PhotoChooser(case, shown) { actions.showPhoto(result, it) }
+            val isExplainedAbove = needsRetake && shown == case.deciding
+            if (shown.reasons.isNotEmpty() && !isExplainedAbove) Reasons(shown)
+            if (photo == null) Caption(stringResource(R.string.photo_lost)) else ScreenedPhoto(photo, shown)
             if (shown.classes.isNotEmpty()) {
                 Panel(stringResource(R.string.classes_title)) { shown.classes.forEach { ClassRow(it) } }
             }
@@ -82,6 +79,13 @@ private fun PhotoChooser(case: Case, shown: Screening, onChoose: (Screening) -> 
                 FilterChip(selected = screening == shown, onClick = { onChoose(screening) }, label = { Text(label) })
             }
         }
+    }
+}
+
+@Composable
+private fun Reasons(screening: Screening) {
+    Panel(stringResource(if (screening.retakeReason == null) R.string.reasons_title else R.string.unusable_title)) {
+        screening.shownReasons.forEach { Bullet(stringResource(it.explanation)) }
     }
 }
 

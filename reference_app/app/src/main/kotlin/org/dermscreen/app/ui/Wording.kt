@@ -34,7 +34,7 @@ fun Advice.text(resources: Resources): String {
             Finding.UNKNOWN_RISK -> R.string.specialist_unknown_advice
             Finding.UNCERTAIN -> R.string.uncertain_advice
             Finding.UNCERTAIN_MALIGNANT -> R.string.uncertain_malignant_advice
-            Finding.RETAKE -> R.string.retake_advice
+            Finding.RETAKE -> retakeReason?.explanation ?: R.string.retake_caption
             Finding.NO_USABLE_PHOTO -> R.string.no_usable_photo_advice
         },
     )
@@ -76,6 +76,11 @@ val Reason.explanation: Int
         Reason.UNDER_EXPOSURE -> R.string.reason_under_exposure
         Reason.OVER_EXPOSURE -> R.string.reason_over_exposure
         Reason.BLANK -> R.string.reason_blank
+        Reason.HAZE -> R.string.reason_haze
+        Reason.WRONG_COLOUR -> R.string.reason_wrong_colour
+        Reason.OBSTRUCTED -> R.string.reason_obstructed
+        Reason.ARTEFACTS -> R.string.reason_artefacts
+        Reason.LESION_CUT_OFF -> R.string.reason_lesion_cut_off
         Reason.NON_FINITE -> R.string.reason_non_finite
         Reason.TOO_SMALL -> R.string.reason_too_small
     }

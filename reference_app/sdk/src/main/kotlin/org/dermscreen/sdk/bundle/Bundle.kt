@@ -40,6 +40,7 @@ internal class Bundle private constructor(private val archive: Archive, val mani
         modelCard = archive.read(MODEL_CARD).decodeToString(),
         name = manifest.name,
         created = parsing(MANIFEST) { manifest.created?.let(Instant::parse) },
+        hasFieldCrop = manifest.fieldCrop,
     )
 
     fun selfTest(): SelfTest = parsing(SELF_TEST) { json.decodeFromString(archive.read(SELF_TEST).decodeToString()) }

@@ -24,6 +24,7 @@ internal data class Manifest(
     val labels: List<Label>,
     val canvas: Canvas,
     @SerialName("min_side") val minSide: Int,
+    @SerialName("field_crop") val fieldCrop: Boolean = false,
     val outputs: List<String>,
     val decisions: List<String>,
     val reasons: List<String>,

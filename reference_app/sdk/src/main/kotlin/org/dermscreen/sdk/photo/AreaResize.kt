@@ -5,10 +5,7 @@ import java.util.stream.IntStream
 /** Reading a large bitmap takes longer than summing it, so strips of it are read side by side. */
 private const val STRIPS = 4
 
-/**
- * Returns the area average of the whole frame as RGB bytes, row by row, in the exact integers of
- * docs/bundle-format.md.
- */
+/** Returns the area average as RGB bytes, row by row, in the exact integers of docs/bundle-format.md. */
 internal fun Pixels.resizedTo(outputWidth: Int, outputHeight: Int): ByteArray {
     val columns = List(outputWidth) { Span(it, width, outputWidth) }
     val rows = List(outputHeight) { Span(it, height, outputHeight) }

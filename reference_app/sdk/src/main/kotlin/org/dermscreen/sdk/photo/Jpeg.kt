@@ -35,6 +35,9 @@ private val END = byteArrayOf(ESCAPE.toByte(), END_OF_IMAGE.toByte())
  * Android decodes such a file without complaint, with the rest shifted, discoloured or grey, which can get a melanoma
  * cleared. So we try the decoder on altered copies. In a whole file, each scan's data is just enough: bytes that are
  * added go unread, and bytes that are taken are missed. The desktop's jpeg.py does the same.
+ *
+ * That takes two or three decodings at an eighth of the size, which Android logs as incomplete. A progressive JPEG
+ * takes about seven at full size, and a second bitmap.
  */
 internal class Jpeg(private val content: ByteArray) {
     fun isWhole(): Boolean {

@@ -27,8 +27,10 @@ internal data class Pixels(
     val width: Int get() = region.width
     val height: Int get() = region.height
 
-    /** Of the whole upright photo. */
-    val fullSize: Size get() = orientation.upright(storedSize)
+    val wholeFrame: Crop get() = Crop(0, 0, width, height)
+
+    /** What [width] and [height] would be if the decoder had not subsampled. A crop is never subsampled. */
+    val fullSize: Size get() = if (crop == null) orientation.upright(storedSize) else Size(width, height)
 
     /** Fills [row], of [width] colours, with row [y] in sRGB over black. The alpha bits are to be ignored. */
     fun readRow(y: Int, row: IntArray) {
