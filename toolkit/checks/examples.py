@@ -14,7 +14,7 @@ from toolkit.corruptions import changes
 from toolkit.corruptions.framing import cut_off, plain_skin
 from toolkit.corruptions.kinds import LEARNED, Learned
 from toolkit.data.cases import Case
-from toolkit.data.masks import Masks
+from toolkit.data.masks import Mask
 from toolkit.pictures.crop import Crop
 from toolkit.pictures.decode import Pixels, decode
 from toolkit.pictures.resize import area_resize
@@ -23,7 +23,6 @@ from toolkit.screening.photos import BATCH_SIZE
 from toolkit.screening.result import Reason
 from toolkit.screening.signature import Floats
 
-MASK_SIDE = 56
 _FRAMINGS = ((plain_skin, Reason.BLANK), (cut_off, Reason.LESION_CUT_OFF))
 _EXPOSURES = (Reason.UNDER_EXPOSURE, Reason.OVER_EXPOSURE)
 
@@ -32,21 +31,22 @@ class Example(NamedTuple):
     canvas: Pixels
     fault: Reason | None
     mask: Floats | None = None
-    """[MASK_SIDE, MASK_SIDE], if the photo has one."""
+    """[h, w], if the photo has one."""
 
 
 def examples(cases: Sequence[Case], corrupted: int, description: str) -> Iterator[Example]:
     """Yield each case as it is, as another clinic might take it, badly framed, and `corrupted`."""
-    random, masks = np.random.default_rng(0), Masks()
+    random = np.random.default_rng(0)
     for case in track(cases, description):
         photo, field = decode(case.sample.path), case.picture.crop
-        own = masks.read(case, MASK_SIDE) if case.sample.mask else None
+        mask = Mask.of(case)
+        own = mask.within(field) if mask else None
         yield Example(case.picture.pixels(), None, own)
 
         side = case.picture.preprocessing.canvas
         for crop, fault, corruption in _variants(field, own, corrupted, random):
             canvas = _retaken(crop.cut(photo), side, corruption, random)
-            yield Example(canvas, fault, None if own is None else masks.read(case, MASK_SIDE, crop))
+            yield Example(canvas, fault, mask.within(crop) if mask else None)
 
 
 def close_up_examples(canvases: Iterable[Pixels]) -> Iterator[Example]:

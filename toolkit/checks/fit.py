@@ -19,6 +19,7 @@ from toolkit.models.backbone import Features
 from toolkit.models.network import Network, to_pictures
 from toolkit.models.planes import resized
 from toolkit.progress import say
+from toolkit.recipe import Recipe
 from toolkit.screening.checks import check_inputs
 from toolkit.screening.inference import accelerated
 from toolkit.screening.novelty import texture
@@ -29,9 +30,8 @@ from toolkit.screening.segmenter import Segmenter, lesion_mask, mask_inputs
 
 FEWEST_CLOSE_UPS = 100
 MOST_CLOSE_UPS = 1200
-_MOST_PHOTOS = 1500
-_MOST_MASKS = 600
-_MOST_SHARED = 600
+# Of the recipe's `check_photos`: an outline needs fewer, and so does moving a parent's checks.
+_FEWER = 0.4
 _MOST_SHARED_MAPS = 32
 _FEWEST_MASKS = 20
 _FEWEST_MASKS_TO_REPLACE = 300
@@ -63,8 +63,9 @@ def fit_heads(
     """Return the heads of `network`. With a `parent`, the checks are its own, moved over."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
+        most = network.recipe.check_photos
         segmenter = _segmenter(network, train, parent)
-        shown = _shared_examples(train) if parent else _own_examples(train, close_ups)
+        shown = _shared_examples(train, most) if parent else _own_examples(train, most, close_ups)
         inputs, textures, faults = _measure(network, segmenter, shown)
         novelty = fit_novelty(textures[[fault is None for fault in faults]])
         checks = (
@@ -74,10 +75,11 @@ def fit_heads(
 
 
 @torch.no_grad()
-def parent_heads(parent: Predictor, train: Sequence[Case]) -> ParentHeads:
-    """Return what a run on the cases `train` needs to keep the heads of `parent`."""
+def parent_heads(parent: Predictor, train: Sequence[Case], recipe: Recipe) -> ParentHeads:
+    """Return what a run of `recipe` on the cases `train` needs to keep the heads of `parent`."""
     assert parent.checks, "only learned checks can be moved"
-    inputs = _measure(parent.network, parent.segmenter, _shared_examples(train)).inputs
+    shown = _shared_examples(train, recipe.check_photos)
+    inputs = _measure(parent.network, parent.segmenter, shown).inputs
     return ParentHeads(
         parent.checks, inputs, parent.segmenter, *_shared_maps(parent.network, train)
     )
@@ -91,7 +93,8 @@ def _segmenter(
         return parent.segmenter_for(*_shared_maps(network, train))
     if len(masked) < _FEWEST_MASKS:
         return None
-    each = examples(_sample(masked, _MOST_MASKS), 0, "Learning the lesion's outline")
+    chosen = _sample(masked, round(_FEWER * network.recipe.check_photos))
+    each = examples(chosen, 0, "Learning the lesion's outline")
     parts = []
     for _, features, batch in _passes(network, each):
         fine, coarse = mask_inputs(features)
@@ -100,16 +103,19 @@ def _segmenter(
     return fit_segmenter(*map(torch.cat, zip(*parts, strict=True)))
 
 
-def _own_examples(train: Sequence[Case], close_ups: Sequence[CachedPicture]) -> Iterator[Example]:
-    own = examples(_sample(train, _MOST_PHOTOS), 2, "Learning what a usable picture is")
+def _own_examples(
+    train: Sequence[Case], most: int, close_ups: Sequence[CachedPicture]
+) -> Iterator[Example]:
+    own = examples(_sample(train, most), 2, "Learning what a usable picture is")
     if 0 < len(close_ups) < FEWEST_CLOSE_UPS:
         say(f"It takes {FEWEST_CLOSE_UPS} close-ups to learn what they look like, so none is used.")
         return own
     return chain(own, close_up_examples(picture.pixels() for picture in close_ups))
 
 
-def _shared_examples(train: Sequence[Case]) -> Iterator[Example]:
-    return examples(_sample(train, _MOST_SHARED), 1, "Keeping the parent's picture checks")
+def _shared_examples(train: Sequence[Case], most: int) -> Iterator[Example]:
+    chosen = _sample(train, round(_FEWER * most))
+    return examples(chosen, 1, "Keeping the parent's picture checks")
 
 
 def _shared_maps(network: Network, train: Sequence[Case]) -> tuple[Tensor, Tensor]:

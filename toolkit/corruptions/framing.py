@@ -23,7 +23,7 @@ def plain_skin(mask: Floats, field: Crop, random: Generator) -> Crop | None:
 
 def cut_off(mask: Floats, field: Crop, random: Generator) -> Crop | None:
     """Return a part of `field` that has under half of the lesion, and mostly skin."""
-    side = round(random.uniform(0.45, 0.7) * len(mask))
+    side = round(random.uniform(0.4, 0.65) * len(mask))
     inside = _window_sums(mask, side)
     shown, filled = inside / max(1, mask.sum()), inside / side**2
     places = np.argwhere((shown > 0.15) & (shown < 0.5) & (filled > 0.03) & (filled < 0.4))

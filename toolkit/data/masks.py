@@ -1,5 +1,8 @@
 """Lesion masks, cut as their photos are."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -9,26 +12,28 @@ from toolkit.data.cases import Case
 from toolkit.pictures.crop import Crop
 from toolkit.pictures.preprocessing import Preprocessing
 
-_WHOLE = Preprocessing(canvas=112, field_crop=False)
+MASK_SIDE = 56
+"""Masks only ever meet coarse feature maps."""
+_CACHED = Preprocessing(canvas=2 * MASK_SIDE, field_crop=False)
 
 
-class Masks:
-    """Reads the masks of some cases. Each is decoded once, into the image cache."""
+@dataclass(frozen=True)
+class Mask:
+    """The lesion's share of each part of a photo. Its file may have another size than the photo."""
 
-    def __init__(self) -> None:
-        self._cache = PictureCache(_WHOLE)
+    shares: Image.Image
+    frame: Crop
 
-    def read(self, case: Case, side: int, crop: Crop | None = None) -> NDArray[np.float32]:
-        """Return the lesion's share of each cell [side, side] of `crop`, by default the canvas.
-
-        A case without a mask gives zeros. A mask may have another size than its photo.
-        """
+    @classmethod
+    def of(cls, case: Case) -> Self | None:
         if case.sample.mask is None:
-            return np.zeros((side, side), np.float32)
-        levels = self._cache.fetch(case.sample.mask).pixels().max(2).astype(np.float32)
-        frame = 2 * case.picture.frame[2:]
-        left, top, right, bottom = np.divide(crop or case.picture.crop, frame) * _WHOLE.canvas
-        whole = Image.fromarray(levels / max(1, levels.max()))
-        return np.array(
-            whole.resize((side, side), Image.Resampling.BILINEAR, (left, top, right, bottom))
-        )
+            return None
+        red, green, blue = PictureCache(_CACHED).fetch(case.sample.mask).pixels().transpose(2, 0, 1)
+        levels = np.maximum(np.maximum(red, green), blue).astype(np.float32)
+        return cls(Image.fromarray(levels / max(1, levels.max())), case.picture.frame)
+
+    def within(self, crop: Crop) -> NDArray[np.float32]:
+        """Return the shares [MASK_SIDE, MASK_SIDE] in that part of the photo."""
+        left, top, right, bottom = np.divide(crop, 2 * self.frame[2:]) * _CACHED.canvas
+        box, size = (left, top, right, bottom), (MASK_SIDE, MASK_SIDE)
+        return np.array(self.shares.resize(size, Image.Resampling.BILINEAR, box))

@@ -15,8 +15,8 @@ from toolkit.runs.leakage import HeldOut
 from toolkit.runs.run import Run
 from toolkit.storage import PathLike, private_folder, require_vacant, unused, write_bytes
 
-# Each costs thirteen more passes, and training must not wait long for its report.
-_FEW_STRESSED = 32
+# Each costs over thirty more passes, and training must not wait long for its report.
+_FEW_STRESSED = 16
 USUAL_PREVALENCE = 0.02
 
 

@@ -3,26 +3,39 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 import torch
 
 from toolkit.corruptions.changes import shrink
+from toolkit.corruptions.framing import cut_off, plain_skin
 from toolkit.corruptions.kinds import HELD_OUT, LEARNED, TOO_SMALL
+from toolkit.data.cases import Case
+from toolkit.data.masks import Mask
 from toolkit.evaluation.perturbations import PERTURBATIONS
 from toolkit.evaluation.screened import ScreenedCases
 from toolkit.metrics.figures import MACRO_AUROC
 from toolkit.metrics.intervals import Reals, estimate
 from toolkit.metrics.predictions import Outcome, Predictions
-from toolkit.metrics.schema import CorruptionFigures, PerturbationFigures
-from toolkit.pictures.decode import Pixels, decode
+from toolkit.metrics.schema import CorruptionFigures, Ends, PerturbationFigures
+from toolkit.pictures.decode import Pixels, UnreadablePictureError, decode
+from toolkit.pictures.resize import area_resize
 from toolkit.progress import track
 from toolkit.screening.inference import accelerated
+from toolkit.screening.photos import BATCH_SIZE
 from toolkit.screening.predictor import RawOutputs
 
 # Blurring a larger photo takes seconds, and no canvas could show the difference.
 _LARGEST_CORRUPTED = 1200
-CORRUPTIONS = (*LEARNED, TOO_SMALL, *HELD_OUT)
+_FRAMINGS = {
+    "plain_skin": (plain_skin, "The lesion missed: plain skin"),
+    "cut_off": (cut_off, "Most of the lesion cut off"),
+}
+
+_Versions = Callable[[Case, Pixels], Iterator[tuple[str, Pixels]]]
+"""Gives the changed copies of a case's photo, each with the change's name."""
 
 
 def perturbation_figures(screened: ScreenedCases, most: int) -> dict[str, PerturbationFigures]:
@@ -33,35 +46,48 @@ def perturbation_figures(screened: ScreenedCases, most: int) -> dict[str, Pertur
     # Rare classes were drawn more often, and count for that much less.
     sizes, drawn = Counter(screened.predictions.truths), Counter(before.truths)
     weights = np.array([sizes[truth] / drawn[truth] for truth in before.truths])
-    afters = _changed(screened, before, lambda photo: (x.change(photo) for x in PERTURBATIONS))
+    afters = _changed(
+        screened, before, lambda _, photo: ((x.name, x.change(photo)) for x in PERTURBATIONS)
+    )
     return {
-        perturbation.name: _compared(perturbation.description, before, after, weights)
-        for perturbation, after in zip(PERTURBATIONS, afters, strict=True)
+        x.name: _compared(x.description, before, afters[x.name], weights) for x in PERTURBATIONS
     }
 
 
 def corruption_figures(screened: ScreenedCases, most: int) -> dict[str, CorruptionFigures]:
-    """Try each corruption on at most `most` of the serious cases. `none` has them as they are."""
+    """Try each corruption on at most `most` of the serious cases. `none` has them as they are.
+
+    Melanomas are drawn first, since they are the ones most easily cleared.
+    """
     serious = screened.predictions.among(screened.predictions.serious)
-    before = serious.among(_shuffled(len(serious)) < most)
+    turns = _shuffled(len(serious)) - len(serious) * serious.melanoma
+    before = serious.among(np.sort(turns.argsort()[:most]))
     if not before:
         return {}
+    corruptions, random = (*LEARNED, TOO_SMALL, *HELD_OUT), np.random.default_rng(0)
 
-    random = np.random.default_rng(0)
+    def corrupted(case: Case, photo: Pixels) -> Iterator[tuple[str, Pixels]]:
+        field = shrink(case.picture.crop.cut(photo), _LARGEST_CORRUPTED)
+        yield from ((x.name, x(field, random)) for x in corruptions)
+        with suppress(UnreadablePictureError):  # The overlaps count the masks that can't be read.
+            mask = Mask.of(case)
+            for name, (frame, _) in _FRAMINGS.items():
+                if mask and (
+                    crop := frame(mask.within(case.picture.crop), case.picture.crop, random)
+                ):
+                    # At the field's size, so that it is not refused just for being small.
+                    yield name, area_resize(crop.cut(photo), field.shape[1], field.shape[0])
 
-    def corrupted(photo: Pixels) -> Iterator[Pixels]:
-        smaller = shrink(photo, _LARGEST_CORRUPTED)
-        return (corruption(smaller, random) for corruption in CORRUPTIONS)
-
-    kinds = {"none": "Not spoiled"} | {x.name: x.description for x in CORRUPTIONS}
-    afters = [before, *_changed(screened, before, corrupted)]
+    words = {"none": "Unchanged"} | {x.name: x.description for x in corruptions}
+    words |= {name: description for name, (_, description) in _FRAMINGS.items()}
     return {
         name: CorruptionFigures(
-            description=description,
+            description=words[name],
+            held_out=any(x.name == name for x in HELD_OUT),
             cleared=after.share(after.cleared),
             retaken=after.share(after.ended(Outcome.RETAKEN)),
         )
-        for (name, description), after in zip(kinds.items(), afters, strict=True)
+        for name, after in ({"none": before} | _changed(screened, before, corrupted)).items()
     }
 
 
@@ -83,23 +109,26 @@ def _drawn(predictions: Predictions, most: int) -> Predictions:
 
 @torch.no_grad()
 def _changed(
-    screened: ScreenedCases, chosen: Predictions, versions: Callable[[Pixels], Iterator[Pixels]]
-) -> list[Predictions]:
-    """Return the predictions for each of the `versions` of the original photos."""
-    run, cases = screened.run, chosen.cases
-    predict, batches, crops = accelerated(run.predictor), [], []
-    for case in track(cases, "Changing photos"):
+    screened: ScreenedCases, chosen: Predictions, versions: _Versions
+) -> dict[str, Predictions]:
+    """Return the predictions for each change, of the photos that it could be made to."""
+    run, predict = screened.run, accelerated(screened.run.predictor)
+    batches, rows = [], []
+    for case in track(chosen.cases, "Changing photos"):
         canvases = []
-        for photo in versions(decode(case.sample.path)):
+        for name, photo in versions(case, decode(case.sample.path)):
             canvas, crop = run.recipe.preprocessing.apply(photo)
             canvases.append(canvas)
-            crops.append(crop)
-        batches.append(predict(torch.from_numpy(np.stack(canvases))))
-    joined, count = RawOutputs.joined(batches), len(crops) // len(cases)
-    return [
-        screened.decide(cases, joined.rows(slice(i, None, count)), crops[i::count])
-        for i in range(count)
-    ]
+            rows.append((name, case, crop))
+        batches += map(predict, torch.from_numpy(np.stack(canvases)).split(BATCH_SIZE))
+    raw, (names, cases, crops) = RawOutputs.joined(batches), zip(*rows, strict=True)
+    kinds = {name: [x == name for x in names] for name in names}
+    return {
+        name: screened.decide(
+            list(compress(cases, own)), raw.rows(torch.tensor(own)), list(compress(crops, own))
+        )
+        for name, own in kinds.items()
+    }
 
 
 def _compared(
@@ -118,4 +147,15 @@ def _compared(
         mean_change=estimate(lambda n: n @ (weights * changes) / (n @ weights), before.groups),
         worst_change=changes.max(),
         auroc_loss=estimate(loss, first.groups),
+        before=_ends(before),
+        after=_ends(after),
+    )
+
+
+def _ends(found: Predictions) -> Ends:
+    serious, benign = found.among(found.serious), found.among(~found.serious)
+    return Ends(
+        serious_cleared=serious.share(serious.cleared),
+        benign_cleared=benign.share(benign.cleared),
+        retaken=found.share(found.ended(Outcome.RETAKEN)),
     )

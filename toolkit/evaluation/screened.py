@@ -130,4 +130,4 @@ def read_outputs(
         for row, case in enumerate(cases)
     ]
     truths = true_labels(cases, run.labels, run.recipe.risks)
-    return Predictions.of(run.labels, cases, truths, results, list(outputs.heatmap))
+    return Predictions.of(run.labels, cases, truths, results, outputs)

@@ -15,7 +15,7 @@ from toolkit.labels import Label, Risk, recognise
 from toolkit.metrics.intervals import Flags, Indices, Reals, Share, share
 from toolkit.screening.lesions import LesionResult, decide_lesion
 from toolkit.screening.result import Decision, Reason, Result
-from toolkit.screening.signature import Floats
+from toolkit.screening.signature import Floats, Outputs
 
 Texts: TypeAlias = NDArray[np.str_]
 
@@ -52,7 +52,8 @@ class Predictions:
     cases: Sequence[Case] = ()
     results: Sequence[Result] = ()
     heatmaps: Sequence[Floats] = ()
-    """These three are empty in predictions that were read from a file."""
+    lesion_masks: Sequence[Floats] = ()
+    """These four are empty in predictions that were read from a file."""
 
     @classmethod
     def of(
@@ -61,7 +62,7 @@ class Predictions:
         cases: Sequence[Case],
         truths: Sequence[Label],
         results: Sequence[Result],
-        heatmaps: Sequence[Floats],
+        outputs: Outputs[Floats],
     ) -> "Predictions":
         return cls(
             labels=labels,
@@ -72,7 +73,8 @@ class Predictions:
             probabilities=np.array([list(result.probabilities.values()) for result in results]),
             cases=cases,
             results=results,
-            heatmaps=heatmaps,
+            heatmaps=list(outputs.heatmap),
+            lesion_masks=list(outputs.lesion_mask),
         )
 
     @classmethod

@@ -87,6 +87,8 @@ class Overlap(Frozen):
     heatmap: Estimate
     """Of where it is at least half its maximum."""
     disc: Estimate
+    outline: Estimate = Estimate()
+    """The Jaccard index of the lesion mask that the graph gives, if it gives one."""
 
 
 class Overlaps(Frozen):
@@ -98,6 +100,14 @@ class Overlaps(Frozen):
     """Empty or unreadable, and left out."""
 
 
+class Ends(Frozen):
+    """Where some photos ended, in short."""
+
+    serious_cleared: Share
+    benign_cleared: Share
+    retaken: Share
+
+
 class PerturbationFigures(Frozen):
     """How far answers move. An image's change is the largest over its classes' probabilities."""
 
@@ -107,12 +117,17 @@ class PerturbationFigures(Frozen):
     worst_change: float
     auroc_loss: Estimate
     """The macro AUROC of the photos as they were, less that of the same photos changed."""
+    before: Ends | None = None
+    after: Ends | None = None
+    """A report of format 1 has neither."""
 
 
 class CorruptionFigures(Frozen):
-    """Where serious cases end when their photo is spoiled."""
+    """Where serious cases end when their photo is corrupted."""
 
     description: str
+    held_out: bool = False
+    """Whether no run is fitted on this kind of fault."""
     cleared: Share
     retaken: Share
 

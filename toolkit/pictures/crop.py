@@ -64,7 +64,7 @@ def find_field(pixels: Pixels) -> Crop:
     """
     whole = Crop.whole(pixels)
     xs, ys = _lattice(whole.width), _lattice(whole.height)
-    samples = pixels[ys[:, None], xs]
+    samples = pixels[ys].take(xs, axis=1)
     values = np.maximum(np.maximum(samples[..., 0], samples[..., 1]), samples[..., 2])
     bright = np.searchsorted(np.bincount(values.ravel()).cumsum(), _BRIGHT_RANK, side="right")
     lit = values > min(bright // 3, _BRIGHTEST_BLACK)

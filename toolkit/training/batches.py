@@ -8,13 +8,11 @@ import torch
 from torch import Tensor
 
 from toolkit.data.cases import Case
-from toolkit.data.masks import Masks
+from toolkit.data.masks import MASK_SIDE, Mask
 from toolkit.labels import Label
 from toolkit.models.network import to_pictures
+from toolkit.progress import track
 from toolkit.runs.label_matching import label_sets
-
-# Masks only ever meet the coarse heatmap.
-_MASK_SIDE = 56
 
 
 class Batch(NamedTuple):
@@ -34,14 +32,18 @@ class Batches:
     ) -> None:
         self.cases, self._device = cases, device
         self.label_sets = label_sets(cases, labels)
-        self._masks = Masks() if masks else None
+        self._masks = {
+            index: torch.from_numpy(mask.within(case.picture.crop)).half()
+            for index, case in track(list(enumerate(cases)) if masks else [], "Reading masks")
+            if (mask := Mask.of(case))
+        }
 
     def take(self, indices: Tensor) -> Batch:
         """Return the cases at `indices`."""
         canvases = np.stack([self.cases[index].picture.pixels() for index in indices.tolist()])
         pictures = to_pictures(torch.from_numpy(canvases).to(self._device))
-        masks = torch.zeros(len(indices), 1, _MASK_SIDE, _MASK_SIDE)
+        masks = torch.zeros(len(indices), 1, MASK_SIDE, MASK_SIDE)
         for row, index in enumerate(indices.tolist()):
-            if self._masks:
-                masks[row] = torch.from_numpy(self._masks.read(self.cases[index], _MASK_SIDE))
+            if index in self._masks:
+                masks[row] = self._masks[index]
         return Batch(pictures, self.label_sets[indices].to(self._device), masks.to(self._device))

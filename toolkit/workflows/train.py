@@ -129,7 +129,9 @@ def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Linea
                 )
                 write_module(folder.frozen, Predictor(network, masks, heads, vetoes))
             elif giver := lineage.checks_giver(loaded, recipe):
-                parent_heads(giver.predictor.members[0], partition.train).save(folder.frozen)
+                parent_heads(giver.predictor.members[0], partition.train, recipe).save(
+                    folder.frozen
+                )
             else:  # A killed command may have left one.
                 folder.frozen.unlink(missing_ok=True)
             begin(folder, recipe, record, own, lineage.runs, unlabelled)

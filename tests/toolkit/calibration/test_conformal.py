@@ -15,7 +15,7 @@ from toolkit.labels import describe
 from toolkit.recipe import Policy
 from toolkit.screening.decision_rule import DecisionRule
 from toolkit.screening.predictor import RawOutputs
-from toolkit.screening.thresholds import NEVER, Gates, Scaling, Thresholds
+from toolkit.screening.thresholds import NEVER, Scaling, Thresholds
 
 LABELS = tuple(describe(label, {}) for label in ("bcc", "mel", "nv"))
 
@@ -43,7 +43,7 @@ def fit(logits, targets, groups=None, labels=LABELS, sources=None, hidden=None):
     point = fit_serious_rule(logits, cases, truths, LABELS, plan, 0.05, hidden)
     thresholds = Thresholds(
         entropy=NEVER,
-        gates=Gates(**dict.fromkeys(Gates.model_fields, NEVER)),
+        gates=dict.fromkeys(("unfamiliar_picture", "blur"), NEVER),
         any_serious=point.any_serious,
         serious=point.serious,
         left_out=dict.fromkeys(point.serious, NEVER),
@@ -53,9 +53,14 @@ def fit(logits, targets, groups=None, labels=LABELS, sources=None, hidden=None):
 
 
 def cleared(rule, logits):
-    nothing = torch.zeros(len(logits), 4)
+    nothing = torch.zeros(len(logits), 1)
     raw = RawOutputs(
-        logits, torch.zeros(len(logits), 3, 1, 1), nothing[:, 0], nothing, nothing[:, 0]
+        logits,
+        torch.zeros(len(logits), 3, 1, 1),
+        nothing[:, 0],
+        nothing,
+        nothing[:, None],
+        nothing[:, 0],
     )
     outputs = rule(raw)
     return ((outputs.decision == 0) & (outputs.label == 2)).numpy()

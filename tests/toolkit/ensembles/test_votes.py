@@ -38,7 +38,8 @@ def members(seed, skills=(2, 1, 0), cases=200, classes=3):
             skill * truth + noise(1, classes) + 0.1 * noise(5, classes),
             noise(classes, side, side),
             noise(),
-            noise(4),
+            noise(5),
+            noise(side, side),
             noise(),
         )
         for side, skill in enumerate(skills, 2)
@@ -132,7 +133,8 @@ def test_disagreement_between_members_is_epistemic():
             20 * torch.eye(2)[None, [c]],
             torch.ones(1, 2, 2, 2),
             torch.ones(1),
-            torch.ones(1, 4),
+            torch.ones(1, 5),
+            torch.ones(1, 1, 1),
             torch.ones(1),
         )
         for c in (0, 1)

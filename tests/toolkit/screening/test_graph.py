@@ -9,6 +9,7 @@ from scipy.stats import entropy
 
 from toolkit.data.synthetic import draw_lesion
 from toolkit.models.network import to_pictures
+from toolkit.pictures.crop import Crop
 from toolkit.screening.result import Decision, Reason
 
 
@@ -86,7 +87,7 @@ def test_a_non_finite_network_refers_and_rules_nothing_out(tiny_run, canvases, v
     graph.predictor.network.head.output.bias[0] = value
 
     outputs = graph.screen(canvases)
-    result = tiny_run.signature.result(outputs, 3, "nevus", 500)
+    result = tiny_run.signature.result(outputs, 3, "nevus", Crop(0, 0, 500, 500))
 
     assert (result.decision, result.reasons) == (Decision.REFER, (Reason.NON_FINITE,))
     assert result.prediction_set == ("bcc", "bkl", "mel", "nv")

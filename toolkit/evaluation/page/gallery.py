@@ -5,6 +5,7 @@ import io
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 
 from toolkit.labels import Label
 from toolkit.metrics.predictions import Outcome, Predictions
@@ -19,7 +20,7 @@ _SIDE = 280
 
 @dataclass(frozen=True)
 class Tile:
-    """A photo without and with its heatmap, each as a data URL."""
+    """A photo without and with its heatmap and outline, each as a data URL."""
 
     truth: Label
     result: Result
@@ -55,9 +56,12 @@ def _tile(predictions: Predictions, row: int) -> Tile:
     result = predictions.results[row]
     photo = result.crop.cut(decode(predictions.cases[row].sample.path))
 
-    def url(strength: int) -> str:
-        file = io.BytesIO()
-        overlay(photo, strength * predictions.heatmaps[row], _SIDE).save(file, "JPEG", quality=80)
-        return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+    heatmap, mask = predictions.heatmaps[row], predictions.lesion_masks[row]
+    plain, tinted = overlay(photo, 0 * heatmap, _SIDE), overlay(photo, heatmap, _SIDE, mask)
+    return Tile(predictions.truths[row], result, Outcome.of(result), _url(plain), _url(tinted))
 
-    return Tile(predictions.truths[row], result, Outcome.of(result), url(0), url(1))
+
+def _url(picture: Image.Image) -> str:
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=80)
+    return f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
