@@ -12,23 +12,14 @@ from toolkit.frozen import Frozen
 from toolkit.metrics.words import counted, percent
 from toolkit.programme import groups
 from toolkit.programme.missed import MissedCancers, passes_bound
+from toolkit.programme.retakes import describe_cause, retake_causes
 from toolkit.programme.shifts import Shift, find_shifts, series_share
-from toolkit.programme.signals import RETAKES, SIGNALS, UNFAMILIAR, Signal, retake_causes
-from toolkit.screening.result import Reason
+from toolkit.programme.signals import RETAKES, SIGNALS, UNFAMILIAR, Signal
 
 # The chance of any false alarm in a programme's whole life is at most the sum of these.
 _CLINICS, _WORKERS, _MISSED = 0.025, 0.015, 0.01
 FALSE_ALARMS = _CLINICS + _WORKERS + _MISSED
 _TYPICAL_CLINICS, _TYPICAL_WORKERS = 6, 3
-
-_RETAKE_ADVICE: dict[str, str] = {
-    Reason.BLUR: "Clean the lens and the contact plate, and check the focus and the adapter's fit.",
-    Reason.UNDER_EXPOSURE: "Check the dermatoscope's lamp and battery.",
-    Reason.OVER_EXPOSURE: "Turn the lamp down, and check that the phone's flash is off.",
-    Reason.NOT_DERMOSCOPY: "Check that a dermatoscope is used, and whether it is a new kind.",
-    Reason.BLANK: "Check that the lesion is in the middle of the frame.",
-    Reason.TOO_SMALL: "Check the camera's resolution, and that no messaging app shrinks photos.",
-}
 
 
 class Alarm(Frozen):
@@ -132,9 +123,11 @@ def _alarm(signal: Signal, episode: _Episode, clinic: str, workers: Sequence[str
         moved = "rose" if episode.rose else "fell"
         finding = f"{signal.title} {moved} from {percent(shift.before)} to {percent(shift.share)}"
     finding += f", over {counted(len(episode.lesions), 'lesion')}."
-    cause = next(iter(retake_causes(episode.lesions)), "other")
     if signal is RETAKES:
-        finding += f" The commonest reason is {cause.replace('_', ' ')}."
+        cause, advice = describe_cause(next(iter(retake_causes(episode.lesions)), "other"))
+        finding += f" The commonest reason: {cause}."
+    else:
+        advice = _advice(signal, episode)
     return Alarm(
         signal=signal.key,
         clinic=clinic,
@@ -144,13 +137,11 @@ def _alarm(signal: Signal, episode: _Episode, clinic: str, workers: Sequence[str
         share=shift.share,
         expected=limit if shift.before is None else shift.before,
         finding=finding,
-        advice=_advice(signal, episode, cause),
+        advice=advice,
     )
 
 
-def _advice(signal: Signal, episode: _Episode, cause: str) -> str:
-    if signal is RETAKES:
-        return _RETAKE_ADVICE.get(cause, "Look at the unusable photos, and at how they are taken.")
+def _advice(signal: Signal, episode: _Episode) -> str:
     if signal is UNFAMILIAR:
         return (
             "Ask what is new: a phone, a dermatoscope or the patients. The bound may not hold for "

@@ -4,26 +4,30 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 from pathlib import Path
+from typing import TypeAlias
 
 from toolkit.data.records.app_export import exported_pictures
 from toolkit.data.records.codes import make_code
 from toolkit.data.records.lesions import LesionRecord, PhotoRecord, file_id
 from toolkit.programme.intake import Missing, NewLesion
-from toolkit.programme.thumbnails import outline
+from toolkit.programme.thumbnails import Found
 from toolkit.progress import track
 from toolkit.runs.run import Run
 from toolkit.screening.lesions import decide_lesion
 from toolkit.screening.photos import Screened, screen_pictures
 from toolkit.screening.result import Result, Unreadable
+from toolkit.screening.signature import Signature
 from toolkit.text import printable
+
+_Answer: TypeAlias = tuple[PhotoRecord, Result | Unreadable]
 
 
 class LesionScreener:
-    """Screens with one run, and keeps each photo's outline or error."""
+    """Screens with one run, and keeps what it found in each photo, or the error."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self.outlines: dict[str, str] = {}
+        self.found: dict[str, Found] = {}
         """By the photo's id."""
         self.errors: list[str] = []
         """One for each photo that could not be read."""
@@ -32,7 +36,9 @@ class LesionScreener:
         """Return the record of each of `lesions`."""
         photos = [[_unscreened(photo) for photo in lesion.photos] for lesion in lesions]
         files = {x.image: x for own in photos for x in own if not x.error}
-        answers = self._answers(((x, x.image) for x in files.values()), len(files))
+        answers = self._answers(
+            ((x, x.image) for x in files.values()), len(files), self._run.signature
+        )
         by_image = {photo.image: answer for photo, answer in answers}
         records = [
             self._record(lesion, own, [by_image.get(photo.image) for photo in own])
@@ -46,9 +52,8 @@ class LesionScreener:
         """Return the app's `cases`, of which those that this run would refer are now referred."""
         model = self._run.signature.model
         others = [x for case in cases for x in case.photos if x.member and x.model != model]
-        answers = self._answers(exported_pictures(others), len(others))
         results = {}
-        for photo, answer in answers:
+        for photo, answer in self._again(others):
             if isinstance(answer, Result):
                 results[photo.id] = answer
             else:
@@ -66,19 +71,22 @@ class LesionScreener:
 
     def trace(self, photos: Iterable[PhotoRecord]) -> None:
         """Find the outlines of the app's `photos`, for which an export has none."""
-        new = [x for x in photos if x.member and x.usable and x.id not in self.outlines]
-        for _ in self._answers(exported_pictures(new), len(new)):
-            pass
+        if any(member.segmenter for member in self._run.predictor.members):
+            self._again([x for x in photos if x.member and x.usable and x.id not in self.found])
+
+    def _again(self, photos: Sequence[PhotoRecord]) -> list[_Answer]:
+        """Screen the app's `photos`. Each is already cut to the phone's crop, so it stays whole."""
+        uncropped = self._run.signature.model_copy(update={"field_crop": False})
+        return list(self._answers(exported_pictures(photos), len(photos), uncropped))
 
     def _answers(
-        self, pictures: Iterable[tuple[PhotoRecord, str | bytes]], count: int
-    ) -> Iterator[tuple[PhotoRecord, Result | Unreadable]]:
+        self, pictures: Iterable[tuple[PhotoRecord, str | bytes]], count: int, signature: Signature
+    ) -> Iterator[_Answer]:
         photos, contents = tee(track(pictures, "Screening", count))
-        run = self._run
-        answers = screen_pictures((x for _, x in contents), run.signature, run.graph.screen)
+        answers = screen_pictures((x for _, x in contents), signature, self._run.graph.screen)
         for (photo, _), answer in zip(photos, answers, strict=True):
             if isinstance(answer, Screened):
-                self.outlines[photo.id] = outline(answer)
+                self.found[photo.id] = Found.of(answer)
             yield photo, answer.result if isinstance(answer, Screened) else answer
 
     def _record(

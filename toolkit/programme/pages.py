@@ -10,6 +10,7 @@ from toolkit.data.records.lesions import LesionRecord
 from toolkit.evaluation.page.render import templates
 from toolkit.programme import worklist
 from toolkit.programme.alarms import FALSE_ALARMS
+from toolkit.programme.retakes import describe_cause
 from toolkit.programme.review import Review
 from toolkit.programme.signals import SIGNALS
 from toolkit.programme.thumbnails import GRID, Thumbnail
@@ -17,6 +18,8 @@ from toolkit.screening.lesions import URGENT_CONCERN
 from toolkit.text import printable
 
 _MOST_MONTHS = 24
+# The style has so many colours. The rarest reasons for a retake share the last.
+_INKS = 8
 
 
 def render_worklist(
@@ -31,6 +34,7 @@ def render_worklist(
         lesions=lesions,
         sections=sections,
         thumbnails=thumbnails,
+        outlined=any(small.outline for small in thumbnails.values()),
         models=sorted({x.model for lesion in lesions for x in lesion.photos if x.model}),
         audit=audit,
         today=date.today(),
@@ -42,11 +46,13 @@ def render_worklist(
 
 def render_monitor(review: Review) -> str:
     months = list(review.programme.months)[-_MOST_MONTHS:]
+    causes = review.programme.overall.retake_reasons
     page = _templates().get_template("monitor.html")
     return page.render(
         r=review,
         months=months,
-        causes=list(review.programme.overall.retake_reasons),
+        inks={cause: min(place, _INKS - 1) for place, cause in enumerate(causes)},
+        describe_cause=describe_cause,
         tops={signal.key: _top(review, signal.key) for signal in SIGNALS},
         today=date.today(),
         SIGNALS=SIGNALS,

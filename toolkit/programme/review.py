@@ -10,7 +10,8 @@ from toolkit.labels import Risk
 from toolkit.programme import groups
 from toolkit.programme.alarms import Alarm, drift_alarms, missed_alarms
 from toolkit.programme.missed import MissedCancers, missed_cancers
-from toolkit.programme.signals import SIGNALS, retake_causes
+from toolkit.programme.retakes import retake_causes
+from toolkit.programme.signals import SIGNALS
 from toolkit.programme.worklist import most_urgent_first
 from toolkit.text import printable
 

@@ -1,15 +1,11 @@
 """What can be watched without outcomes. Each signal gives a lesion a value from 0 to 1."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from toolkit.data.records.lesions import LesionRecord, PhotoRecord
+from toolkit.data.records.lesions import LesionRecord
+from toolkit.programme.retakes import first_photo
 from toolkit.screening.result import Reason
-
-_REFERRING = {Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT, Reason.UNFAMILIAR_PICTURE}
-# A blurred or dark photo often looks unlike dermoscopy too, which is then not its cause.
-_VAGUE = Reason.NOT_DERMOSCOPY
 
 
 @dataclass(frozen=True)
@@ -25,26 +21,8 @@ class Signal:
     """The most that is normal, if that is known. Then a fall is no cause for alarm."""
 
 
-def retake_causes(lesions: Iterable[LesionRecord]) -> dict[str, int]:
-    """Count the lesions whose first photo was unusable by one reason each, the commonest first."""
-    firsts = filter(None, map(_first_photo, lesions))
-    causes = (next(iter(faults(photo)), "other") for photo in firsts if not photo.usable)
-    return dict(Counter(causes).most_common())
-
-
-def faults(photo: PhotoRecord) -> list[str]:
-    """Return why an unusable photo must be retaken, the likeliest cause first."""
-    own = (reason for reason in photo.reasons if reason not in _REFERRING)
-    return sorted(own, key=lambda reason: reason == _VAGUE)
-
-
-def _first_photo(lesion: LesionRecord) -> PhotoRecord | None:
-    """A retake follows a failure and often fails too, so only first photos are independent."""
-    return next((photo for photo in lesion.photos if photo.decision), None)
-
-
 def _retaken(lesion: LesionRecord) -> float | None:
-    return None if (photo := _first_photo(lesion)) is None else not photo.usable
+    return None if (photo := first_photo(lesion)) is None else not photo.usable
 
 
 def _unfamiliar(lesion: LesionRecord) -> float | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from toolkit.data.records.lesions import LesionRecord, PhotoRecord
-from toolkit.programme.signals import faults
+from toolkit.programme.retakes import faults
 from toolkit.screening.result import Reason
 from toolkit.text import as_text, printable
 
@@ -48,12 +48,14 @@ def most_likely(lesion: LesionRecord) -> str | None:
 
 
 def reasons(lesion: LesionRecord) -> list[str]:
-    """Return in words why `lesion` was not cleared."""
+    """Return in words why `lesion` was not cleared, or the one thing to do for its next photo."""
     if lesion.cleared:
         return []
     usable = [photo for photo in lesion.photos if photo.usable]
-    given = [photo.reasons for photo in usable] or map(faults, lesion.photos)
-    said = [_advice(reason) for own in given for reason in own]
+    if usable:
+        said = [_advice(reason) for photo in usable for reason in photo.reasons]
+    else:
+        said = [_advice(x) for photo in reversed(lesion.photos) for x in faults(photo)][:1]
     if lesion.second_opinion:
         said.insert(0, f"the phone did not refer it, but model {lesion.second_opinion} does")
     elif lesion.decision == "accept":

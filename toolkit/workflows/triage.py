@@ -95,7 +95,7 @@ def triage(
     screener.trace(shown)
     record = TriageFile(written=datetime.datetime.now().astimezone(), lesions=tuple(lesions))
     files = {
-        _PAGE: render_worklist(lesions, thumbnails(shown, screener.outlines), audit),
+        _PAGE: render_worklist(lesions, thumbnails(shown, screener.found), audit),
         WORKLIST_TABLE: worklist_csv(lesions),
         TRIAGE_FILE: record.to_json(),
     }

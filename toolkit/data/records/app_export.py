@@ -110,8 +110,9 @@ def exported_pictures(photos: Iterable[PhotoRecord]) -> Iterator[tuple[PhotoReco
 @contextmanager
 def _opened(path: Path) -> Iterator[Archive]:
     limits = Limits(
-        members=_MOST_PHOTOS + 1,
-        directory=8 * MIB,
+        # A photo may come with the canvas that the phone screened.
+        members=2 * _MOST_PHOTOS + 1,
+        directory=16 * MIB,
         # Only the listing is deflated.
         unpacked=path.stat().st_size + _MOST_LISTING_BYTES,
         member=lambda name: _MOST_LISTING_BYTES if name == _LISTING else _MOST_PHOTO_BYTES,
