@@ -43,7 +43,8 @@
     <string name="framing_title">Frame the lesion</string>
     <string name="new_case">New case</string>
     <string name="adding_to">Adding to case %1$s</string>
-    <string name="framing_hint">The frame must hold the whole lesion and some skin around it. Make it smaller only to leave out a second lesion or a wide black border.</string>
+    <string name="framing_hint">Check that the frame holds the whole lesion. It may have black corners.</string>
+    <string name="framing_hint_by_hand">Frame the whole lesion and some skin around it. Leave out any black surround.</string>
     <string name="framing_picture">The photo, with a frame around the part to screen</string>
     <string name="frame_size">Frame size</string>
     <string name="frame_left">Move the frame left</string>

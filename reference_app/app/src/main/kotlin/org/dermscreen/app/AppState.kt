@@ -40,8 +40,14 @@ sealed interface Screen {
         override val previous: Screen get() = addingTo ?: Tab.START
     }
 
-    data class Framing(val photo: Photo, val preview: PhotoPreview, val frame: Frame, val addingTo: Result? = null) :
-        Screen {
+    /** @property hasFieldCrop False for a model that was trained on whole frames, and so knows no black surround. */
+    data class Framing(
+        val photo: Photo,
+        val preview: PhotoPreview,
+        val frame: Frame,
+        val hasFieldCrop: Boolean,
+        val addingTo: Result? = null,
+    ) : Screen {
         override val previous: Screen get() = addingTo ?: Tab.START
     }
 

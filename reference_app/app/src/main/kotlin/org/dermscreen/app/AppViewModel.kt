@@ -83,7 +83,7 @@ class AppViewModel(private val app: DermscreenApplication, private val saved: Sa
     }
 
     fun screen(framing: Screen.Framing) = perform(Task.SCREENING) {
-        val (photo, _, frame, addingTo) = framing
+        val (photo, _, frame, _, addingTo) = framing
         val framed = photo.preview(PREVIEW_SIDE, frame.crop).bitmap
         val screener = app.models.screener()
         val trace = screener.trace(photo, frame.crop)
@@ -188,8 +188,9 @@ class AppViewModel(private val app: DermscreenApplication, private val saved: Sa
         current.value.screen.let { if (it is Screen.Camera) it.addingTo else it as? Screen.Result }
 
     private fun startFraming(photo: Photo) {
-        val frame = Frame(field = app.models.screener().findCrop(photo))
-        show(Screen.Framing(photo, photo.preview(PREVIEW_SIDE), frame, addingTo()))
+        val screener = app.models.screener()
+        val frame = Frame(field = screener.findCrop(photo))
+        show(Screen.Framing(photo, photo.preview(PREVIEW_SIDE), frame, screener.bundle.hasFieldCrop, addingTo()))
     }
 
     private fun showResult(case: Case, shown: Screening, previous: Tab) =

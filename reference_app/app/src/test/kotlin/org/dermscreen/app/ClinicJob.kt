@@ -23,6 +23,7 @@ private val json = Json { namingStrategy = JsonNamingStrategy.SnakeCase }
  * @property publicKey A PEM file, as if the app had been built with it.
  * @property bundles Imported in turn. Asked about going back to an older one, the job agrees.
  * @property export Where the [cases] are exported to, once they are screened with the last bundle that was accepted.
+ * @property history Where the phone's history is copied to at the end, as the fixture of a new format.
  */
 @Serializable
 private class Order(
@@ -31,6 +32,7 @@ private class Order(
     val clinic: String = "",
     val cases: List<Visit> = emptyList(),
     val export: String? = null,
+    val history: String? = null,
 )
 
 /** @property time ISO 8601 with an offset, or null for now. */
@@ -53,7 +55,11 @@ private class Import(val accepted: Boolean, val askedAboutOlder: Boolean, val pr
 
 /**
  * The Python tests' way into the app: does the [Order] in `job.json`, and writes a [Report] to `report.json` beside it.
- * It is a test only because Robolectric starts from one; Gradle leaves it out.
+ * It is a test only because Robolectric starts from one; Gradle leaves it out. After `make app-runner`:
+ *
+ * ```
+ * scripts/robolectric org.dermscreen.app.ClinicJob -Ddermscreen.job=DIR
+ * ```
  */
 @RunWith(AndroidJUnit4::class)
 @Config(sdk = [36])
@@ -65,6 +71,7 @@ class ClinicJob : AppDriver() {
         order.publicKey?.let { buildInKey(File(it).readText()) }
         val report = Report(order.bundles.map(::tryImport), order.cases.map { makeCase(order.clinic, it) })
         order.export?.let { export(File(it)) }
+        order.history?.let { app.noBackupFilesDir.resolve("history").copyRecursively(File(it)) }
         job.resolve("report.json").writeText(json.encodeToString(report))
     }
 

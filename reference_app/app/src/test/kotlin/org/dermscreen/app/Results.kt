@@ -14,7 +14,6 @@ import org.dermscreen.sdk.Risk
 import org.dermscreen.sdk.ScreeningResult
 import java.time.OffsetDateTime
 import kotlin.math.exp
-import kotlin.math.hypot
 
 // Made-up answers, for the decisions that a real model does not give to drawn pictures.
 
@@ -25,9 +24,6 @@ val ACTINIC = Label("akiec", "Actinic keratosis or intraepithelial carcinoma", R
 val OTHER = Label("other", "Other lesion", Risk.UNKNOWN)
 
 val NOON: OffsetDateTime = OffsetDateTime.parse("2027-03-02T12:00:00.5+03:00")
-
-/** A disc in the middle of the crop. */
-private val MASK = LesionMask(28, 28, List(28 * 28) { 1 / (1 + exp(hypot(it % 28 - 14f, it / 28 - 13.5f) - 7)) })
 
 val BUNDLE = BundleInfo(
     model = "3f9a1c07be42",
@@ -79,7 +75,7 @@ fun screening(
         heatmap = Heatmap(7, 7, heat),
         concern = concern ?: (1 - probabilities.getValue(NEVUS.label) - probabilities.getValue(KERATOSIS.label)),
         crop = Crop(0, 0, 600, 450),
-        lesionMask = MASK,
+        lesionMask = LesionMask(2, 1, listOf(0.123f, 0.9f)),
     ).toScreening(BUNDLE.copy(isSynthetic = isSynthetic), NOON)
 }
 

@@ -20,6 +20,8 @@ import androidx.compose.ui.test.performClick
 import androidx.compose.ui.test.performSemanticsAction
 import androidx.compose.ui.text.TextLayoutResult
 import androidx.compose.ui.unit.dp
+import androidx.core.graphics.get
+import androidx.core.graphics.red
 import androidx.core.view.drawToBitmap
 import androidx.test.ext.junit.runners.AndroidJUnit4
 import org.dermscreen.app.history.BodySite
@@ -34,6 +36,7 @@ import org.dermscreen.app.ui.Actions
 import org.dermscreen.app.ui.DermscreenApp
 import org.dermscreen.sdk.Crop
 import org.dermscreen.sdk.Decision
+import org.dermscreen.sdk.LesionMask
 import org.dermscreen.sdk.Photo
 import org.dermscreen.sdk.Reason
 import org.junit.Assert.assertEquals
@@ -45,6 +48,7 @@ import org.junit.runner.RunWith
 import org.robolectric.annotation.Config
 import org.robolectric.shadows.ShadowDialog
 import java.io.File
+import kotlin.math.hypot
 
 /** Draws every screen and decision, checks what a program can, and leaves pictures in build/screenshots. */
 @RunWith(AndroidJUnit4::class)
@@ -85,7 +89,7 @@ class ScreensTest {
         val ready = AppState(model = ModelState.Ready(Model(spring), isImported = false), clinic = clinic)
         val synthetic = AppState(model = ModelState.Ready(Model(BUNDLE.copy(isSynthetic = true)), isImported = true))
         val unusable = AppState(model = ModelState.Unusable(Problem.SELF_TEST, isImported = true))
-        val framing = Photo.of(scene).let { Screen.Framing(it, it.preview(1000), frame) }
+        val framing = Photo.of(scene).let { Screen.Framing(it, it.preview(1000), frame, hasFieldCrop = true) }
         val doubts = listOf(Reason.HIGH_ENTROPY, Reason.SERIOUS_NOT_RULED_OUT)
         val faults = listOf(Reason.HIGH_ENTROPY, Reason.HAZE, Reason.BLANK)
         val results = listOf(
@@ -101,7 +105,7 @@ class ScreensTest {
         val blurred = List(3) { screening(Decision.Retake(listOf(Reason.BLUR))) }
         val doubted = screening(Decision.Refer(NEVUS, doubts), 0.85f, listOf(MELANOMA))
         val mixed = case(blurred[0], doubted, screening(Decision.Accept(NEVUS))).withDetails("H-0412", BodySite.BACK)
-        val another = framing.copy(frame = frame.resizedTo(0.7f), addingTo = resultOf(mixed))
+        val another = framing.copy(frame = frame.resizedTo(0.7f), hasFieldCrop = false, addingTo = resultOf(mixed))
         val history = ready.copy(screen = Tab.HISTORY, history = listOf(mixed.row) + results.map { it.second.row })
         return listOf(
             Shot("start", ready, "Not a medical device"),
@@ -133,7 +137,17 @@ class ScreensTest {
         ) + results.map { (name, case, says) -> Shot("result-$name", ready.copy(screen = resultOf(case)), says) }
     }
 
-    private fun resultOf(case: Case) = Screen.Result(case, case.screenings.last(), framed, Tab.START)
+    /** Gives the usable photos a mask that fits the drawn lesion, which is darker than the skin but not black. */
+    private fun resultOf(case: Case): Screen.Result {
+        val cells = Photo.of(framed).preview(28).bitmap
+        val darkness = List(28 * 28) { cell ->
+            val (x, y) = cell % 28 to cell / 28
+            if (hypot(x - 13.5, y - 13.5) < 12) ((221 - cells[x, y].red) / 50f).coerceIn(0f, 1f) else 0f
+        }
+        val mask = LesionMask(28, 28, darkness)
+        val screenings = case.screenings.map { if (it.classes.isEmpty()) it else it.copy(lesionMask = mask) }
+        return Screen.Result(case.copy(screenings = screenings), screenings.last(), framed, Tab.START)
+    }
 
     private fun focused(state: Focus.State) = CameraStatus(true, isTorchOn = true, Focus(Offset(270f, 330f), state))
 

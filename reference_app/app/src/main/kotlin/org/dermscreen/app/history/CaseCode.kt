@@ -14,7 +14,13 @@ private const val FIELD_POLYNOMIAL = 0b100101
 
 private val LOOK_ALIKES = mapOf('O' to '0', 'I' to '1', 'L' to '1', 'U' to 'V')
 
-/** Returns the short code of the case with this random [id]: a letter, seven more symbols, and a check digit. */
+/**
+ * Returns the short code of the case with this random [id]: a letter, seven more symbols, and a check digit.
+ *
+ * The letter keeps a spreadsheet from taking the code for a number. The check digit is a polynomial over GF(32).
+ * Phones need no coordination: of 22 * 32^7 codes, the chance that any two cases share one is 1 in 15,000 among
+ * 10,000 cases, and 1 in 150 among 100,000.
+ */
 fun caseCode(id: UUID): String {
     val bits = id.leastSignificantBits and (-1L ushr 2) // The top two are the same in every UUID.
     val letter = FIRST_LETTER + (bits shr FREE_SYMBOLS * SYMBOL_BITS) % (ALPHABET.length - FIRST_LETTER)

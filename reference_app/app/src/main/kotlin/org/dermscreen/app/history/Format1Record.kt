@@ -13,7 +13,10 @@ import org.dermscreen.sdk.Risk
 import java.time.Instant
 import java.time.ZoneId
 
-/** A record of the history's format 1, which kept single screenings, and only what the app showed of each. */
+/**
+ * A record of the history's format 1, which kept single screenings, and only what the app showed of each.
+ * It has no time zone, so the phone's present one is taken.
+ */
 @Serializable
 class Format1Record(
     private val id: String,

@@ -69,14 +69,7 @@ private fun CurrentScreen(state: AppState, actions: Actions, camera: Camera) {
 
         is Screen.Camera -> CameraScreen(camera, actions.capture, actions.back)
 
-        is Screen.Framing -> FramingScreen(
-            preview = screen.preview,
-            frame = screen.frame,
-            caseCode = screen.addingTo?.case?.code,
-            onAdjust = actions.adjustFrame,
-            onScreen = { actions.screen(screen) },
-            onBack = actions.back,
-        )
+        is Screen.Framing -> FramingScreen(screen, actions.adjustFrame, { actions.screen(screen) }, actions.back)
 
         is Screen.Result -> ResultScreen(screen, state, actions)
 

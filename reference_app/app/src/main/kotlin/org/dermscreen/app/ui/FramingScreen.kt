@@ -28,6 +28,7 @@ import androidx.compose.ui.semantics.customActions
 import androidx.compose.ui.semantics.semantics
 import androidx.compose.ui.unit.dp
 import org.dermscreen.app.R
+import org.dermscreen.app.Screen
 import org.dermscreen.app.photo.Frame
 import org.dermscreen.sdk.Crop
 import org.dermscreen.sdk.PhotoPreview
@@ -44,24 +45,21 @@ private val Nudges =
         R.string.frame_down to Offset(0f, STEP),
     )
 
-/**
- * @param caseCode Of the case that the photo will join, or null if it opens a new one.
- * @param onAdjust Gets a change and not a new frame, because several touches can arrive between two drawings.
- */
+/** @param onAdjust Gets a change and not a new frame, because several touches can arrive between two drawings. */
 @Composable
 fun FramingScreen(
-    preview: PhotoPreview,
-    frame: Frame,
-    caseCode: String?,
+    framing: Screen.Framing,
     onAdjust: ((Frame) -> Frame) -> Unit,
     onScreen: () -> Unit,
     onBack: () -> Unit,
 ) {
+    val (_, preview, frame, hasFieldCrop, addingTo) = framing
+    val caseCode = addingTo?.case?.code
     val sizeLabel = stringResource(R.string.frame_size)
     Page(R.string.framing_title, onBack) {
         PictureWithControls(picture = { FramedPhoto(preview, frame, onAdjust) }) {
             Heading(caseCode?.let { stringResource(R.string.adding_to, it) } ?: stringResource(R.string.new_case))
-            Text(stringResource(R.string.framing_hint))
+            Text(stringResource(if (hasFieldCrop) R.string.framing_hint else R.string.framing_hint_by_hand))
             Column {
                 Caption(sizeLabel)
                 Slider(

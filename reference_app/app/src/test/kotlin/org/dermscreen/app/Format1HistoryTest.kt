@@ -21,7 +21,7 @@ import java.io.File
 
 /** The history in src/test/history-v1 was written by release 0.1.0, with every kind of result. Never change it. */
 @RunWith(AndroidJUnit4::class)
-class MigrationTest {
+class Format1HistoryTest {
     @get:Rule
     val folder = TemporaryFolder()
 
