@@ -2,6 +2,7 @@
 
 An entry is one file, named by the hash of the source file, in a folder named by the
 preprocessing. It appears in one step, so commands can share the cache without locks.
+What is derived from an entry, such as its enhanced picture, lies in a folder within that one.
 Each picture's fingerprint is kept too, whatever the canvas, and so are the copies found among them.
 """
 
@@ -10,9 +11,10 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import platformdirs
@@ -91,6 +93,16 @@ class CachedPicture:
         """Return the canvas, of shape [canvas, canvas, 3]."""
         stored = np.memmap(self.entry, _entry_type(self.preprocessing.canvas), "r")
         return np.array(stored[0]["pixels"])
+
+    def derived(
+        self, kind: str, record: np.dtype[np.void], make: Callable[[], NDArray[Any]]
+    ) -> NDArray[Any]:
+        """Return the array that `make` computes from the canvas, which is cached as this `kind`."""
+        file = self.entry.parent / kind / self.entry.name
+        if not _is_whole(file, record):
+            file.parent.mkdir(exist_ok=True)
+            write_bytes(file, make().astype(record.base).tobytes())
+        return np.fromfile(file, record.base).reshape(record.shape)
 
 
 class PictureCache:

@@ -17,7 +17,7 @@ from toolkit.recipe import Recipe
 from toolkit.runs.label_matching import match
 from toolkit.runs.run import Run
 from toolkit.training.augment import flipped, moved, random_moves
-from toolkit.training.batches import Batches
+from toolkit.training.prepared import PreparedPictures
 from toolkit.training.schedule import scaled
 
 
@@ -47,13 +47,11 @@ class Teacher:
         self._order = teacher_order(run, labels)
         self._predictor = copy.deepcopy(run.predictor)
         self._predictor.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._pictures = [case.picture for case in cases]
         if run.recipe.canvas != student.canvas:
             cache = PictureCache(replace(student.preprocessing, canvas=run.recipe.canvas))
-            cases = [
-                replace(case, picture=cache.fetch(case.sample.path))
-                for case in track(cases, "Reading the teacher's images")
-            ]
-        self._batches = Batches(cases, labels, device, masks=False)
+            files = track([case.sample.path for case in cases], "Reading the teacher's images")
+            self._pictures = list(map(cache.fetch, files))
         self._settings, self._device, count = student.augment, device, student.teacher_views
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(student.seed)
@@ -81,10 +79,11 @@ class Teacher:
         return flipped(moves) if self._settings.flips else moves, stored
 
     def _probabilities(self, indices: Tensor, moves: Tensor, scale: float) -> Tensor:
-        pictures, each = self._batches.take(indices).pictures, []
+        pictures, each = [self._pictures[index] for index in indices.tolist()], []
         for network in (member.network for member in self._predictor.members):
             side = scaled(network.recipe.side, 1 if network.backbone.fixed_side else scale)
-            shown = moved(network.prepare(pictures), moves, side).clamp(0, 255)
+            prepared = PreparedPictures(network, self._device).take(pictures)
+            shown = moved(prepared, moves, side).clamp(0, 255)
             with mixed_precision(self._device):
                 each.append(network(shown).float().softmax(1))
         return self._predictor.consensus(torch.stack(each, dim=1))[:, self._order]

@@ -28,8 +28,10 @@ class TrainBatches:
         teacher: Teacher | None,
         device: torch.device,
     ) -> None:
-        self._network, self._recipe, self._teacher = network, network.recipe, teacher
-        self._batches = Batches(cases, labels, device, masks=network.recipe.mask_weight > 0)
+        self._recipe, self._teacher = network.recipe, teacher
+        self._batches = Batches(
+            network, cases, labels, device, masks=network.recipe.mask_weight > 0
+        )
         self._device = device
 
     def each(self, steps: Iterable[Tensor], scale: float) -> Iterator[TrainBatch]:
@@ -46,8 +48,7 @@ class TrainBatches:
         else:
             moves, taught = random_moves(len(indices), settings), None
         side = scaled(self._recipe.side, scale)
-        prepared = self._network.prepare(batch.pictures)
-        pictures, masks = augment(prepared, batch.masks, moves, settings, side)
+        pictures, masks = augment(batch.pictures, batch.masks, moves, settings, side)
         doubts = _blended(corrupt(pictures, settings.corrupt), shares)
         shown = _blended(pictures, shares)
         return TrainBatch(shown, batch.label_sets, shares, doubts, masks, taught)

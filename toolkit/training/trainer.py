@@ -56,7 +56,7 @@ class Trainer:
         step = (
             math.ceil(4 * len(cases.validation) / recipe.epoch_draws) if recipe.epoch_draws else 1
         )
-        self._validation = Batches(cases.validation[::step], labels, device, masks=False)
+        self._validation = Batches(network, cases.validation[::step], labels, device, masks=False)
         self._frozen: Sequence[nn.Module] = (
             [network.backbone.requires_grad_(False)] if head_only else freeze(network)
         )
@@ -183,8 +183,7 @@ class Trainer:
         count = len(self._validation.cases)
         logits = torch.zeros(count, self.network.head.output.out_features, device=self._device)
         for indices in self._processes.share(torch.arange(count)).split(8):
-            pictures = self.network.prepare(self._validation.take(indices).pictures)
-            shown = shrink(pictures, side)
+            shown = shrink(self._validation.take(indices).pictures, side)
             with mixed_precision(self._device):
                 logits[indices] = self._kept(shown).float()
         return self._processes.total(logits).cpu()

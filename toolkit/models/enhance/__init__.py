@@ -12,6 +12,9 @@ from toolkit.models.enhance.exact import WHITE, rescaled
 from toolkit.models.enhance.hair_removal import HairRemoval
 from toolkit.recipe import Enhancement
 
+VERSION = 1
+"""Names the cache's enhanced pictures. Raise it when a step changes any pixel."""
+
 STEPS: Mapping[Enhancement, Callable[[int], nn.Module]] = {
     Enhancement.HAIR_REMOVAL: HairRemoval,
     Enhancement.CLAHE: Clahe,
@@ -39,5 +42,5 @@ class _Steps(nn.Sequential):
 
 
 def _whole(picture: Tensor) -> Tensor:
-    """Round the fractions of a grey level that augmentation leaves."""
+    """Round the fractions of a grey level that resizing another canvas leaves."""
     return rescaled(picture.contiguous(), 1).clamp(0, WHITE)

@@ -1,0 +1,42 @@
+"""Pictures as a backbone is to see them. Enhancing one is slow, so it is done only once."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from toolkit.data.cache import CachedPicture
+from toolkit.models.enhance import VERSION
+from toolkit.models.enhance.exact import WHITE
+from toolkit.models.network import Network, to_pictures
+
+
+class PreparedPictures:
+    """Gives exactly what `network.prepare` does, and keeps enhanced pictures in the image cache."""
+
+    def __init__(self, network: Network, device: torch.device) -> None:
+        self._network, self._device, recipe = network, device, network.recipe
+        steps = "-".join(recipe.enhance)
+        self._kind = f"enhanced-v{VERSION}-{recipe.canvas}-{steps}-{recipe.side}"
+        # A shrunk pixel is the mean of so many whole grey levels. Their sum is stored.
+        self._area = recipe.shrink**2
+        sums = np.min_scalar_type(WHITE * self._area)
+        self._record = np.dtype((sums, (recipe.side, recipe.side, 3)))
+
+    def take(self, pictures: Sequence[CachedPicture]) -> Tensor:
+        """Return `pictures` as [N, 3, side, side], from 0 to 255."""
+        if not self._network.recipe.enhance:
+            return self._prepared(pictures)
+        sums = [x.derived(self._kind, self._record, partial(self._sums, x)) for x in pictures]
+        means = np.stack(sums, dtype=np.float32) / self._area
+        return to_pictures(torch.from_numpy(means).to(self._device))
+
+    def _prepared(self, pictures: Sequence[CachedPicture]) -> Tensor:
+        canvases = torch.from_numpy(np.stack([picture.pixels() for picture in pictures]))
+        return self._network.prepare(to_pictures(canvases.to(self._device)))
+
+    def _sums(self, picture: CachedPicture) -> NDArray[np.float32]:
+        return (self._prepared([picture])[0].permute(1, 2, 0) * self._area).round().cpu().numpy()
