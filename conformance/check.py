@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from conformance.desktop import Paths, eager_graph, find_run, path_list
+from conformance.desktop import Paths, eager_graph, find_run
 from conformance.expectation import (
     Expectation,
     for_lossy,
@@ -22,13 +22,13 @@ from conformance.report import Report
 from conformance.runtime_check import RuntimeCheck
 from conformance.runtimes import default_runtime, find_runtime
 from conformance.runtimes.protocol import Runtime, Setup
-from mobile_export.bundle import Bundle, open_bundle
+from mobile_export.bundle import Bundle, BundleLike, as_bundle
 from mobile_export.self_test import CASES, SelfTest
 from mobile_export.targets import Graph, find_target
 from toolkit.errors import InputError
 from toolkit.runs.run import RunLike
 from toolkit.screening.result import Decision
-from toolkit.storage import PathLike
+from toolkit.storage import PathLike, as_list
 
 DRAWINGS = 20
 
@@ -39,7 +39,7 @@ _ONLY_DRAWINGS = (
 
 
 def check(
-    bundle: Bundle | PathLike,
+    bundle: BundleLike,
     model: RunLike | None = None,
     *,
     baseline: PathLike | None = None,
@@ -62,8 +62,8 @@ def check(
         raise InputError("Give --model or --baseline, not both.")
     if budget_ms is not None and not 0 < budget_ms < math.inf:
         raise InputError(f"A budget of {budget_ms} ms can't be judged. Give a number above 0.")
-    bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
-    manifest, setup, images = bundle.manifest, setup or Setup(), path_list(images)
+    bundle = as_bundle(bundle)
+    manifest, setup, images = bundle.manifest, setup or Setup(), as_list(images)
     chosen = _runtimes([runtimes] if isinstance(runtimes, str) else runtimes, manifest.target)
     run = None if baseline else find_run(bundle, model)
     test = reported_cases(run) if manifest.source_model and run and not (images or count) else []
@@ -148,7 +148,7 @@ def _advice(expectation: Expectation, has_files: bool) -> str:
     if expectation.against == "baseline":
         return "Give the files that the baseline was recorded on, with --images DIR."
     if has_files:
-        return "None of the files is a readable picture."
+        return "None of the files is a readable picture: name another folder with --images."
     return "Name a folder that holds pictures with --images."
 
 
@@ -156,6 +156,6 @@ def _untested(decision: Decision, expectation: Expectation) -> str:
     cause = (
         "Record the baseline again, which adds a picture for each decision."
         if expectation.against == "baseline"
-        else "The model could not be brought to make it, even on a picture generated for it."
+        else "No picture could be generated for it. If you have a photo that gets it, add that."
     )
     return f"No picture reached {decision}, so that decision is untested. {cause}"

@@ -11,16 +11,15 @@ from conformance.reference import Expected, batch_of_one
 from conformance.runtimes.protocol import Trace
 from conformance.stages import Agreement, Finding, Stage, judged
 from mobile_export.manifest import Manifest
-from mobile_export.self_test import SCORE_TOLERANCE, difference, digest
+from mobile_export.self_test import difference, digest, output_tolerance
 from mobile_export.targets import Graph
 from toolkit.pictures.crop import Crop
 from toolkit.pictures.decode import Pixels, decode
-from toolkit.screening.result import Result, Unreadable
+from toolkit.screening.result import LEARNED_CHECKS, Result, Unreadable
 from toolkit.screening.signature import Floats, Outputs
 
 _NUMBERS = (Stage.PROBABILITIES, Stage.CONCERN, Stage.ENTROPY, Stage.ALEATORIC, Stage.EPISTEMIC)
 _LOGS = (Stage.SCORES, Stage.THRESHOLDS)
-_FLAGS = (Stage.DECISION, Stage.REASONS, Stage.PREDICTION_SET)
 
 
 @dataclass(frozen=True)
@@ -69,12 +68,16 @@ class Comparator:
         yield from numbers
         # Only numbers that agree can excuse a choice that doesn't.
         agree = all(finding.verdict is Agreement.SAME for finding in numbers)
-        tie = self._tie(wanted, got) if agree else None
+        tie = self._tied_labels(wanted, got) if agree else None
         edge = self._edge(wanted, got) if agree else None
         yield self._choice(Stage.LABEL, wanted, got, tie)
-        yield from (self._choice(stage, wanted, got, edge or tie) for stage in _FLAGS)
+        tied_checks = self._tied_checks(wanted, got) if agree else None
+        yield self._choice(Stage.DECISION, wanted, got, edge or tie)
+        yield self._choice(Stage.REASONS, wanted, got, edge or tie or tied_checks)
+        yield self._choice(Stage.PREDICTION_SET, wanted, got, edge or tie)
         if np.array_equal(wanted.label, got.label):
             yield self._number(Stage.HEATMAP, wanted, got)
+        yield self._number(Stage.LESION_MASK, wanted, got)
 
     def _on_own_pixels(
         self, image: str, wanted: Outputs[Floats], canvas: Pixels, trace: Trace
@@ -104,7 +107,7 @@ class Comparator:
         gap = difference(getattr(got, stage), getattr(wanted, stage), relative=stage in _LOGS)
         if gap == float("inf"):
             return judged(stage, "it is not finite, or has another size")
-        limit = max(self.tolerance, SCORE_TOLERANCE) if stage is Stage.SCORES else self.tolerance
+        limit = output_tolerance(stage, self.tolerance)
         return judged(stage, f"{gap:.2g} off, over {limit:g}" if gap > limit else None, gap)
 
     def _choice(
@@ -117,12 +120,28 @@ class Comparator:
             return Finding(stage, Agreement.EXCUSED, f"{change}, since {excuse}")
         return judged(stage, change)
 
-    def _tie(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> str | None:
+    def _tied_labels(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> str | None:
         """Return the excuse for another top class, if the desktop's two were as good as tied."""
         rivals = np.flatnonzero(wanted.probabilities >= wanted.probabilities.max() - self.tolerance)
         if np.array_equal(got.label, wanted.label) or not np.isin(got.label, rivals).all():
             return None
         return f"the top classes lie within {self.tolerance:g} of each other"
+
+    def _tied_checks(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> str | None:
+        """Return the excuse for another reason to retake, if the two were as good as tied.
+
+        Of the checks that fail, the graph names the one that lies furthest above its threshold.
+        """
+        one_flag = np.eye(len(self.manifest.reasons))[-1]
+        if not all(np.array_equal(np.sort(x.reasons), one_flag) for x in (wanted, got)):
+            return None
+        ours, theirs = (self.manifest.reasons[x.reasons.argmax()] for x in (wanted, got))
+        if not {ours, theirs} <= set(LEARNED_CHECKS):
+            return None
+        excess = dict(zip(self.manifest.thresholds, wanted.scores - wanted.thresholds, strict=True))
+        if excess[theirs] <= 0 or excess[ours] - excess[theirs] > self.tolerance:
+            return None
+        return f"both lie above their thresholds by the same amount, within {self.tolerance:g}"
 
     def _edge(self, wanted: Outputs[Floats], got: Outputs[Floats]) -> str | None:
         """Return the excuse for other flags, if a score crossed a threshold that it lay on."""

@@ -1,10 +1,9 @@
 """The desktop's side: a bundle's run, and its answers."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -20,12 +19,7 @@ from toolkit.runs.run import Run, RunLike, load_run
 from toolkit.screening.result import Unreadable
 from toolkit.storage import PathLike
 
-T = TypeVar("T")
 Paths: TypeAlias = PathLike | Iterable[PathLike]
-
-
-def path_list(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def find_run(bundle: Bundle, model: RunLike | None) -> Run | None:
@@ -42,13 +36,6 @@ def find_run(bundle: Bundle, model: RunLike | None) -> Run | None:
                 say(f"The bundle was made from the run {name}")
                 return run
     return None
-
-
-def evenly_spaced(items: Sequence[T], count: int | None) -> Sequence[T]:
-    """Return at most `count` of `items`, evenly spaced, so that no class folder is left out."""
-    if count is None or count >= len(items):
-        return items
-    return [items[index * len(items) // count] for index in range(count)]
 
 
 def eager_graph(run: Run) -> Graph:

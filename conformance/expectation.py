@@ -66,9 +66,12 @@ def from_baseline(
         return Expectation("nothing", Reference(signature=bundle.manifest.signature, images={}))
     reference, notes = read_baseline(path), []
     if strays := len(images.keys() - reference.images.keys()):
-        notes.append(f"{strays} of the images are not in the baseline, and were not compared.")
+        notes.append(
+            f"{strays} of the images are not in the baseline, and were not compared. "
+            "Record it again to add them."
+        )
     if absent := len(reference.images.keys() - images.keys()) - len(reference.added):
-        notes.append(f"{absent} of the baseline's images were not given.")
+        notes.append(f"{absent} of the baseline's images were not given, and were not compared.")
     return Expectation("baseline", reference, notes=notes)
 
 
@@ -84,11 +87,17 @@ def for_lossy(
     if reference.signature.model == bundle.manifest.source_model:
         files = {key: image.path for key, image in {**given, **generated}.items()}
         reference = own_reference(reference, bundle, files)
-        notes.append("Lossy: single values are compared with this file as this machine runs it.")
+        notes.append(
+            f"The bundle is {bundle.manifest.precision}, so each runtime's values were compared "
+            "with the same bundle's on this machine, not with the desktop's."
+        )
     if reference.desktop_labels is None:  # Another model's answers, which the manifest will fail.
         return expectation
     if not gate:
-        notes.append("AUROC and cleared cancers are judged only on the run's whole test split.")
+        notes.append(
+            "AUROC and cleared cancers were not judged. That takes the run's whole test split: "
+            "give --model with its data at hand, and no --images or --count."
+        )
     # Rounding may change a generated picture's label far more often than a photo's.
     limits = (gate or LabelLimit(reference.desktop_labels)) if given else None
     return replace(expectation, reference=reference, notes=notes, limits=limits)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from conformance.desktop import evenly_spaced
 from conformance.reference import by_content, content_hash
 from toolkit.data.cases import Case
 from toolkit.errors import InputError
@@ -38,12 +37,19 @@ def chosen_files(images: Sequence[PathLike], run: Run | None, count: int | None)
         raise InputError(f"There is no {missing[0]}. Name a folder of pictures with --images.")
     if run and not images:
         paths = [str(case.sample.path) for case in reported_cases(run)]
-        return evenly_spaced(paths, count or TEST_IMAGES)
+        return _evenly_spaced(paths, count or TEST_IMAGES)
     try:
-        return evenly_spaced(image_files(images), count)
+        return _evenly_spaced(image_files(images), count)
     except InputError as error:  # An empty folder is no usage error: the self-test still runs.
         say(printable(str(error)))
         return []
+
+
+def _evenly_spaced(paths: Sequence[str], count: int | None) -> Sequence[str]:
+    """Return at most `count` of `paths`, evenly spaced, so that no class folder is left out."""
+    if count is None or count >= len(paths):
+        return paths
+    return [paths[index * len(paths) // count] for index in range(count)]
 
 
 def reported_cases(run: Run) -> Sequence[Case]:

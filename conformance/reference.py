@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, field_validator
 
 from conformance.runtimes.protocol import Trace
-from mobile_export.manifest import with_concern
+from mobile_export.manifest import OUTPUTS, completed
 from mobile_export.self_test import flattened
 from toolkit.frozen import Frozen
 from toolkit.pictures.crop import Crop
@@ -30,7 +30,7 @@ class Expected(Frozen):
     @field_validator("outputs")
     @classmethod
     def _complete(cls, outputs: dict[str, tuple[float, ...]]) -> dict[str, tuple[float, ...]]:
-        if outputs.keys() | {"concern"} != set(Outputs._fields):  # An older baseline has none.
+        if set(outputs) not in map(set, OUTPUTS.values()):
             raise ValueError("these are not the screening graph's outputs")
         return outputs
 
@@ -59,7 +59,7 @@ class Reference(Frozen):
     def outputs(self, key: str) -> Outputs[Floats]:
         """Return an image's flattened outputs."""
         arrays = {name: np.array(x, np.float32) for name, x in self.images[key].outputs.items()}
-        return Outputs(**with_concern(arrays, self.signature.labels))
+        return completed(arrays, self.signature.labels)
 
     def result(self, key: str) -> Result:
         image = self.images[key]

@@ -79,11 +79,12 @@ class RuntimeReport(Frozen):
 
     @property
     def failure(self) -> str | None:
-        """One sentence on why it did not pass."""
+        """Why it did not pass, and what to do."""
         for tally in self.stages:
             if tally.different:
                 count = f"{tally.different} of {tally.compared}"
-                return f"The first stage that differs is {tally.stage} ({count}): {tally.example}"
+                found = f"The first stage that differs is {tally.stage} ({count}): {tally.example}"
+                return f"{found.rstrip('.')}. {tally.stage.advice}"
         return self.error
 
 

@@ -1,29 +1,29 @@
 """`conformance screen`: results from a bundle, on any runtime."""
 
-from conformance.desktop import Paths, path_list
+from conformance.desktop import Paths
 from conformance.reference import batch_of_one
 from conformance.runtimes import default_runtime, find_runtime
 from conformance.runtimes.protocol import Job, Setup, Trace
 from conformance.self_test import run_with_self_test
 from conformance.stages import Agreement
-from mobile_export.bundle import Bundle, open_bundle
+from mobile_export.bundle import BundleLike, as_bundle
 from toolkit.errors import CheckError, bullets
 from toolkit.progress import say, say_synthetic
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Signature
-from toolkit.storage import PathLike
+from toolkit.storage import as_list
 
 
 def screen(
-    bundle: Bundle | PathLike,
+    bundle: BundleLike,
     paths: Paths,
     runtime: str | None = None,
     setup: Setup | None = None,
 ) -> list[Result | Unreadable]:
     """Return a result for each image file and each picture in each folder, after the self-test."""
-    bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
-    manifest, images = bundle.manifest, image_files(path_list(paths))
+    bundle = as_bundle(bundle)
+    manifest, images = bundle.manifest, image_files(as_list(paths))
     name = runtime or default_runtime(manifest.target)
     job = Job(bundle, images, setup or Setup())
     session, self_test = run_with_self_test(find_runtime(name, manifest.target), job)

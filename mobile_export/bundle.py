@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from pydantic import BaseModel, JsonValue, RootModel, ValidationError
@@ -72,6 +72,13 @@ class Bundle:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
         return folder / self.manifest.model_file
+
+
+BundleLike: TypeAlias = Bundle | PathLike
+
+
+def as_bundle(bundle: BundleLike) -> Bundle:
+    return bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
 
 
 def open_bundle(path: PathLike, *, public_key: PathLike | None = None) -> Bundle:

@@ -112,6 +112,7 @@ def describe(run: Run, target: str, precision: str, name: str | None = None) -> 
         canvas=Canvas(width=signature.canvas, height=signature.canvas),
         field_crop=signature.field_crop,
         min_side=signature.min_side,
+        reasons=signature.reasons,
         thresholds=run.calibration.thresholds.named(),
         metrics=estimates(run.metrics()),
         synthetic=run.provenance.synthetic,

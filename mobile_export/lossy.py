@@ -90,7 +90,7 @@ def refit(run: Run, target: Target, precision: str, data: DataLike | None) -> Re
     raw = infer_validation(run.predictor, cases, run.labels, run.recipe, simulate)
     if not all(part.isfinite().all() for part in raw):
         raise InputError(f"This model overflows in {precision}. Export it in fp32.")
-    calibration = _alike(run, cases, raw)
+    calibration = _calibration_by_own_rule(run, cases, raw)
     new = replace(run, calibration=calibration)
     cross_fitted = None if partition.test else decide(new, cases, raw, cross_fit=True)
     predictor = _Simulated(run.predictor, [simulate(member) for member in run.predictor.members])
@@ -103,8 +103,11 @@ def refit(run: Run, target: Target, precision: str, data: DataLike | None) -> Re
     )
 
 
-def _alike(run: Run, cases: Sequence[Case], raw: RawOutputs) -> Calibration:
-    """Calibrate by the rule that `run` has. That of format 1 knew no sources."""
+def _calibration_by_own_rule(run: Run, cases: Sequence[Case], raw: RawOutputs) -> Calibration:
+    """Calibrate by the rule that `run` has, so that only the precision changes an answer.
+
+    In format 1, a serious class in the prediction set refers, and the bound knows no sources.
+    """
     sets_refer = run.calibration.thresholds.sets_refer
     if sets_refer and not run.inherited:
         cases = [replace(case, sample=replace(case.sample, traits={})) for case in cases]

@@ -8,14 +8,14 @@ from pydantic import AwareDatetime, ConfigDict, Field, model_validator
 
 from toolkit.frozen import Frozen
 from toolkit.labels import Label
-from toolkit.screening.result import GRAPH_REASONS, Decision
+from toolkit.screening.result import Decision, Reason
 from toolkit.screening.signature import Floats, Outputs, Signature
 
 FORMAT_VERSION = 2
 
-_OUTPUTS = {1: Outputs._fields[: Outputs._fields.index("concern")], 2: Outputs._fields}
-"""By format version."""
-READABLE_VERSIONS = tuple(_OUTPUTS)
+OUTPUTS = {1: Outputs._fields[: Outputs._fields.index("concern")], 2: Outputs._fields}
+"""The graph's, by format version."""
+READABLE_VERSIONS = tuple(OUTPUTS)
 
 
 class Lenient(Frozen):
@@ -57,9 +57,10 @@ class Manifest(Lenient):
     field_crop: bool = False
     """Whether a photo is cropped to its lit field. Format 1 keeps the whole frame."""
     min_side: int
-    outputs: tuple[str, ...] = _OUTPUTS[FORMAT_VERSION]
+    outputs: tuple[str, ...] = OUTPUTS[FORMAT_VERSION]
     decisions: tuple[str, ...] = tuple(Decision)
-    reasons: tuple[str, ...] = GRAPH_REASONS
+    reasons: tuple[Reason, ...]
+    """The order of the graph's flags, which differs between runs."""
     thresholds: dict[str, float]
     metrics: dict[str, ManifestMetric]
     synthetic: bool
@@ -67,8 +68,7 @@ class Manifest(Lenient):
 
     @model_validator(mode="after")
     def _describes_the_screening_graph(self) -> Self:
-        outputs = _OUTPUTS[self.format_version]
-        known = {"outputs": outputs, "decisions": tuple(Decision), "reasons": GRAPH_REASONS}
+        known = {"outputs": OUTPUTS[self.format_version], "decisions": tuple(Decision)}
         for key, names in known.items():
             if getattr(self, key) != names:
                 raise ValueError(f"its {key} are not {', '.join(names)}")
@@ -78,6 +78,8 @@ class Manifest(Lenient):
             raise ValueError("its canvas is not square")
         if len({label.label for label in self.labels}) < len(self.labels):
             raise ValueError("it repeats a label")
+        if len(set(self.reasons) - {Reason.TOO_SMALL}) < len(self.reasons):
+            raise ValueError("it repeats a reason, or lists one that no graph gives")
         return self
 
     @property
@@ -90,6 +92,7 @@ class Manifest(Lenient):
         return Signature(
             model=self.model,
             labels=self.labels,
+            reasons=self.reasons,
             canvas=self.canvas.width,
             field_crop=self.field_crop,
             min_side=self.min_side,
@@ -97,12 +100,13 @@ class Manifest(Lenient):
 
     def read_outputs(self, values: Iterable[Floats]) -> Outputs[Floats]:
         """Return the outputs of the bundle's model for one canvas, given in its own order."""
-        return Outputs(**with_concern(dict(zip(self.outputs, values, strict=True)), self.labels))
+        return completed(dict(zip(self.outputs, values, strict=True)), self.labels)
 
 
-def with_concern(outputs: Mapping[str, Floats], labels: Sequence[Label]) -> Mapping[str, Floats]:
-    """Return one canvas's named outputs, with the `concern` that a graph of format 1 lacks."""
+def completed(outputs: Mapping[str, Floats], labels: Sequence[Label]) -> Outputs[Floats]:
+    """Return one canvas's named outputs, with those that a graph of format 1 lacks."""
     if "concern" in outputs:
-        return outputs
+        return Outputs(**outputs)
     serious = np.array([label.risk.serious for label in labels], np.float32)
-    return {**outputs, "concern": outputs["probabilities"].reshape(1, -1) @ serious}
+    concern = outputs["probabilities"].reshape(1, -1) @ serious
+    return Outputs(**outputs, concern=concern, lesion_mask=np.zeros((1, 1, 1), np.float32))

@@ -16,6 +16,7 @@ from toolkit.metrics.intervals import Estimate
 from toolkit.recipe import Policy
 from toolkit.runs.record import Provenance
 from toolkit.runs.run import Run
+from toolkit.screening.result import LEARNED_CHECKS
 
 
 def estimates(metrics: Iterable[tuple[str, object]]) -> dict[str, ManifestMetric]:
@@ -38,7 +39,8 @@ def cautions(run: Run) -> list[str]:
     if run.calibration.can_clear and metrics.benign_cleared.value != 0:
         return caveats(metrics)
     cause = "no benign case in its report" if run.calibration.can_clear else "nobody"
-    return [f"This model clears {cause}, so it spares no visit.", *caveats(metrics)]
+    warning = f"This model clears {cause}, so it spares no visit. Train it on more lesions first."
+    return [warning, *caveats(metrics)]
 
 
 def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] = ()) -> str:
@@ -71,6 +73,9 @@ def model_card(run: Run, manifest: Manifest, images: int, gate: Sequence[Check] 
         metrics=run.metrics(),
         cautions=cautions(run),
         inherits=any(guarantee.inherited for guarantee in run.calibration.guarantees),
+        checks=[reason for reason in run.signature.reasons if reason in LEARNED_CHECKS],
+        learned_checks=all(member.checks for member in run.predictor.members),
+        outlines=any(member.segmenter for member in run.predictor.members),
         words=words,
     )
 

@@ -22,8 +22,8 @@ from toolkit.screening.signature import Floats, Outputs
 
 CASES = "self_test/cases.json"
 
-SCORE_TOLERANCE = 1e-3
-"""Between two sets of kernels. Scores are logs, which magnify a small probability's rounding."""
+# Scores are logs, which magnify a small probability's rounding.
+_SCORE_TOLERANCE = 1e-3
 
 
 class SelfTestCase(Lenient):
@@ -59,6 +59,11 @@ def difference(actual: ArrayLike, expected: ArrayLike, *, relative: bool = True)
         return float("inf")
     scale = np.maximum(1, np.abs(wanted)) if relative else 1
     return float((np.abs(got - wanted) / scale).max(initial=0))
+
+
+def output_tolerance(output: str, tolerance: float) -> float:
+    """Return how far an output may lie from the desktop's, on a target with this `tolerance`."""
+    return max(tolerance, _SCORE_TOLERANCE) if output == "scores" else tolerance
 
 
 def digest(pixels: Pixels) -> str:
@@ -109,7 +114,7 @@ def desktop_departures(
         canvas, _ = preprocessing.apply(picture)
         pairs = zip(Outputs._fields, file(canvas), desktop.screen([canvas]), strict=True)
         for name, got, wanted in pairs:
-            limit = max(tolerance, SCORE_TOLERANCE) if name == "scores" else tolerance
+            limit = output_tolerance(name, tolerance)
             if (gap := difference(got, wanted)) > limit:
                 departures.append(f"picture {index} gives {name} {gap:.2g} off, over {limit:g}")
                 break

@@ -1,5 +1,6 @@
 """Choosing the self-test's pictures, so that another processor's rounding flips no answer."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -11,6 +12,7 @@ from toolkit.models.network import Head
 from toolkit.pictures.decode import Pixels
 from toolkit.runs.run import Run
 from toolkit.screening.graph import ScreeningGraph
+from toolkit.screening.result import LEARNED_CHECKS
 
 _SEEDS = range(12)
 # Nearer than this to a threshold or a tie, another processor may decide otherwise.
@@ -24,11 +26,12 @@ def self_test_pictures(run: Run, graph: ScreeningGraph, tolerance: float) -> lis
     `graph` is the run's, at the precision of the file.
     """
     preprocessing, side = run.signature.preprocessing, run.signature.canvas
+    is_check = [name in LEARNED_CHECKS for name in run.calibration.thresholds.named()]
 
     def steadiest(candidates: Iterable[Pixels]) -> Pixels:
         margins = []
         for picture in candidates:
-            margins.append((_margin(graph, preprocessing.apply(picture)[0]), picture))
+            margins.append((_margin(graph, preprocessing.apply(picture)[0], is_check), picture))
             if margins[-1][0] > max(_MARGIN, tolerance):
                 break
         return max(margins, key=lambda pair: pair[0])[1]
@@ -59,7 +62,7 @@ def _stripes(side: int) -> Iterator[Pixels]:
         yield np.dstack([255 * rows // height, stripes, 255 * columns // width]).astype(np.uint8)
 
 
-def _margin(graph: ScreeningGraph, canvas: Pixels) -> float:
+def _margin(graph: ScreeningGraph, canvas: Pixels, is_check: list[bool]) -> float:
     """Return the distance to the nearest point at which an output jumps."""
     # The heatmap jumps where a hidden unit switches on.
     units: list[Tensor] = []
@@ -74,5 +77,12 @@ def _margin(graph: ScreeningGraph, canvas: Pixels) -> float:
         for hook in hooks:
             hook.remove()
     runner_up, top = np.sort(outputs.probabilities[0])[-2:]
-    to_threshold = np.abs(outputs.scores - outputs.thresholds).min()
-    return float(min(top - runner_up, to_threshold, *(x.abs().min().item() for x in units)))
+    (excess,) = outputs.scores - outputs.thresholds
+    # A retake names the check that lies furthest above its threshold.
+    next_worst, worst = np.sort(excess[is_check])[-2:]
+    return min(
+        float(top - runner_up),
+        float(np.abs(excess).min()),
+        float(worst - next_worst) if worst > 0 else math.inf,
+        *(x.abs().min().item() for x in units),
+    )

@@ -39,7 +39,7 @@ def read_public_key(path: PathLike) -> PublicKey:
     except (ValueError, UnsupportedAlgorithm) as error:
         raise InputError(f"{path} is not a public key in PEM form. {remedy}") from error
     if not (isinstance(key, PublicKey) and isinstance(key.curve, ec.SECP256R1)):
-        raise InputError(f"{path} is not a key on the curve P-256, so it has signed no bundle.")
+        raise InputError(f"{path} is not a key on the curve P-256, as every signer's is. {remedy}")
     return key
 
 

@@ -7,17 +7,17 @@ from tempfile import TemporaryDirectory
 from conformance.bench.contenders import bundle_contender, has_onnx, peers
 from conformance.bench.photos import SIZES, write_photo
 from conformance.bench.timing import ContenderResult, time_contenders
-from conformance.desktop import Paths, find_run, path_list
+from conformance.desktop import Paths, find_run
 from conformance.report import Latency
 from conformance.runtimes import default_runtime, find_runtime
 from conformance.runtimes.protocol import Job, Setup, Trace
-from mobile_export.bundle import Bundle, open_bundle
+from mobile_export.bundle import Bundle, BundleLike, as_bundle
 from toolkit.data.synthetic import draw_lesion
 from toolkit.errors import InputError
 from toolkit.frozen import Frozen
 from toolkit.runs.run import Run, RunLike
 from toolkit.screening.result import Unreadable
-from toolkit.storage import PathLike
+from toolkit.storage import as_list
 
 _RATIOS = (("bundle", "bare"), ("paper", "bundle"), ("eager", "bundle"), ("onnx", "bundle"))
 
@@ -58,7 +58,7 @@ class Benchmark(Frozen):
 
 
 def bench(
-    bundle: Bundle | PathLike,
+    bundle: BundleLike,
     runtime: str | None = None,
     model: RunLike | None = None,
     *,
@@ -68,7 +68,7 @@ def bench(
     with_peers: bool = True,
 ) -> Benchmark:
     """Time `bundle` on `photos`, or else on generated ones, and beside peers made from its run."""
-    bundle = bundle if isinstance(bundle, Bundle) else open_bundle(bundle)
+    bundle = as_bundle(bundle)
     manifest, setup = bundle.manifest, setup or Setup()
     name = runtime or default_runtime(manifest.target)
     run_job, is_local = find_runtime(name, manifest.target), name == "executorch"
@@ -76,7 +76,7 @@ def bench(
 
     with TemporaryDirectory() as scratch:
         folder, side = Path(scratch), manifest.signature.canvas
-        files = {str(photo): Path(photo) for photo in path_list(photos)} or {
+        files = {str(photo): Path(photo) for photo in as_list(photos)} or {
             key: write_photo(folder / f"{key}.jpg", *size) for key, size in SIZES.items()
         }
         # The first screening of each photo only warms the runtime up.

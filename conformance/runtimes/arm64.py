@@ -5,7 +5,6 @@ import os
 import shutil
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +15,7 @@ from conformance.runtimes.local import run_locally
 from conformance.runtimes.programs import run_program
 from conformance.runtimes.protocol import Job, RuntimeFailedError, Session
 from mobile_export.manifest import Manifest
+from mobile_export.targets.executorch import RUNTIME_VERSION
 from toolkit.pictures.decode import Pixels
 from toolkit.screening.signature import Floats, Outputs
 
@@ -23,7 +23,6 @@ _QEMU = "qemu-aarch64-static"
 _COMPILER = "aarch64-linux-gnu-g++"
 # The core of the cheapest 64-bit phones. As `-cpu max`, qemu 7.2 computes int8 wrongly.
 _CORE = "cortex-a53"
-_VERSION = version("executorch").partition("+")[0]
 _SOURCE = Path(__file__).with_name("arm64_runner.cpp")
 _LIBRARIES = ("backend_xnnpack", "kernels_optimized", "kernels_quantized", "threadpool")
 _STEP_SECONDS = 900
@@ -51,7 +50,7 @@ class EmulatedGraph:
 
 def run(job: Job) -> Session:
     runner = _built_runner(find_kernels())
-    description = f"ExecuTorch {_VERSION}'s ARM64 kernels, emulated by qemu; not a phone"
+    description = f"ExecuTorch {RUNTIME_VERSION}'s ARM64 kernels, emulated by qemu; not a phone"
     with TemporaryDirectory() as scratch:
         model = job.bundle.unpack(Path(scratch))
         command = (_QEMU, "-cpu", _CORE, "-L", _system_root(), runner, model)
@@ -67,12 +66,12 @@ def find_kernels() -> Path:
             f"The arm64 runtime needs {' and '.join(missing)}. On Debian or Ubuntu: "
             "apt-get install qemu-user-static g++-aarch64-linux-gnu"
         )
-    folder = user_cache_path("dermscreen") / "android" / f"executorch-{_VERSION}-aarch64"
+    folder = user_cache_path("dermscreen") / "android" / f"executorch-{RUNTIME_VERSION}-aarch64"
     if not (folder / "executorch/lib/libexecutorch.so").exists():
         raise RuntimeFailedError(
             "The arm64 runtime needs ExecuTorch's ARM64 wheel. Run `make -C reference_app setup` "
             "in a checkout, or: pip install --platform manylinux_2_28_aarch64 --only-binary :all: "
-            f"--no-deps --target {folder} executorch=={_VERSION}"
+            f"--no-deps --target {folder} executorch=={RUNTIME_VERSION}"
         )
     return folder / "executorch"
 

@@ -21,7 +21,9 @@ def run_program(
     except subprocess.TimeoutExpired as error:
         raise RuntimeFailedError(f"{task} was stopped after {seconds:g} s. Try again.") from error
     except OSError as error:
-        raise RuntimeFailedError(f"{task} needs {command[0]}: {error.strerror}.") from error
+        raise RuntimeFailedError(
+            f"{task} needs {command[0]}: {error.strerror}. Install it, and try again."
+        ) from error
     if done.returncode:
         raise failure(task, done.stderr + done.stdout)
     return done.stdout

@@ -352,8 +352,9 @@ def test_a_bundle_and_a_baseline_of_format_1_get_their_concern_from_the_probabil
 
     old = report.model_dump(mode="json")
     key, expected = next(iter(old["reference"]["images"].items()))
-    del expected["outputs"]["concern"], expected["crop"], old["reference"]["added"]
-    del old["reference"]["signature"]["field_crop"]
+    del expected["outputs"]["concern"], expected["outputs"]["lesion_mask"], expected["crop"]
+    del old["reference"]["signature"]["field_crop"], old["reference"]["signature"]["reasons"]
+    del old["reference"]["added"]
     old["reference"]["images"] = {key: expected}
     (tmp_path / "old.json").write_text(json.dumps(old))
     report = check(stored / "tiny.dermscreen", baseline=tmp_path / "old.json", images=image)
@@ -366,6 +367,14 @@ def test_the_budget_judges_all_but_an_emulator(examine):
     assert examine(device(), budget_ms=299).first_difference == "latency"
     emulated = examine(device(emulated=True), budget_ms=299)
     assert (emulated.passed, emulated.ratio_to_desktop) == (True, None)
+
+
+def test_a_lesion_mask_on_its_side_fails(examine):
+    def turn(trace, _):
+        turned = trace.outputs.lesion_mask.swapaxes(1, 2)
+        return replace(trace, outputs=trace.outputs._replace(lesion_mask=turned))
+
+    assert examine(changing(turn), count=1).first_difference == "lesion_mask"
 
 
 def test_a_runtime_that_cannot_run_fails(examine):

@@ -13,12 +13,13 @@ DESKTOP = {
     "epistemic": [0.1],
     "label": [3],
     "decision": [0],
-    "reasons": [0] * 9,
+    "reasons": [0] * 14,
     "prediction_set": [0, 0, 0, 1],
     "heatmap": [0, 1],
     "scores": [0.5],
     "thresholds": [0.7],
     "concern": [0.3],
+    "lesion_mask": [0, 1],
 }
 
 
@@ -62,6 +63,46 @@ def test_a_wrong_score_excuses_no_decision(compare):
 def test_only_a_tied_class_may_take_the_label(compare, label, verdict):
     found = compare({"probabilities": [0.1, 0.1, 0.39999, 0.40001]}, {"label": [label]})
     assert found["label"].startswith(verdict)
+
+
+@pytest.fixture
+def retake(tiny_bundle):
+    """Gives the outputs of a retake for some reasons, with checks so far above their thresholds."""
+    manifest = tiny_bundle.manifest
+
+    def outputs(*reasons, **excess):
+        return {
+            "decision": [2],
+            "reasons": [reason in reasons for reason in manifest.reasons],
+            "scores": [excess.get(name, -1) for name in manifest.thresholds],
+            "thresholds": [0] * len(manifest.thresholds),
+        }
+
+    return outputs
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"),
+    [
+        (["haze"], "excused"),
+        (["blank"], "different"),
+        (["unfamiliar_picture"], "different"),
+        (["blur", "haze"], "different"),
+        ([], "different"),
+    ],
+)
+def test_only_a_tied_check_may_take_the_one_reason_to_retake(compare, retake, given, verdict):
+    excess = {"blur": 0.5, "haze": 0.49995, "blank": 0.4998, "unfamiliar_picture": 0.5}
+    found = compare(retake("blur", **excess), retake(*given, **excess))
+    assert found["reasons"].startswith(verdict)
+
+
+def test_tied_checks_excuse_no_other_decision_and_no_check_that_passed(compare, retake):
+    excess = {"blur": 0.00002, "haze": 0.00001, "blank": -0.00001}
+    found = compare(retake("blur", **excess), retake("haze", **excess) | {"decision": [1]})
+    assert found["decision"].startswith("different")
+    found = compare(retake("blur", **excess), retake("blank", **excess))
+    assert found["reasons"].startswith("different")
 
 
 @pytest.mark.parametrize("entropy", [[1.50012], [np.nan], [1.5, 1.5]])

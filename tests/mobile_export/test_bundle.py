@@ -26,6 +26,7 @@ MANIFEST = Manifest(
     labels=(describe("mel", {}), describe("nv", {})),
     canvas=Canvas(width=64, height=64),
     min_side=32,
+    reasons=("high_entropy", "haze"),
     thresholds={"entropy": 0.5},
     metrics={},
     synthetic=True,
@@ -125,6 +126,9 @@ def test_an_edited_manifest_is_refused(contents, path):
     [
         ({"decisions": ["refer", "accept", "retake"]}, "decisions"),
         ({"format_version": 1}, "outputs"),
+        ({"reasons": ["blur", "novel"]}, "'reasons'"),
+        ({"reasons": ["blur", "blur"]}, "repeats a reason"),
+        ({"reasons": ["too_small"]}, "no graph gives"),
         ({"created": None}, "no date"),
         ({"canvas": {"width": 10**6, "height": 10**6}}, "canvas"),
         ({"labels": [MANIFEST.labels[0].model_dump()] * 2}, "repeats a label"),

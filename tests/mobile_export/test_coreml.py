@@ -21,7 +21,7 @@ from mobile_export.targets import coreml
 from mobile_export.targets.ml_program.convert import convert
 from mobile_export.targets.ml_program.interpreter import Interpreter
 from toolkit.data.synthetic import draw_lesion
-from toolkit.screening.result import GRAPH_REASONS, Decision, Reason
+from toolkit.screening.result import Decision, Reason
 from toolkit.screening.signature import Outputs
 
 LESION = draw_lesion("mel", 7, 64, 64)[0]
@@ -95,13 +95,13 @@ def test_a_logit_of_50_leaves_every_fp16_output_finite(tiny_run, tiny_export):
     outputs = with_first_logit(50, tiny_run, tiny_export("coreml", "fp16"))(LESION)
     assert all(np.isfinite(output).all() for output in outputs)
     assert outputs.probabilities[0, 0] == pytest.approx(1)
-    assert not outputs.reasons[0, GRAPH_REASONS.index(Reason.NON_FINITE)]
+    assert not outputs.reasons[0, tiny_run.signature.reasons.index(Reason.NON_FINITE)]
 
 
 def test_a_logit_that_is_not_a_number_gives_refer(tiny_run, tiny_export):
     outputs = with_first_logit(float("nan"), tiny_run, tiny_export("coreml", "fp32"))(LESION)
     assert list(Decision)[int(outputs.decision[0])] is Decision.REFER
-    assert outputs.reasons[0, GRAPH_REASONS.index(Reason.NON_FINITE)]
+    assert outputs.reasons[0, tiny_run.signature.reasons.index(Reason.NON_FINITE)]
 
 
 def test_the_interpreter_matches_torch_on_the_layers_of_other_backbones(tmp_path):

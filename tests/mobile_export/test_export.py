@@ -18,7 +18,7 @@ from executorch.runtime import Runtime
 
 from mobile_export.bundle import MODEL_CARD, BundleError, open_bundle
 from mobile_export.cli import main
-from mobile_export.export import export
+from mobile_export.export import describe, export
 from mobile_export.model_card import estimates, model_card
 from mobile_export.self_test import CASES, SelfTest
 from mobile_export.targets import TARGETS, executorch
@@ -28,6 +28,7 @@ from toolkit.errors import CheckError, InputError
 from toolkit.labels import Label, Risk
 from toolkit.metrics.intervals import Estimate
 from toolkit.pictures.crop import Crop
+from toolkit.runs.run import load_run
 
 
 @pytest.fixture
@@ -50,6 +51,7 @@ def test_the_model_gives_the_desktops_outputs_for_a_strided_canvas(tiny_run, tin
         assert (ours.dtype, ours.shape) == (np.float32, theirs.shape)
         np.testing.assert_allclose(ours, theirs, atol=1e-4, rtol=1e-4)
     assert got.epistemic[0] > 0
+    assert got.lesion_mask.min() < 0.5 < got.lesion_mask.max()
 
 
 def test_a_weight_that_is_not_a_number_gives_refer(tiny_run, tiny_bundle):
@@ -91,6 +93,22 @@ def test_the_card_gives_figures_guarantees_and_limits(tiny_run, tiny_bundle):
     limits = ["synthetic", "not a medical device", "dermoscopy only", "light skin"]
     for words in (*describe_guarantees(tiny_run), *limits):
         assert words in card
+
+
+def test_the_card_says_what_the_checks_and_the_outline_are(tiny_run, tiny_bundle):
+    card = tiny_bundle.read(MODEL_CARD).decode()
+    assert all(x in card for x in ("lit field", "wipe the lens", "The outline shows"))
+    old = load_run(Path(__file__).parents[1] / "formats/v1/run")
+    card = model_card(old, describe(old, "executorch", "fp32"), 1)
+    assert all(x in card for x in ("whole frame", "focus and hold still", "draws no outline"))
+    assert "wipe the lens" not in card
+
+
+def test_the_card_credits_every_source(tiny_run, tiny_bundle):
+    credits = ("A clinic", "Another clinic")
+    run = replace(tiny_run, provenance=tiny_run.provenance.model_copy(update={"credits": credits}))
+    card = model_card(run, tiny_bundle.manifest, 1)
+    assert all(f"- Credit: {credit}\n" in card for credit in credits)
 
 
 def test_the_card_keeps_labels_as_text_and_a_weights_path_out(tiny_run, tiny_bundle):
