@@ -18,6 +18,8 @@ class ChannelShuffle(nn.Module):
     """Interleaves the two halves of the channels, in operations that both targets have."""
 
     def forward(self, maps: Tensor) -> Tensor:
+        if self.training:  # Torch's own keeps the channels last, which every later step needs.
+            return torch.channel_shuffle(maps, 2)
         halves = torch.unflatten(maps.flatten(2), 1, (2, -1))
         return halves.transpose(1, 2).reshape(maps.shape)
 

@@ -173,6 +173,12 @@ def test_top_k_replaces_every_max_pooling_and_top_1_changes_nothing(name):
     assert "max_pool2d" not in calls.names
 
 
-def test_the_channel_shuffle_equals_torchs():
+def test_tied_values_share_their_part_of_top_ks_gradient():
+    maps = torch.tensor([[[[5.0, 1], [1, 0]]]], requires_grad=True)
+    (gradient,) = torch.autograd.grad(avg_top_k(maps, 2, 2, 2, 0).sum(), maps)
+    assert gradient.flatten().tolist() == [0.5, 0.25, 0.25, 0]
+
+
+def test_the_exported_channel_shuffle_equals_torchs():
     maps = torch.arange(2 * 6 * 3 * 4.0).view(2, 6, 3, 4)
-    assert torch.equal(ChannelShuffle()(maps), nn.ChannelShuffle(2)(maps))
+    assert torch.equal(ChannelShuffle().eval()(maps), nn.ChannelShuffle(2)(maps))
