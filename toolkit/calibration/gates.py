@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import compress
 from statistics import NormalDist
 
 import torch
@@ -11,7 +10,7 @@ from torch import Tensor
 from toolkit.data.cases import Case
 from toolkit.runs.record import Inherited, Shared
 from toolkit.screening.predictor import RawOutputs
-from toolkit.screening.result import LEARNED_CHECKS, Reason
+from toolkit.screening.result import LEARNED_CHECKS, MEASURED_CHECKS, Reason
 
 _FEWEST_TO_WIDEN = 20
 # Four standard deviations.
@@ -29,7 +28,16 @@ _MEASURED_EDGES = {
     Reason.OVER_EXPOSURE: (0.995, 0.1),
     Reason.BLANK: (0.995, math.log(1.25)),
 }
-_FAMILIARITY = (Reason.UNFAMILIAR_PICTURE, Reason.NOT_DERMOSCOPY)
+# These depend on a clinic's camera as much as on the hand that holds it.
+_OF_THE_CAMERA = (
+    Reason.UNFAMILIAR_PICTURE,
+    Reason.NOT_DERMOSCOPY,
+    Reason.HAZE,
+    Reason.WRONG_COLOUR,
+    Reason.ARTEFACTS,
+)
+
+_Edge = Callable[[Tensor, float], float]
 
 
 def fit_gates(
@@ -37,39 +45,38 @@ def fit_gates(
 ) -> dict[Reason, float]:
     """Return thresholds just beyond what the usable pictures in `raw` reach.
 
-    A parent's thresholds on faults stay: one clinic's photos say little of what is usable.
-    What is familiar, and what counts as dermoscopy, widens to take in most of them.
+    A parent's thresholds stay, since one clinic's photos say little of what is usable.
+    Only those that depend on the camera widen, to take in the bulk of its photos.
     """
-    scores = {
-        Reason.UNFAMILIAR_PICTURE: raw.novelty,
-        **dict(zip(LEARNED_CHECKS, raw.checks.T, strict=False)),
-    }
     learned = raw.checks.shape[1] == len(LEARNED_CHECKS)
-
-    def threshold(
-        reason: Reason, rows: Sequence[int], edge: Callable[[Tensor, float], float]
-    ) -> float:
-        own = scores[reason][rows]
-        if reason is Reason.UNFAMILIAR_PICTURE:
-            return edge(own, _FAMILIAR)
-        if learned:
-            return max(_SURE, edge(own, _USABLE))
-        share, margin = _MEASURED_EDGES[reason]
-        return edge(own, share) + margin
-
-    every = list(range(len(groups)))
+    checks = zip(LEARNED_CHECKS if learned else MEASURED_CHECKS, raw.checks.T, strict=True)
+    scores = {Reason.UNFAMILIAR_PICTURE: raw.novelty, **dict(checks)}
+    own = {x: _threshold(x, scores[x], _edge, learned=learned) for x in scores}
     if not inherited or inherited.thresholds.gates.keys() != scores.keys():
-        return {reason: threshold(reason, every, _edge) for reason in scores}
+        return own
+
     gates = dict(inherited.thresholds.gates)
-    faults = torch.stack([scores[x] > gates[x] for x in gates if x not in _FAMILIARITY]).any(0)
-    # Each lesion or patient has one say, and only the bulk of them can widen a threshold.
-    usable = list(dict(compress(zip(groups, every, strict=True), (~faults).tolist())).values())
-    for reason in _FAMILIARITY if len(usable) >= _FEWEST_TO_WIDEN else ():
-        gates[reason] = max(gates[reason], threshold(reason, usable, _robust_edge))
+    faulty = torch.stack([scores[x] > gates[x] for x in gates if x not in _OF_THE_CAMERA]).any(0)
+    # Each lesion or patient has one say.
+    rows = list({group: row for row, group in enumerate(groups) if not faulty[row]}.values())
+    if len(rows) >= _FEWEST_TO_WIDEN:
+        for reason in gates.keys() & _OF_THE_CAMERA:
+            bulk = _threshold(reason, scores[reason][rows], _robust_edge, learned=learned)
+            gates[reason] = max(gates[reason], bulk)
     if inherited.shared is Shared.CANVAS:  # The novelty was fitted anew, and has another scale.
-        distances = _FAMILIARITY[:1] if learned else _FAMILIARITY
-        gates |= {reason: threshold(reason, every, _edge) for reason in distances}
+        gates[Reason.UNFAMILIAR_PICTURE] = own[Reason.UNFAMILIAR_PICTURE]
+        if not learned:
+            gates[Reason.NOT_DERMOSCOPY] = own[Reason.NOT_DERMOSCOPY]
     return gates
+
+
+def _threshold(reason: Reason, scores: Tensor, edge: _Edge, *, learned: bool) -> float:
+    if reason is Reason.UNFAMILIAR_PICTURE:
+        return edge(scores, _FAMILIAR)
+    if learned:
+        return max(_SURE, edge(scores, _USABLE))
+    share, margin = _MEASURED_EDGES[reason]
+    return edge(scores, share) + margin
 
 
 def fit_min_side(cases: Sequence[Case]) -> int:

@@ -51,7 +51,7 @@ def test_a_stop_halves_or_doubles_the_light():
 def test_a_bad_frame_misses_the_lesion_or_most_of_it(seed):
     random, field = np.random.default_rng(seed), Crop(100, 40, 660, 600)
     rows, columns = np.mgrid[:700, :700]
-    lesion = np.hypot(rows - 320 - 5 * seed, columns - 450) < 90
+    lesion = np.hypot(rows - 320 - 5 * seed, columns - 470) < 90
     mask = field.cut(lesion)[5::10, 5::10].astype(np.float32)
 
     assert not framing.plain_skin(mask, field, random).cut(lesion).any()

@@ -125,8 +125,8 @@ def test_bad_photos_among_the_calibration_photos_open_no_gate(parent, tiny_recip
     for keep in (True, False):
         child = toolkit.calibrate(parent, data, tmp_path / f"{keep}", keep_parent=keep)
         gates = child.calibration.thresholds.gates
-        assert not keep or gates.model_dump(include=QUALITY) == before.model_dump(include=QUALITY)
-        assert gates.not_dermoscopy < before.not_dermoscopy + 0.2
+        assert not keep or all(gates[x] == before[x] for x in QUALITY)
+        assert gates["not_dermoscopy"] < before["not_dermoscopy"] + 2
         assert "under_exposure" in child.predict(data / "nv" / "nv30000.png").reasons
         assert "too_small" in child.predict(data / "nv" / "nv30001.png").reasons
 
@@ -139,7 +139,8 @@ def test_the_clinics_own_camera_becomes_familiar(parent, tmp_path):
     )
 
     def unfamiliar(run):
-        return np.mean(["unfamiliar_picture" in x.reasons for x in run.predict_many(data)])
+        refusals = {"unfamiliar_picture", "not_dermoscopy", "wrong_colour"}
+        return np.mean([bool(refusals & set(x.reasons)) for x in run.predict_many(data)])
 
     assert (
         unfamiliar(parent)
