@@ -40,6 +40,7 @@ _FEWEST_MASKS_TO_REPLACE = 300
 class _Measured(NamedTuple):
     inputs: Tensor
     textures: Tensor
+    quality: Tensor
     faults: list[Reason | None]
 
 
@@ -66,11 +67,10 @@ def fit_heads(
         most = network.recipe.check_photos
         segmenter = _segmenter(network, train, parent)
         shown = _shared_examples(train, most) if parent else _own_examples(train, most, close_ups)
-        inputs, textures, faults = _measure(network, segmenter, shown)
+        inputs, textures, quality, faults = _measure(network, segmenter, shown)
         novelty = fit_novelty(textures[[fault is None for fault in faults]])
-        checks = (
-            parent.checks_for(inputs) if parent else fit_checks(inputs, faults, novelty(textures))
-        )
+        measures = torch.cat([novelty(textures)[:, None], quality], dim=1)
+        checks = parent.checks_for(inputs) if parent else fit_checks(inputs, faults, measures)
     return PictureHeads(novelty, checks, segmenter)
 
 
@@ -125,14 +125,14 @@ def _shared_maps(network: Network, train: Sequence[Case]) -> tuple[Tensor, Tenso
 
 
 def _measure(network: Network, segmenter: Segmenter | None, each: Iterable[Example]) -> _Measured:
-    quality, inputs, textures, faults = Quality(), [], [], []
+    measure, parts, faults = Quality(), [], []
     for pictures, features, batch in _passes(network, each):
-        textures.append(texture(features))
-        inputs.append(
-            check_inputs(textures[-1], quality(pictures), lesion_mask(segmenter, features))
-        )
+        textures, quality = texture(features), measure(pictures)
+        inputs = check_inputs(textures, quality, lesion_mask(segmenter, features))
+        parts.append((inputs, textures, quality))
         faults += [example.fault for example in batch]
-    return _Measured(torch.cat(inputs), torch.cat(textures), faults)
+    inputs, textures, quality = map(torch.cat, zip(*parts, strict=True))
+    return _Measured(inputs, textures, quality, faults)
 
 
 def _passes(

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from toolkit.screening.result import LEARNED_CHECKS
+from toolkit.screening.result import LEARNED_CHECKS, MEASURED_CHECKS
 
 _UNITS = 96
+_ODDS_PER_MEASURE = 5
 
 
 def check_inputs(textures: Tensor, quality: Tensor, lesion_mask: Tensor) -> Tensor:
@@ -23,14 +24,18 @@ def check_inputs(textures: Tensor, quality: Tensor, lesion_mask: Tensor) -> Tens
 
 
 class Checks(nn.Module):
-    """Gives the log odds of each of `LEARNED_CHECKS` against a usable picture."""
+    """Gives the log odds of each of `LEARNED_CHECKS` against a usable picture.
+
+    However little it had to learn from, a picture also fails a check by lying far beyond all
+    usable ones in that check's plain measure.
+    """
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
         self.hidden = nn.Linear(inputs, _UNITS)
         self.output = nn.Linear(_UNITS, len(LEARNED_CHECKS))
-        self.novelty_weights = nn.Buffer(torch.zeros(len(LEARNED_CHECKS)))
-        """Without close-ups to learn from, a far picture is taken for no dermoscopy."""
+        self.edges = nn.Buffer(torch.zeros(len(MEASURED_CHECKS)))
+        """What usable pictures reach in each measure."""
 
     @classmethod
     def of(cls, state: Mapping[str, Tensor]) -> "Checks":
@@ -38,7 +43,13 @@ class Checks(nn.Module):
         checks.load_state_dict(state)
         return checks
 
-    def forward(self, inputs: Tensor, novelty: Tensor) -> Tensor:
-        """Return scores [N, K], for what `check_inputs` gives and the novelty [N]."""
+    def learned(self, inputs: Tensor) -> Tensor:
+        """Return scores [N, K] for what `check_inputs` gives."""
         scores: Tensor = self.output(torch.relu(self.hidden(inputs)))
-        return scores + novelty[:, None] * self.novelty_weights
+        return scores
+
+    def forward(self, inputs: Tensor, measures: Tensor) -> Tensor:
+        """Return scores [N, K], given also the `measures` of `MEASURED_CHECKS`."""
+        scores, count = self.learned(inputs), len(MEASURED_CHECKS)
+        beyond = torch.maximum(scores[:, :count], _ODDS_PER_MEASURE * (measures - self.edges))
+        return torch.cat([beyond, scores[:, count:]], dim=1)

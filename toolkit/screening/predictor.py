@@ -75,10 +75,9 @@ class Predictor(nn.Module):
         embedding = head.embed(features.maps)
         textures, quality = texture(features), self.quality(pictures)
         novelty, mask = self.novelty(textures), lesion_mask(self.segmenter, features)
+        checks = torch.cat([novelty[:, None], quality], dim=1)
         if self.checks:
-            checks = self.checks(check_inputs(textures, quality, mask), novelty)
-        else:
-            checks = torch.cat([novelty[:, None], quality], dim=1)
+            checks = self.checks(check_inputs(textures, quality, mask), checks)
         margins = [veto(features.maps) for veto in self.vetoes]
         return RawOutputs(
             logits=head.sample(embedding, self.masks),

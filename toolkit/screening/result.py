@@ -71,7 +71,7 @@ MEASURED_CHECKS = (
     Reason.OVER_EXPOSURE,
     Reason.BLANK,
 )
-"""Those of a run of format 1, whose scores are the novelty and the four measures of `Quality`."""
+"""Those with a plain measure: the novelty, and the four of `Quality`. Format 1 has no others."""
 
 LEARNED_CHECKS = (
     *MEASURED_CHECKS,
