@@ -16,9 +16,9 @@ _FEWEST_TO_WIDEN = 20
 # Four standard deviations.
 _OUTLYING = 0.99997
 _FAMILIAR = 0.975
-# A learned check asks for a retake only at these log odds, or above all but a few usable pictures.
-_SURE = 1.0
-_USABLE = 0.998
+# A learned check asks for a retake above even odds, and above all but a few usable pictures.
+_EVEN_ODDS = 0.0
+_USABLE = 0.997
 # A needless referral costs less than a retake that can never succeed, hence these margins over
 # the share of usable pictures. All measures but glare are logs, so their margins are factors.
 _MEASURED_EDGES = {
@@ -74,7 +74,7 @@ def _threshold(reason: Reason, scores: Tensor, edge: _Edge, *, learned: bool) ->
     if reason is Reason.UNFAMILIAR_PICTURE:
         return edge(scores, _FAMILIAR)
     if learned:
-        return max(_SURE, edge(scores, _USABLE))
+        return max(_EVEN_ODDS, edge(scores, _USABLE))
     share, margin = _MEASURED_EDGES[reason]
     return edge(scores, share) + margin
 

@@ -17,8 +17,10 @@ _EPOCHS = 60
 _BATCH_SIZE = 256
 _RATE = 1e-2
 _WEIGHT_DECAY = 0.3
-_NOISE = 0.2
+_NOISE = 0.4
 _USABLE_SHARE = 0.998
+# For each of `MEASURED_CHECKS`. Hair and white skin are far out, and no retake would mend them.
+_MARGINS = (0.4, 0.1, 0.2, 0.35, 0.2)
 
 
 @torch.enable_grad()
@@ -41,7 +43,8 @@ def fit_checks(inputs: Tensor, faults: Sequence[Reason | None], measures: Tensor
     unlearned = [reason not in faults for reason in LEARNED_CHECKS]
     with torch.no_grad():
         checks.output.weight[unlearned], checks.output.bias[unlearned] = 0, ALWAYS
-        checks.edges.copy_(measures[targets == 0].quantile(_USABLE_SHARE, dim=0))
+        reached = measures[targets == 0].quantile(_USABLE_SHARE, dim=0)
+        checks.edges.copy_(reached + torch.tensor(_MARGINS))
     return checks
 
 

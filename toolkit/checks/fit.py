@@ -128,7 +128,7 @@ def _measure(network: Network, segmenter: Segmenter | None, each: Iterable[Examp
     measure, parts, faults = Quality(), [], []
     for pictures, features, batch in _passes(network, each):
         textures, quality = texture(features), measure(pictures)
-        inputs = check_inputs(textures, quality, lesion_mask(segmenter, features))
+        inputs = check_inputs(features.maps, textures, quality, lesion_mask(segmenter, features))
         parts.append((inputs, textures, quality))
         faults += [example.fault for example in batch]
     inputs, textures, quality = map(torch.cat, zip(*parts, strict=True))

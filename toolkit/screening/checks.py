@@ -1,26 +1,32 @@
 """Whether a picture is usable, and if not, what is wrong with it."""
 
+import math
 from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
 
+from toolkit.models.planes import pool
 from toolkit.screening.result import LEARNED_CHECKS, MEASURED_CHECKS
 
+_MOST_CHANNELS = 320
 _UNITS = 96
 _ODDS_PER_MEASURE = 5
 
 
-def check_inputs(textures: Tensor, quality: Tensor, lesion_mask: Tensor) -> Tensor:
+def check_inputs(maps: Tensor, textures: Tensor, quality: Tensor, lesion_mask: Tensor) -> Tensor:
     """Return all that the checks read, [N, D].
 
-    Of the mask [N, h, w] that is its area, its peak, and how much more of one edge of the frame
-    it covers than of the opposite one. A lesion that fills the frame covers both alike.
+    Of the last `maps` that is an even sample of the channels, which know a lesion under any
+    camera. Of the mask [N, h, w] it is the area, the peak, and how much more of one edge of the
+    frame it covers than of the opposite one. A lesion that fills the frame covers both alike.
     """
     rows, columns = lesion_mask.mean(2), lesion_mask.mean(1)
     lean = torch.cat([rows[:, :1] - rows[:, -1:], columns[:, :1] - columns[:, -1:]], dim=1)
     area, peak = rows.mean(1, keepdim=True), lesion_mask.flatten(1).amax(1, keepdim=True)
-    return torch.cat([textures, quality, area, peak, lean.abs().amax(1, keepdim=True)], dim=1)
+    content = pool(maps)[:, :: math.ceil(maps.shape[1] / _MOST_CHANNELS)]
+    shape = (area, peak, lean.abs().amax(1, keepdim=True))
+    return torch.cat([content, textures, quality, *shape], dim=1)
 
 
 class Checks(nn.Module):
@@ -35,7 +41,7 @@ class Checks(nn.Module):
         self.hidden = nn.Linear(inputs, _UNITS)
         self.output = nn.Linear(_UNITS, len(LEARNED_CHECKS))
         self.edges = nn.Buffer(torch.zeros(len(MEASURED_CHECKS)))
-        """What usable pictures reach in each measure."""
+        """What usable pictures reach in each measure, with a margin."""
 
     @classmethod
     def of(cls, state: Mapping[str, Tensor]) -> "Checks":

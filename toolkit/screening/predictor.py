@@ -77,7 +77,7 @@ class Predictor(nn.Module):
         novelty, mask = self.novelty(textures), lesion_mask(self.segmenter, features)
         checks = torch.cat([novelty[:, None], quality], dim=1)
         if self.checks:
-            checks = self.checks(check_inputs(textures, quality, mask), checks)
+            checks = self.checks(check_inputs(features.maps, textures, quality, mask), checks)
         margins = [veto(features.maps) for veto in self.vetoes]
         return RawOutputs(
             logits=head.sample(embedding, self.masks),
