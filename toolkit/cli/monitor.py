@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from toolkit.cli.data_options import map_label_option
+from toolkit.cli.data_options import map_label_option, since_option, sources_argument
 from toolkit.cli.run_options import report_option
 from toolkit.errors import CheckError
 from toolkit.text import printable
@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument(
-    "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@sources_argument
 @click.option(
     "--outcomes",
     metavar="TABLE",
@@ -28,7 +26,7 @@ if TYPE_CHECKING:
 )
 @report_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@click.option("--since", metavar="DATE", help="Leave out lesions from before this day.")
+@since_option
 @map_label_option
 def monitor(
     sources: tuple[Path, ...],

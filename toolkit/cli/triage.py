@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from toolkit.cli.data_options import since_option, sources_argument
 from toolkit.cli.run_options import report_option
 from toolkit.errors import CheckError, bullets
 from toolkit.text import printable
@@ -34,9 +35,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command()
-@click.argument(
-    "sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+@sources_argument
 @click.option(
     "--model",
     metavar="RUN",
@@ -53,7 +52,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
     help="The share of cleared lesions to draw for audit.",
 )
 @click.option("--seed", default=0, show_default=True, help="The seed of the draw for audit.")
-@click.option("--since", metavar="DATE", help="Leave out lesions from before this day.")
+@since_option
 @click.option("--clinic", metavar="NAME", help="The clinic, for lesions that name none.")
 @click.option("--date", metavar="DATE", help="The day of the photos, for lesions that have none.")
 @click.option(

@@ -42,7 +42,7 @@ def close_up_pictures(data: LabelledData, partition: Partition, most: int) -> li
     chosen = islice(_new_pictures(allowed, data), most)
     pictures = list(track(chosen, "Reading close-ups", min(most, len(allowed))))
     say(
-        f"The picture checks learn to refuse {len(pictures)} of {len(offered)} clinical close-ups. "
+        f"Chose {len(pictures)} of {len(offered)} clinical close-ups for the picture checks. "
         f"{len(offered) - len(allowed)} are left out, as their ids name a validation or test "
         "lesion, or its patient."
     )

@@ -30,7 +30,7 @@ class Found:
 
     crop: Crop
     outline: str
-    """An SVG path. It is empty for an unusable photo, and if the model gives no mask."""
+    """An SVG path. It is empty if the model gives no mask, or wants the photo retaken."""
 
     @classmethod
     def of(cls, screened: Screened) -> "Found":
@@ -63,5 +63,5 @@ def thumbnails(photos: Sequence[PhotoRecord], found: Mapping[str, Found]) -> dic
             image.thumbnail((_SIDE, _SIDE))
             image.save(file, "JPEG", quality=80, optimize=True)
             url = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
-            made[photo.id] = Thumbnail(url, *image.size, own.outline)
+            made[photo.id] = Thumbnail(url, *image.size, own.outline if photo.usable else "")
     return made

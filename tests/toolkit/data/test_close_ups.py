@@ -62,7 +62,10 @@ def test_a_tables_clinical_rows_are_its_close_ups(put, chosen, capsys):
     put_clinic(put)
     assert chosen("clinic") == ["c1", "c2", "c3", "c4"]
     assert chosen("clinic", held_out=["d2"]) == ["c1", "c4"]
-    assert "refuse 2 of 4 clinical close-ups. 2 are left out" in capsys.readouterr().err
+    assert (
+        "2 of 4 clinical close-ups for the picture checks. 2 are left out"
+        in capsys.readouterr().err
+    )
 
 
 def test_a_smaller_sample_is_part_of_a_larger_one(put, chosen):

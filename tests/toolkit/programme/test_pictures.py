@@ -66,14 +66,17 @@ def test_the_apps_photo_keeps_the_phones_crop(case, export, jpegs, tiny_run, tmp
     assert shown(done)[0] == [(96, 152)]
 
 
-def test_a_retake_gets_the_advice_for_its_last_photo_alone(case, export, tiny_run, tmp_path):
+def test_a_retake_gets_the_advice_for_its_last_photo_and_no_outline(
+    case, export, tiny_run, tmp_path
+):
     failed = case(1, "retake", "retake", decision="retake", urgent=False)
     failed["photos"][1]["result"]["reasons"] = ["high_entropy", "haze", "blank"]
 
-    done = triage(export("a.zip", [failed], "unusable"), tiny_run, tmp_path / "out")
+    done = triage(export("a.zip", [failed]), tiny_run, tmp_path / "out")
 
     page = done.page.read_text(encoding="utf-8")
     assert re.findall("<li>(.*?)</li>", page) == [Reason.HAZE.advice]
+    assert shown(done)[1] == []
 
 
 @pytest.mark.parametrize("reason", [*LEARNED_CHECKS, Reason.TOO_SMALL])

@@ -66,8 +66,8 @@ def test_an_export_in_the_zip64_form_is_read(case, export, monkeypatch):
 
     assert len(read_records([path])) == 1
     size = content.rindex(b"PK\6\6") + 40
-    path.write_bytes(content[:size] + (2**24).to_bytes(8, "little") + content[size + 8 :])
-    with pytest.raises(InputError, match="over 8 MiB"):
+    path.write_bytes(content[:size] + (2**25).to_bytes(8, "little") + content[size + 8 :])
+    with pytest.raises(InputError, match="over 16 MiB"):
         read_records([path])
 
 
