@@ -24,6 +24,8 @@ from toolkit.screening.result import Reason
 from toolkit.screening.signature import Floats
 
 _FRAMINGS = ((plain_skin, Reason.BLANK), (cut_off, Reason.LESION_CUT_OFF))
+_USUAL_CANVAS = 224
+_OF_DETAIL = (Reason.BLUR, Reason.ARTEFACTS)
 _EXPOSURES = (Reason.UNDER_EXPOSURE, Reason.OVER_EXPOSURE)
 
 
@@ -44,7 +46,7 @@ def examples(cases: Sequence[Case], corrupted: int, description: str) -> Iterato
         yield Example(case.picture.pixels(), None, own)
 
         side = case.picture.preprocessing.canvas
-        for crop, fault, corruption in _variants(field, own, corrupted, random):
+        for crop, fault, corruption in _variants(field, side, own, corrupted, random):
             canvas = _retaken(crop.cut(photo), side, corruption, random)
             yield Example(canvas, fault, mask.within(crop) if mask else None)
 
@@ -65,21 +67,24 @@ def in_batches(each: Iterable[Example]) -> Iterator[tuple[Tensor, list[Example]]
 
 
 def _variants(
-    field: Crop, mask: Floats | None, corrupted: int, random: Generator
+    field: Crop, side: int, mask: Floats | None, corrupted: int, random: Generator
 ) -> Iterator[tuple[Crop, Reason | None, Learned | None]]:
-    yield _zoomed(field, random), None, None
+    yield _zoomed(field, side, random), None, None
     for kind in (LEARNED[index] for index in random.integers(len(LEARNED), size=corrupted)):
-        yield _zoomed(field, random), kind.reason, kind
+        yield _zoomed(field, side, random), kind.reason, kind
     if mask is not None and mask.any():
         frame, fault = _FRAMINGS[random.integers(len(_FRAMINGS))]
         if crop := frame(mask, field, random):
             yield crop, fault, None
 
 
-def _zoomed(field: Crop, random: Generator) -> Crop:
-    """Return the middle of `field`, in some shape. The lesion may fill it."""
+def _zoomed(field: Crop, side: int, random: Generator) -> Crop:
+    """Return the middle of `field`, no smaller than the canvas. The lesion may fill it."""
     across, down = (1 - 0.35 * random.random() ** 2) * random.uniform(0.8, 1, 2)
-    x, y = int(field.width * (1 - across) / 2), int(field.height * (1 - down) / 2)
+    x, y = (
+        int(max(0, length - max(side, share * length)) / 2)
+        for length, share in ((field.width, across), (field.height, down))
+    )
     return Crop(field.left + x, field.top + y, field.right - x, field.bottom - y)
 
 
@@ -88,7 +93,9 @@ def _retaken(photo: Pixels, side: int, corruption: Learned | None, random: Gener
     photo = changes.shrink(photo, random.uniform(1.2, 2) * side)
     photo = _recoloured(photo, random, dark=not corruption or corruption.reason not in _EXPOSURES)
     if corruption:
-        photo = corruption.at(random.random() ** 1.5, photo, random)
+        # A small canvas hides the mildest faults of detail.
+        least = max(0, 1 - side / _USUAL_CANVAS) if corruption.reason in _OF_DETAIL else 0
+        photo = corruption.at(least + (1 - least) * random.random() ** 1.5, photo, random)
     if random.random() < 0.3:
         photo = changes.compress(photo, random.uniform(50, 95))
     canvas = area_resize(photo, side, side)

@@ -17,7 +17,7 @@ from toolkit.runs.record import Epoch
 from toolkit.training import schedule
 from toolkit.training.augment import augment, flipped, moved, random_moves
 from toolkit.training.balance import draw_epoch, loss_weights
-from toolkit.training.degrade import degrade
+from toolkit.training.degrade import corrupt, degrade
 from toolkit.training.objective import Objective, TrainBatch, focal_loss
 from toolkit.training.optimiser import freeze, make_optimiser
 from toolkit.training.smote import oversample
@@ -161,10 +161,28 @@ def tiny_network(**settings):
 def test_a_label_that_names_a_set_has_the_gradient_of_the_sets_summed_probability():
     network, pictures = tiny_network(), 255 * torch.rand(3, 3, 32, 32)
     sets = torch.tensor([[1.0, 0, 0], [0, 1, 1], [1, 1, 1]])
-    ours = Objective(network, torch.ones(3))(TrainBatch(pictures, sets, None, None, None))
+    batch = TrainBatch(pictures, sets, None, torch.zeros(3), None, None)
+    ours = Objective(network, torch.ones(3))(batch)
     expected = -(network(pictures).softmax(1) * sets).sum(1).log().mean()
     weight = network.head.output.weight
     torch.testing.assert_close(*(torch.autograd.grad(x, weight)[0] for x in (ours, expected)))
+
+
+def test_a_bad_photo_is_taught_as_a_smoothed_label():
+    network, pictures = tiny_network(), 255 * torch.rand(3, 3, 32, 32)
+    batch = TrainBatch(pictures, torch.eye(3), None, torch.full((3,), 0.4), None, None)
+    expected = torch.nn.functional.cross_entropy(
+        network(pictures), torch.arange(3), label_smoothing=0.4
+    )
+    torch.testing.assert_close(Objective(network, torch.ones(3))(batch), expected)
+
+
+def test_just_the_corrupted_pictures_are_doubted():
+    torch.manual_seed(0)
+    before = torch.randint(60, 200, (200, 3, 32, 32)).float()
+    doubts = corrupt(after := before.clone(), 0.25)
+    assert torch.equal(doubts > 0, (after != before).flatten(1).any(1))
+    assert 30 < (doubts > 0).sum() < 70
 
 
 def test_earlier_layers_learn_more_slowly_and_frozen_ones_not_at_all():
