@@ -6,16 +6,21 @@ import pytest
 
 from conformance.check import check
 from mobile_export.bundle import open_bundle
-from mobile_export.export import describe
+from mobile_export.export import describe, export
+from mobile_export.self_test import self_test_departures
+from mobile_export.targets import executorch
 from toolkit.data.dataset import DataSource
+from toolkit.data.synthetic import draw_lesion
 from toolkit.recipe import load_recipe
 from toolkit.runs.leakage import seen_by
 from toolkit.runs.own_data import own_data
 from toolkit.runs.run import load_run
 from toolkit.workflows.train import train
 
+FORMATS = Path(__file__).with_name("formats")
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("formats").iterdir()), ids=lambda x: x.name)
+
+@pytest.fixture(params=sorted(FORMATS.iterdir()), ids=lambda x: x.name)
 def stored(request):
     return request.param
 
@@ -24,9 +29,24 @@ def test_the_run_and_its_bundle_still_give_the_same_answers(stored, sample):
     run, bundle = load_run(stored / "run"), open_bundle(stored / "tiny.dermscreen")
     report = check(bundle, run, images=[sample / "images"], count=20)
     assert (report.passed, report.images) == (True, 20)
-    same = {"model", "labels", "canvas", "min_side", "thresholds", "metrics", "licence"}
+    same = {"thresholds", "metrics", "licence"}
     now = describe(run, "executorch", "fp32")
+    assert now.signature == bundle.manifest.signature
     assert now.model_dump(include=same) == bundle.manifest.model_dump(include=same)
+
+
+def test_the_run_gives_the_answers_that_were_stored_in_the_self_test(stored):
+    run, bundle = load_run(stored / "run"), open_bundle(stored / "tiny.dermscreen")
+    assert self_test_departures(bundle, lambda canvas: run.graph.screen([canvas])) == []
+
+
+def test_a_run_of_format_1_gives_the_same_answers_in_a_new_bundle(tmp_path):
+    old = open_bundle(FORMATS / "v1/tiny.dermscreen")
+    new = export(FORMATS / "v1/run", "executorch", tmp_path / "new.dermscreen")
+    graph = executorch.load(new)
+    assert new.manifest.signature == old.manifest.signature
+    assert self_test_departures(old, graph) == []
+    assert graph(draw_lesion("mel", 0, 64, 64)[0]).lesion_mask.tolist() == [[[0]]]
 
 
 def test_the_run_keeps_its_figures_split_and_ids(stored, sample, tmp_path):

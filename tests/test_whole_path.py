@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 from toolkit.data.synthetic import draw_lesion
+from toolkit.runs.run import load_run
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -46,7 +47,8 @@ def installed(tmp_path_factory):
 def test_the_wheel_screens_at_once_with_the_shipped_model(installed, tmp_path):
     Image.fromarray(draw_lesion("nv", 0, 400, 300)[0]).save(tmp_path / "a.png")
     result = json.loads(installed("toolkit", "predict", tmp_path / "a.png", "--json"))
-    assert list(result["probabilities"]) == ["akiec", "bcc", "bkl", "df", "mel", "nv", "vasc"]
+    assert result["crop"] == [0, 0, 400, 300]
+    assert list(result["probabilities"]) == [label.label for label in load_run("pretrained").labels]
 
 
 @pytest.mark.realdata
