@@ -36,7 +36,7 @@ def fit_checks(inputs: Tensor, faults: Sequence[Reason | None], measures: Tensor
         # The noise stands for another camera, and keeps the head from leaning on a few channels.
         scores = checks.learned(shown[rows] + _NOISE * torch.randn_like(shown[rows]))
         optimiser.zero_grad()
-        _loss(scores, targets[rows]).backward()  # type: ignore[no-untyped-call]
+        _loss(scores, targets[rows]).backward()
         optimiser.step()
         schedule.step()
     standardise(checks.hidden, mean, scale)

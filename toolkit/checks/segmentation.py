@@ -28,7 +28,7 @@ def fit_segmenter(fine: Tensor, coarse: Tensor, masks: Tensor) -> Segmenter:
             for maps, (mean, scale) in zip((fine, coarse), statistics, strict=True)
         )
         optimiser.zero_grad()
-        _loss(segmenter(*inputs), masks[rows]).backward()  # type: ignore[no-untyped-call]
+        _loss(segmenter(*inputs), masks[rows]).backward()
         optimiser.step()
         schedule.step()
     for layer, (mean, scale) in zip((segmenter.fine, segmenter.coarse), statistics, strict=True):

@@ -113,7 +113,8 @@ def _changed(
 ) -> dict[str, Predictions]:
     """Return the predictions for each change, of the photos that it could be made to."""
     run, predict = screened.run, accelerated(screened.run.predictor)
-    batches, rows = [], []
+    batches: list[RawOutputs] = []
+    rows = []
     for case in track(chosen.cases, "Changing photos"):
         canvases = []
         for name, photo in versions(case, decode(case.sample.path)):
