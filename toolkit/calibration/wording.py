@@ -95,6 +95,7 @@ def _inherited(guarantees: Sequence[Guarantee], data: str) -> Iterator[str]:
     for _, same in groupby(sorted(pairs, key=ancestor), ancestor):
         classes = list(same)
         bound = classes[0][1]
+        here = "the lesions here" if data == bound.data else data
         counts = ", ".join(
             f"{x.label} ({counted(its.lesions, 'lesion')} there, {x.lesions} here)"
             for x, its in classes
@@ -104,7 +105,7 @@ def _inherited(guarantees: Sequence[Guarantee], data: str) -> Iterator[str]:
             f"{bound.data}: {counts}. At most {_percent(bound.miss_rate)} of "
             f"{'all serious lesions together' if bound.pooled else 'each'} is "
             f"expected to be cleared, {'approximately, ' * bound.approximate}for lesions like "
-            f"those. That has not been shown for {data}."
+            f"those. That has not been shown for {here}."
         )
 
 

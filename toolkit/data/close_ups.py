@@ -41,11 +41,9 @@ def close_up_pictures(data: LabelledData, partition: Partition, most: int) -> li
     allowed = sorted(_unrelated(offered, held_out, others), key=_turn)
     chosen = islice(_new_pictures(allowed, data), most)
     pictures = list(track(chosen, "Reading close-ups", min(most, len(allowed))))
-    say(
-        f"Chose {len(pictures)} of {len(offered)} clinical close-ups for the picture checks. "
-        f"{len(offered) - len(allowed)} are left out, as their ids name a validation or test "
-        "lesion, or its patient."
-    )
+    say(f"Chose {len(pictures)} of {len(offered)} clinical close-ups for the picture checks.")
+    if barred := len(offered) - len(allowed):
+        say(f"{barred} close-ups are left out, for showing a validation or test lesion or patient.")
     return pictures
 
 

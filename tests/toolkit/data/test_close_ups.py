@@ -63,7 +63,7 @@ def test_a_tables_clinical_rows_are_its_close_ups(put, chosen, capsys):
     assert chosen("clinic") == ["c1", "c2", "c3", "c4"]
     assert chosen("clinic", held_out=["d2"]) == ["c1", "c4"]
     assert (
-        "2 of 4 clinical close-ups for the picture checks. 2 are left out"
+        "2 of 4 clinical close-ups for the picture checks.\n2 close-ups are left out"
         in capsys.readouterr().err
     )
 
