@@ -15,6 +15,7 @@ from toolkit.recipe import load_recipe
 from toolkit.runs.leakage import seen_by
 from toolkit.runs.own_data import own_data
 from toolkit.runs.run import load_run
+from toolkit.screening.result import LEARNED_CHECKS
 from toolkit.workflows.train import train
 
 FORMATS = Path(__file__).with_name("formats")
@@ -60,3 +61,12 @@ def test_the_run_keeps_its_figures_split_and_ids(stored, sample, tmp_path):
     cases = own_data(tuned).data.cases
     before, after = seen_by([run], cases), seen_by([tuned], cases)
     assert after.trained | after.calibrated >= before.trained != frozenset()
+
+
+def test_the_files_of_format_2_have_every_part_that_it_added():
+    bundle = open_bundle(FORMATS / "v2/tiny.dermscreen")
+    assert bundle.manifest.field_crop
+    assert set(LEARNED_CHECKS) <= set(bundle.manifest.reasons)
+    cases = bundle.parse(CASES, SelfTest).cases
+    assert any(min(x) < 0.5 < max(x) for x in (case.outputs["lesion_mask"] for case in cases))
+    assert {case.outputs["decision"] for case in cases} == {(0,), (1,), (2,)}
