@@ -7,7 +7,7 @@ import pytest
 from conformance.check import check
 from mobile_export.bundle import open_bundle
 from mobile_export.export import describe, export
-from mobile_export.self_test import self_test_departures
+from mobile_export.self_test import CASES, SelfTest, self_test_departures
 from mobile_export.targets import executorch
 from toolkit.data.dataset import DataSource
 from toolkit.data.synthetic import draw_lesion
