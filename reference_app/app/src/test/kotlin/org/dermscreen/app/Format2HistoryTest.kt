@@ -1,0 +1,59 @@
+package org.dermscreen.app
+
+import androidx.test.ext.junit.runners.AndroidJUnit4
+import kotlinx.serialization.json.Json
+import kotlinx.serialization.json.encodeToJsonElement
+import kotlinx.serialization.json.jsonArray
+import kotlinx.serialization.json.jsonObject
+import org.dermscreen.app.history.Export
+import org.dermscreen.app.history.HistoryStore
+import org.junit.Assert.assertArrayEquals
+import org.junit.Assert.assertEquals
+import org.junit.Assert.assertNotNull
+import org.junit.Assert.assertTrue
+import org.junit.Rule
+import org.junit.Test
+import org.junit.rules.TemporaryFolder
+import org.junit.runner.RunWith
+import java.io.File
+
+/**
+ * Release 0.2.0 wrote src/test/history-v2 and its export, tests/formats/v2/cases.zip, in one [ClinicJob] on generated
+ * pictures. Never change them.
+ */
+@RunWith(AndroidJUnit4::class)
+class Format2HistoryTest {
+    @get:Rule
+    val folder = TemporaryFolder()
+
+    private val released = File("src/test/history-v2")
+    private val store by lazy { HistoryStore(folder.newFolder().also { released.copyRecursively(it) }) }
+
+    @Test
+    fun `each case opens with all that was kept of it`() {
+        val cases = store.cases().toList()
+        val json = Json { encodeDefaults = true }
+
+        assertEquals(released.list()?.toSet(), cases.map { it.id }.toSet())
+        for (case in cases) {
+            val record = Json.parseToJsonElement(released.resolve("${case.id}/case.json").readText())
+            assertEquals(record.jsonObject["case"], json.encodeToJsonElement(case))
+            case.screenings.forEach { assertNotNull(store.photo(case.id, it.file, 40)) }
+        }
+        assertTrue(cases.any { it.deciding.lesionMask.outline(1f, 1f).isNotEmpty() })
+    }
+
+    @Test
+    fun `its export still has the same cases and pictures`() {
+        val file = folder.newFile()
+        file.outputStream().use { Export("Hill", store::pictureFile).write(store.cases(), NOON, it) }
+
+        val (then, now) = listOf(FORMATS.resolve("v2/cases.zip"), file).map { it.readZip() }
+        assertEquals(casesIn(then), casesIn(now))
+        (then - "cases.json").forEach { (name, bytes) -> assertArrayEquals(name, bytes, now[name]) }
+    }
+
+    private fun casesIn(export: Map<String, ByteArray>) =
+        Json.parseToJsonElement(export.getValue("cases.json").decodeToString())
+            .jsonObject.getValue("cases").jsonArray.toSet()
+}
