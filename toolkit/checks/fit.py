@@ -18,7 +18,6 @@ from toolkit.data.cases import Case
 from toolkit.models.backbone import Features
 from toolkit.models.network import Network, to_pictures
 from toolkit.models.planes import resized
-from toolkit.progress import say
 from toolkit.recipe import Recipe
 from toolkit.screening.checks import check_inputs
 from toolkit.screening.inference import accelerated
@@ -28,7 +27,6 @@ from toolkit.screening.quality import Quality
 from toolkit.screening.result import Reason
 from toolkit.screening.segmenter import Segmenter, lesion_mask, mask_inputs
 
-FEWEST_CLOSE_UPS = 100
 MOST_CLOSE_UPS = 1200
 # Of the recipe's `check_photos`: an outline needs fewer, and so does moving a parent's checks.
 _FEWER = 0.4
@@ -107,9 +105,6 @@ def _own_examples(
     train: Sequence[Case], most: int, close_ups: Sequence[CachedPicture]
 ) -> Iterator[Example]:
     own = examples(_sample(train, most), 2, "Learning what a usable picture is")
-    if 0 < len(close_ups) < FEWEST_CLOSE_UPS:
-        say(f"It takes {FEWEST_CLOSE_UPS} close-ups to learn what they look like, so none is used.")
-        return own
     return chain(own, close_up_examples(picture.pixels() for picture in close_ups))
 
 

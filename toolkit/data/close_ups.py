@@ -47,6 +47,13 @@ def close_up_pictures(data: LabelledData, partition: Partition, most: int) -> li
     return pictures
 
 
+def count_close_ups(data: LabelledData) -> int:
+    """Return how many close-ups the data has, with those that its source names."""
+    return sum(
+        len(x.close_ups) for x in (data.dataset, *map(_read_close_ups, data.source.close_ups))
+    )
+
+
 def borrowed_terms(data: LabelledData) -> list[Terms]:
     """Return the terms of the other data sets whose close-ups a run on `data` learns from."""
     # A run that only keeps its parent's checks needs no close-ups, and has the parent's terms.

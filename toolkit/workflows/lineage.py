@@ -7,7 +7,7 @@ import torch
 
 from toolkit.calibration.guarantee import plan_guarantees
 from toolkit.calibration.split_plan import plan_split
-from toolkit.checks.fit import FEWEST_CLOSE_UPS
+from toolkit.data.close_ups import count_close_ups
 from toolkit.data.loading import LabelledData
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
@@ -26,6 +26,7 @@ from toolkit.screening.veto import Veto
 
 INHERITED = {"backbone", "canvas", "enhance", "shrink", "top_k", "cut", "hidden"}
 """The settings that give a network its shape."""
+_ENOUGH_CLOSE_UPS = 300
 
 
 @dataclass(frozen=True)
@@ -105,12 +106,12 @@ class Lineage:
     def checks_giver(self, data: LabelledData, recipe: Recipe) -> Run | None:
         """Return the run whose picture checks a new backbone keeps, rather than learning its own.
 
-        Data with close-ups can teach all that a parent knows. Clinical photos need other checks.
+        Data with many close-ups can teach all that a parent knows. Clinical photos need other checks.
         """
-        has_close_ups = data.source.close_ups or len(data.dataset.close_ups) >= FEWEST_CLOSE_UPS
-        if not recipe.keep_parent or has_close_ups or data.dataset.clinical:
+        givers = [run for run in self.runs if run.predictor.members[0].checks]
+        if not (givers and recipe.keep_parent) or data.dataset.clinical:
             return None
-        return next((run for run in self.runs if run.predictor.members[0].checks), None)
+        return givers[0] if count_close_ups(data) < _ENOUGH_CLOSE_UPS else None
 
     @torch.no_grad()
     def network(self, labels: Sequence[Label], recipe: Recipe) -> Network:

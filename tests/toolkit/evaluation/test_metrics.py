@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 from sklearn import metrics as oracle
-from toolkit.evaluation.corruptions import CORRUPTIONS
 
+from toolkit.corruptions.kinds import HELD_OUT, LEARNED
 from toolkit.evaluation.overlap import DISC_AREA
 from toolkit.evaluation.robustness import corruption_figures, perturbation_figures
 from toolkit.evaluation.screened import ScreenedCases
@@ -102,9 +102,9 @@ def test_metrics_name_no_image_and_give_headlines_as_three_numbers(tiny_run, fig
 
 
 def test_iou_equals_the_jaccard_score_of_scikit_learn(tiny_run, figures, cases):
-    heatmaps = tiny_run.graph.screen([case.picture.pixels() for case in cases]).heatmap
+    outputs = tiny_run.graph.screen([case.picture.pixels() for case in cases])
     masks = np.array([np.asarray(Image.open(case.sample.mask)).ravel() > 0 for case in cases])
-    hot = np.array([enlarged(heatmap, 96, 72).ravel() for heatmap in heatmaps])
+    hot = np.array([enlarged(heatmap, 96, 72).ravel() for heatmap in outputs.heatmap])
     hot = (hot >= hot.max(1, keepdims=True) / 2) & (hot > 0)
     distances = np.hypot(*np.mgrid[-35.5:36, -47.5:48]).ravel()
     discs = np.tile(distances <= np.quantile(distances, DISC_AREA), (len(cases), 1))
@@ -112,6 +112,9 @@ def test_iou_equals_the_jaccard_score_of_scikit_learn(tiny_run, figures, cases):
     for key, guess in (("heatmap_iou", hot), ("disc_iou", discs)):
         expected = oracle.jaccard_score(masks, guess, average="samples")
         assert figures[key]["value"] == pytest.approx(expected, abs=2e-3)
+    outlined = np.array([enlarged(mask, 96, 72).ravel() > 0.5 for mask in outputs.lesion_mask])
+    expected = oracle.jaccard_score(masks, outlined, average="samples")
+    assert figures["overlaps"]["overall"]["outline"]["value"] == pytest.approx(expected)
 
 
 def test_perturbed_is_what_predict_sees_of_saved_files(tiny_run, screened, results, tmp_path):
@@ -135,13 +138,15 @@ def test_corrupted_is_what_predict_sees_of_saved_files(tiny_run, cases, tmp_path
 
     found = corruption_figures(ScreenedCases.of(tiny_run, few), len(few))
 
-    for corruption in CORRUPTIONS:
+    unseeded = ("defocus", "under_exposure", "black_and_white", "sepia")
+    for corruption in (x for x in (*LEARNED, *HELD_OUT) if x.name in unseeded):
         files = [tmp_path / f"{corruption.name}-{path.stem}.png" for path in serious]
         for path, file in zip(serious, files, strict=True):
-            Image.fromarray(corruption(decode(path))).save(file)
+            Image.fromarray(corruption(decode(path), None)).save(file)
         after = list(predict(files, tiny_run))
         assert found[corruption.name].cleared.count == sum(result.cleared for result in after)
         assert found[corruption.name].retaken.count == sum(x.decision == "retake" for x in after)
+        assert found[corruption.name].held_out == (corruption.name == "sepia")
     assert found["too_few_pixels"].retaken.count == len(serious) > 0
 
 
