@@ -106,7 +106,7 @@ class Lineage:
     def checks_giver(self, data: LabelledData, recipe: Recipe) -> Run | None:
         """Return the run whose picture checks a new backbone keeps, rather than learning its own.
 
-        Data with many close-ups can teach all that a parent knows. Clinical photos need other checks.
+        Many close-ups can teach all that a parent knows. Clinical photos need other checks.
         """
         givers = [run for run in self.runs if run.predictor.members[0].checks]
         if not (givers and recipe.keep_parent) or data.dataset.clinical:
