@@ -1,5 +1,6 @@
 """The manual's examples run, on generated pictures and with a tiny network in every recipe."""
 
+import dataclasses
 import pkgutil
 import re
 import shlex
@@ -14,9 +15,15 @@ from PIL import Image
 import conformance.cli
 import mobile_export.cli
 import toolkit.cli
+from toolkit.corruptions.kinds import HELD_OUT, LEARNED
 from toolkit.data.synthetic import draw_lesion
+from toolkit.evaluation.perturbations import PERTURBATIONS
+from toolkit.metrics.schema import Metrics
+from toolkit.programme.alarms import Alarm
 from toolkit.recipe import Augmentation, Recipe, load_recipe, recipe_names
 from toolkit.runs.folder import RunFolder
+from toolkit.screening.result import Reason, Result
+from toolkit.workflows.inspect import Inspection
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = {page.stem: page for page in (CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md"))}
@@ -26,7 +33,7 @@ PROGRAMS = {
     "conformance": conformance.cli.main,
 }
 # The others need a phone, a download or hours, or repeat the exports of other tests.
-RUNNABLE = ["README", "training", "adapting", "derived-runs", "compare", "report"]
+RUNNABLE = ["README", "decisions", "training", "adapting", "derived-runs", "compare", "report"]
 TINY = ["backbone=test_efficientnet", "weights=random", "canvas=64", "epochs=1", "frozen_stages=0"]
 
 
@@ -34,10 +41,21 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page].read_text(), re.M | re.S)
 
 
-def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
-    split = (shlex.split(line, comments=True) for line in lines)
+def commands_in(script):
+    split = (shlex.split(line, comments=True) for line in script.replace("\\\n", " ").splitlines())
     return [words for words in split if words and words[0] in PROGRAMS]
+
+
+def commands(page):
+    return commands_in("".join(blocks(page, "sh")))
+
+
+def quoted(page):
+    return set(re.findall(r"`([^`\n]+)`", PAGES[page].read_text()))
+
+
+def run(program, *words):
+    return CliRunner().invoke(PROGRAMS[program], words, catch_exceptions=False)
 
 
 @pytest.fixture
@@ -62,11 +80,27 @@ def test_a_pages_commands_run(desk, page):
     for program, *words in commands(page):
         if words[0] in ("train", "distill"):
             words += [f"--set={setting}" for setting in TINY]
-        done = CliRunner().invoke(PROGRAMS[program], words, catch_exceptions=False)
+        done = run(program, *words)
         assert done.exit_code == 0, (words, done.stderr)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def test_the_walkthrough_runs_from_its_first_step_to_its_last(desk, sample):
+    ham = shutil.copytree(sample, Path("data/ham10000"))
+    (ham / "metadata.csv").rename(ham / "HAM10000_metadata.csv")
+    Path("clinic").unlink()
+    names, text = {}, PAGES["walkthrough"].read_text()
+    for language, code in re.findall(r"^```(python|sh)\n(.*?)^```", text, re.M | re.S):
+        if language == "python":
+            exec(code, names)
+            continue
+        for program, *words in commands_in(code):
+            if program == "toolkit" and words[0] != "download":
+                done = run(program, *words)
+                assert done.exit_code == int("ALARM" in done.stdout), done.output
+    assert toolkit.load("runs/update").metrics().mostly_referred
+
+
+@pytest.mark.parametrize("page", [x for x in PAGES if blocks(x, "python") and x != "walkthrough"])
 def test_a_pages_python_runs(desk, page, capsys):
     names = {}
     for block in blocks(page, "python"):
@@ -94,10 +128,20 @@ def test_the_python_page_names_what_exists():
     assert all(map(pkgutil.resolve_name, names))
 
 
-def test_the_training_page_has_every_recipe_and_setting():
-    settings = {*Recipe.model_fields, *(f"augment.{x}" for x in Augmentation.model_fields)}
-    named = set(re.findall(r"`([\w.-]+)`", PAGES["training"].read_text()))
-    assert {*settings, *recipe_names()} - {"augment"} <= named
+def test_the_recipes_page_has_every_recipe_and_every_setting_with_its_default():
+    settings = {*Recipe.model_fields, *Augmentation.model_fields} - {"augment"}
+    assert {*settings, *recipe_names()} <= {x.partition("=")[0] for x in quoted("recipes")}
+
+    shown = [x for x in quoted("recipes") if re.match(r"\w+=", x)]
+    keyed = [f"augment.{x}" if x.split("=")[0] in Augmentation.model_fields else x for x in shown]
+    assert load_recipe(Recipe(), keyed).model_dump() == Recipe().model_dump()
+
+
+def test_the_outputs_page_has_every_key_and_reason():
+    inspected = {x.name for x in dataclasses.fields(Inspection)}
+    keys = {*Result.model_fields, *Metrics.model_fields, *Alarm.model_fields, *inspected}
+    changes = {x.name for x in (*LEARNED, *HELD_OUT, *PERTURBATIONS)}
+    assert {*keys, *Reason, *changes} <= quoted("outputs")
 
 
 @pytest.mark.parametrize("page", PAGES)
