@@ -41,7 +41,7 @@ def examples(cases: Sequence[Case], corrupted: int, description: str) -> Iterato
     random = np.random.default_rng(0)
     for case in track(cases, description):
         photo, field = decode(case.sample.path), case.picture.crop
-        mask = Mask.of(case)
+        mask = Mask.if_usable(case)
         own = mask.within(field) if mask else None
         yield Example(case.picture.pixels(), None, own)
 
@@ -72,7 +72,7 @@ def _variants(
     yield _zoomed(field, side, random), None, None
     for kind in (LEARNED[index] for index in random.integers(len(LEARNED), size=corrupted)):
         yield _zoomed(field, side, random), kind.reason, kind
-    if mask is not None and mask.any():
+    if mask is not None:
         frame, fault = _FRAMINGS[random.integers(len(_FRAMINGS))]
         if crop := frame(mask, field, random):
             yield crop, fault, None

@@ -1,7 +1,7 @@
 """Fitting a trained network's picture heads, with a few more passes over its training photos."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from toolkit.checks.novelty import fit_novelty
 from toolkit.checks.segmentation import fit_segmenter
 from toolkit.data.cache import CachedPicture
 from toolkit.data.cases import Case
+from toolkit.data.masks import Mask
 from toolkit.models.backbone import Features
 from toolkit.models.network import Network, to_pictures
 from toolkit.models.planes import resized
@@ -78,9 +79,8 @@ def parent_heads(parent: Predictor, train: Sequence[Case], recipe: Recipe) -> Pa
     assert parent.checks, "only learned checks can be moved"
     shown = _shared_examples(train, recipe.check_photos)
     inputs = _measure(parent.network, parent.segmenter, shown).inputs
-    return ParentHeads(
-        parent.checks, inputs, parent.segmenter, *_shared_maps(parent.network, train)
-    )
+    fine, coarse = _shared_maps(parent.network, train)
+    return ParentHeads(parent.checks, inputs, parent.segmenter, fine, coarse)
 
 
 def _segmenter(
@@ -89,12 +89,12 @@ def _segmenter(
     masked = [case for case in train if case.sample.mask]
     if parent and parent.segmenter and len(masked) < _FEWEST_MASKS_TO_REPLACE:
         return parent.segmenter_for(*_shared_maps(network, train))
-    if len(masked) < _FEWEST_MASKS:
+    most = max(_FEWEST_MASKS, round(_FEWER * network.recipe.check_photos))
+    chosen = list(islice(filter(Mask.if_usable, _sample(masked, len(masked))), most))
+    if len(chosen) < _FEWEST_MASKS:
         return None
-    chosen = _sample(masked, round(_FEWER * network.recipe.check_photos))
-    each = examples(chosen, 0, "Learning the lesion's outline")
     parts = []
-    for _, features, batch in _passes(network, each):
+    for _, features, batch in _passes(network, examples(chosen, 0, "Learning the outline")):
         fine, coarse = mask_inputs(features)
         masks = torch.from_numpy(np.stack([x.mask for x in batch if x.mask is not None]))
         parts.append((fine, coarse, resized(masks[:, None], fine.shape[-1])[:, 0]))

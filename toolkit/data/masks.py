@@ -1,5 +1,6 @@
 """Lesion masks, cut as their photos are."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +11,7 @@ from PIL import Image
 from toolkit.data.cache import PictureCache
 from toolkit.data.cases import Case
 from toolkit.pictures.crop import Crop
+from toolkit.pictures.decode import UnreadablePictureError
 from toolkit.pictures.preprocessing import Preprocessing
 
 MASK_SIDE = 56
@@ -31,6 +33,14 @@ class Mask:
         red, green, blue = PictureCache(_CACHED).fetch(case.sample.mask).pixels().transpose(2, 0, 1)
         levels = np.maximum(np.maximum(red, green), blue).astype(np.float32)
         return cls(Image.fromarray(levels / max(1, levels.max())), case.picture.frame)
+
+    @classmethod
+    def if_usable(cls, case: Case) -> Self | None:
+        """As `of`, but None for a mask that is empty or can't be read. Reports count those."""
+        with suppress(UnreadablePictureError):
+            if (mask := cls.of(case)) and mask.shares.getbbox():
+                return mask
+        return None
 
     def within(self, crop: Crop) -> NDArray[np.float32]:
         """Return the shares [MASK_SIDE, MASK_SIDE] in that part of the photo."""

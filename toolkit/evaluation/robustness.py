@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import compress
 
 import numpy as np
@@ -20,7 +19,7 @@ from toolkit.metrics.figures import MACRO_AUROC
 from toolkit.metrics.intervals import Reals, estimate
 from toolkit.metrics.predictions import Outcome, Predictions
 from toolkit.metrics.schema import CorruptionFigures, Ends, PerturbationFigures
-from toolkit.pictures.decode import Pixels, UnreadablePictureError, decode
+from toolkit.pictures.decode import Pixels, decode
 from toolkit.pictures.resize import area_resize
 from toolkit.progress import track
 from toolkit.screening.inference import accelerated
@@ -69,12 +68,10 @@ def corruption_figures(screened: ScreenedCases, most: int) -> dict[str, Corrupti
     def corrupted(case: Case, photo: Pixels) -> Iterator[tuple[str, Pixels]]:
         field = shrink(case.picture.crop.cut(photo), _LARGEST_CORRUPTED)
         yield from ((x.name, x(field, random)) for x in corruptions)
-        with suppress(UnreadablePictureError):  # The overlaps count the masks that can't be read.
-            mask = Mask.of(case)
+        if mask := Mask.if_usable(case):
+            lesion = mask.within(case.picture.crop)
             for name, (frame, _) in _FRAMINGS.items():
-                if mask and (
-                    crop := frame(mask.within(case.picture.crop), case.picture.crop, random)
-                ):
+                if crop := frame(lesion, case.picture.crop, random):
                     # At the field's size, so that it is not refused just for being small.
                     yield name, area_resize(crop.cut(photo), field.shape[1], field.shape[0])
 

@@ -1,6 +1,6 @@
 """Split, train, calibrate and evaluate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from toolkit.data.loading import DataLike, load_data
 from toolkit.data.split import Partition
 from toolkit.data.unlabelled import unlabelled_cases
 from toolkit.errors import InputError, bullets
-from toolkit.hardware import joined_process_group
+from toolkit.hardware import ProcessGroup, joined_process_group
+from toolkit.labels import Label
 from toolkit.models.backbone import blank_backbone
 from toolkit.models.network import Network
 from toolkit.progress import say
@@ -25,6 +26,7 @@ from toolkit.runs.own_data import OwnData, own_source, stored_partition
 from toolkit.runs.record import Basis, Record, Shared
 from toolkit.runs.run import Run, RunLike, load_run, read_predictor
 from toolkit.screening.predictor import Predictor
+from toolkit.screening.veto import Veto
 from toolkit.storage import PathLike
 from toolkit.training.checkpoint import Checkpoint
 from toolkit.training.smote import retrain_head
@@ -103,11 +105,7 @@ def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Linea
         own = OwnData(loaded, partition)
         inherited, vetoes = lineage.inheritance(own, labels, recipe)
         network = lineage.network(labels, recipe)
-        unlabelled = unlabelled_cases(loaded, partition) if lineage.teacher else []
-        cases = replace(partition, train=[*partition.train, *unlabelled])
-        trainer = Trainer(
-            network, cases, labels, processes, lineage.teacher, head_only=bool(vetoes)
-        )
+        trainer = _trainer(network, own, labels, processes, lineage.teacher, head_only=bool(vetoes))
         state = Checkpoint((), network.state_dict(), {}, {})
         if not processes.leads:
             trainer.fit(state, None)
@@ -122,19 +120,8 @@ def fit_run(data: DataLike, recipe: Recipe, out: PathLike | None, lineage: Linea
         _say_plan(record, recipe, partition)
         with writing(folder):
             state.save(folder.checkpoint)
-            if start and vetoes:
-                masks, heads = (
-                    network.dropout_masks(recipe.samples),
-                    start.predictor.members[0].heads,
-                )
-                write_module(folder.frozen, Predictor(network, masks, heads, vetoes))
-            elif giver := lineage.checks_giver(loaded, recipe):
-                parent_heads(giver.predictor.members[0], partition.train, recipe).save(
-                    folder.frozen
-                )
-            else:  # A killed command may have left one.
-                folder.frozen.unlink(missing_ok=True)
-            begin(folder, recipe, record, own, lineage.runs, unlabelled)
+            _keep_of_parent(folder, lineage, own, network, vetoes)
+            begin(folder, recipe, record, own, lineage.runs, trainer.train[len(partition.train) :])
             return _complete(folder, trainer, state, own)
 
 
@@ -172,20 +159,46 @@ def resume(
             f"{loaded.source.paths[0]} is not the data that {out} was started on. "
             "Restore that data, or start a new run."
         )
-    partition, labels = stored_partition(folder, loaded.cases), record.labels
+    own = OwnData(loaded, stored_partition(folder, loaded.cases))
     with joined_process_group() as processes:
+        labels, head_only = record.labels, _head_only(record)
         network = Network(blank_backbone(stored), len(labels), stored)
-        unlabelled = unlabelled_cases(loaded, partition) if taught_by else []
-        cases = replace(partition, train=[*partition.train, *unlabelled])
-        trainer = Trainer(
-            network, cases, labels, processes, taught_by, head_only=_head_only(record)
-        )
+        trainer = _trainer(network, own, labels, processes, taught_by, head_only=head_only)
         if not processes.leads:
             trainer.fit(Checkpoint.load(folder.checkpoint), None)
             return None
         with writing(folder, new=False):
-            own = OwnData(loaded, partition)
             return _complete(folder, trainer, Checkpoint.load(folder.checkpoint), own)
+
+
+def _trainer(
+    network: Network,
+    own: OwnData,
+    labels: Sequence[Label],
+    processes: ProcessGroup,
+    teacher: Run | None,
+    *,
+    head_only: bool,
+) -> Trainer:
+    """A student also learns from the unlabelled images, which follow the training split."""
+    unlabelled = unlabelled_cases(own.data, own.partition) if teacher else []
+    cases = replace(own.partition, train=[*own.partition.train, *unlabelled])
+    return Trainer(network, cases, labels, processes, teacher, head_only=head_only)
+
+
+def _keep_of_parent(
+    folder: RunFolder, lineage: Lineage, own: OwnData, network: Network, vetoes: Sequence[Veto]
+) -> None:
+    """Store what the finished run needs of its parent, which may be gone when it is resumed."""
+    recipe = network.recipe
+    if lineage.start and vetoes:
+        heads = lineage.start.predictor.members[0].heads
+        kept = Predictor(network, network.dropout_masks(recipe.samples), heads, vetoes)
+        write_module(folder.frozen, kept)
+    elif giver := lineage.checks_giver(own.data, recipe):
+        parent_heads(giver.predictor.members[0], own.partition.train, recipe).save(folder.frozen)
+    else:  # A killed command may have left one.
+        folder.frozen.unlink(missing_ok=True)
 
 
 def _require_same(asked: Recipe, stored: Recipe, folder: RunFolder, *, inherits: bool) -> None:

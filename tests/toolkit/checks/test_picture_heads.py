@@ -6,7 +6,7 @@ from PIL import Image
 
 import toolkit
 from toolkit.data.dataset import DataSource
-from toolkit.data.synthetic import draw_lesion
+from toolkit.data.synthetic import draw_lesion, write_sample
 from toolkit.evaluation.perturbations import clip_on
 from toolkit.screening.overlay import enlarged
 
@@ -105,8 +105,13 @@ def test_a_student_of_another_shape_keeps_the_heads(parent, clinic, tiny_recipe,
     assert jaccard(student) > 0.4
 
 
-def test_a_run_without_masks_has_no_outline(clinic, tiny_recipe, tmp_path):
-    run = toolkit.train(clinic, tiny_recipe, tmp_path / "run", epochs=1, check_photos=16)
+def test_masks_that_are_empty_or_damaged_give_no_outline(tiny_recipe, tmp_path):
+    data = write_sample(tmp_path / "data", 48, 96, 72)
+    first, *others = sorted((data / "masks").iterdir())
+    first.write_bytes(b"no picture")
+    for file in others:
+        Image.new("L", (96, 72)).save(file)
+    run = toolkit.train(data, tiny_recipe, tmp_path / "run", epochs=1, mask_weight=0)
     assert run.graph.screen([PHOTOS[0][:64, :64]]).lesion_mask.tolist() == [[[0]]]
 
 
