@@ -81,7 +81,7 @@ class Run:
         """Screen one picture: a path, bytes, a PIL image or an RGB array.
 
         `crop` is left, top, right and bottom of the upright photo, in place of its lit field.
-        Raise `UnreadablePictureError` if it is not a whole picture.
+        Raise `UnreadablePictureError` if it is not a whole picture, or `crop` does not fit it.
         """
         (found,) = screen_pictures([picture], self.signature, self.graph.screen, as_crop(crop))
         if isinstance(found, Unreadable):

@@ -10,8 +10,9 @@ from typing import TypeAlias, cast
 
 import numpy as np
 
+from toolkit.errors import InputError
 from toolkit.pictures.crop import Crop
-from toolkit.pictures.decode import Picture, Pixels, UnreadablePictureError, decode, path_of
+from toolkit.pictures.decode import Picture, Pixels, decode, path_of
 from toolkit.pictures.files import expand
 from toolkit.pictures.preprocessing import Preprocessing
 from toolkit.screening.result import Result, Unreadable
@@ -68,11 +69,11 @@ def each_picture(pictures: Pictures) -> Iterator[Picture]:
 def read_photo(
     picture: Picture, image: str, preprocessing: Preprocessing, crop: Crop | None = None
 ) -> Photo | Unreadable:
+    """A picture counts as unreadable too if the user's `crop` does not fit it."""
     try:
-        pixels = decode(picture)
-    except UnreadablePictureError as error:
+        return Photo(image, *preprocessing.apply(decode(picture), crop))
+    except InputError as error:
         return Unreadable(image=image, error=str(error))
-    return Photo(image, *preprocessing.apply(pixels, crop))
 
 
 def screen_pictures(

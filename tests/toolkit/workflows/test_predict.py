@@ -13,7 +13,7 @@ from toolkit.workflows.predict import predict
 
 KEYS = [
     *("image", "decision", "model", "reasons", "label", "risk", "probabilities"),
-    *("entropy", "aleatoric", "epistemic", "prediction_set", "concern"),
+    *("entropy", "aleatoric", "epistemic", "prediction_set", "concern", "crop"),
 ]
 
 
@@ -40,7 +40,7 @@ def test_a_moved_run_screens_and_an_unreadable_file_stops_no_other(toolkit, tiny
 
 
 @pytest.mark.parametrize(
-    ("spoil", "reason"),
+    ("corrupt", "reason"),
     [
         (lambda picture: picture.filter(ImageFilter.GaussianBlur(2)), "blur"),
         (lambda picture: picture.point(lambda level: level // 5), "under_exposure"),
@@ -55,15 +55,25 @@ def test_a_moved_run_screens_and_an_unreadable_file_stops_no_other(toolkit, tiny
         ),
     ],
 )
-def test_a_spoiled_picture_is_retaken_for_the_right_reason(tiny_run, tmp_path, spoil, reason):
+def test_a_corrupted_picture_is_retaken_for_the_right_reason(tiny_run, tmp_path, corrupt, reason):
     lesion().save(tmp_path / "clean.png")
-    spoil(lesion()).save(tmp_path / "spoiled.png")
+    corrupt(lesion()).save(tmp_path / "corrupted.png")
 
-    clean, spoiled = predict([tmp_path], tiny_run)
+    clean, corrupted = predict([tmp_path], tiny_run)
 
     assert clean.decision != "retake"
-    assert spoiled.decision == "retake"
-    assert reason in spoiled.reasons
+    assert corrupted.decision == "retake"
+    assert reason in corrupted.reasons
+
+
+def test_a_photo_that_the_users_crop_does_not_fit_stops_no_other(tiny_run):
+    first, small, last = predict(
+        [lesion(), lesion().resize((48, 36)), lesion()], tiny_run, crop=(8, 0, 80, 72)
+    )
+
+    assert first.crop == last.crop == (8, 0, 80, 72)
+    assert small.image == "picture 1"
+    assert "48 by 36" in small.error
 
 
 def test_heatmaps_are_private_and_replace_nothing(tiny_run, tmp_path):
