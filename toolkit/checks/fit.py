@@ -29,11 +29,12 @@ from toolkit.screening.result import Reason
 from toolkit.screening.segmenter import Segmenter, lesion_mask, mask_inputs
 
 MOST_CLOSE_UPS = 1200
-# Of the recipe's `check_photos`: an outline needs fewer, and so does moving a parent's checks.
-_FEWER = 0.4
+FEWEST_MASKS_TO_REPLACE = 300
+"""With fewer, a run keeps what its parent learnt from masks."""
+# The share of the recipe's `check_photos` that an outline, or moving a parent's checks, needs.
+_SHARE_OF_PHOTOS = 0.4
 _MOST_SHARED_MAPS = 32
 _FEWEST_MASKS = 20
-_FEWEST_MASKS_TO_REPLACE = 300
 
 
 class _Measured(NamedTuple):
@@ -60,7 +61,7 @@ def fit_heads(
     close_ups: Sequence[CachedPicture] = (),
     parent: ParentHeads | None = None,
 ) -> PictureHeads:
-    """Return the heads of `network`. With a `parent`, the checks are its own, moved over."""
+    """Return the heads of `network`. With a `parent`, the checks are the parent's, moved over."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         most = network.recipe.check_photos
@@ -87,9 +88,9 @@ def _segmenter(
     network: Network, train: Sequence[Case], parent: ParentHeads | None
 ) -> Segmenter | None:
     masked = [case for case in train if case.sample.mask]
-    if parent and parent.segmenter and len(masked) < _FEWEST_MASKS_TO_REPLACE:
+    if parent and parent.segmenter and len(masked) < FEWEST_MASKS_TO_REPLACE:
         return parent.segmenter_for(*_shared_maps(network, train))
-    most = max(_FEWEST_MASKS, round(_FEWER * network.recipe.check_photos))
+    most = max(_FEWEST_MASKS, round(_SHARE_OF_PHOTOS * network.recipe.check_photos))
     chosen = list(islice(filter(Mask.if_usable, _sample(masked, len(masked))), most))
     if len(chosen) < _FEWEST_MASKS:
         return None
@@ -109,7 +110,7 @@ def _own_examples(
 
 
 def _shared_examples(train: Sequence[Case], most: int) -> Iterator[Example]:
-    chosen = _sample(train, round(_FEWER * most))
+    chosen = _sample(train, round(_SHARE_OF_PHOTOS * most))
     return examples(chosen, 1, "Keeping the parent's picture checks")
 
 

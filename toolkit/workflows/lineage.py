@@ -7,6 +7,7 @@ import torch
 
 from toolkit.calibration.guarantee import plan_guarantees
 from toolkit.calibration.split_plan import plan_split
+from toolkit.checks.fit import FEWEST_MASKS_TO_REPLACE
 from toolkit.data.close_ups import count_close_ups
 from toolkit.data.loading import LabelledData
 from toolkit.data.split import Partition
@@ -26,7 +27,7 @@ from toolkit.screening.veto import Veto
 
 INHERITED = {"backbone", "canvas", "enhance", "shrink", "top_k", "cut", "hidden"}
 """The settings that give a network its shape."""
-_ENOUGH_CLOSE_UPS = 300
+_FEWEST_CLOSE_UPS_TO_REPLACE = 300
 
 
 @dataclass(frozen=True)
@@ -98,20 +99,24 @@ class Lineage:
                 )
             vetoes = vetoes_of(run.predictor.members[0], run, offer)
             return offer.model_copy(update={"shared": Shared.BACKBONE, "veto": True}), vetoes
-        giver = self.checks_giver(own.data, recipe)
+        giver = self.checks_giver(own, recipe)
         gates = (x for run, x in offers if run is giver and run.recipe.canvas == recipe.canvas)
         replaced = {"shared": Shared.CANVAS, "bounds": {}, "veto": False}
         return next((offer.model_copy(update=replaced) for offer in gates), None), []
 
-    def checks_giver(self, data: LabelledData, recipe: Recipe) -> Run | None:
+    def checks_giver(self, own: OwnData, recipe: Recipe) -> Run | None:
         """Return the run whose picture checks a new backbone keeps, rather than learning its own.
 
-        Many close-ups can teach all that a parent knows. Clinical photos need other checks.
+        To learn all that the parent knows takes many close-ups, and many masks if it had those:
+        they teach the outline, plain skin and cut-off lesions. Clinical photos need other checks.
         """
         givers = [run for run in self.runs if run.predictor.members[0].checks]
-        if not (givers and recipe.keep_parent) or data.dataset.clinical:
+        if not (givers and recipe.keep_parent) or own.data.dataset.clinical:
             return None
-        return givers[0] if count_close_ups(data) < _ENOUGH_CLOSE_UPS else None
+        giver, masks = givers[0], sum(bool(case.sample.mask) for case in own.partition.train)
+        if giver.predictor.members[0].segmenter and masks < FEWEST_MASKS_TO_REPLACE:
+            return giver
+        return giver if count_close_ups(own.data) < _FEWEST_CLOSE_UPS_TO_REPLACE else None
 
     @torch.no_grad()
     def network(self, labels: Sequence[Label], recipe: Recipe) -> Network:

@@ -195,10 +195,15 @@ def _keep_of_parent(
         heads = lineage.start.predictor.members[0].heads
         kept = Predictor(network, network.dropout_masks(recipe.samples), heads, vetoes)
         write_module(folder.frozen, kept)
-    elif giver := lineage.checks_giver(own.data, recipe):
+    elif giver := lineage.checks_giver(own, recipe):
         parent_heads(giver.predictor.members[0], own.partition.train, recipe).save(folder.frozen)
     else:  # A killed command may have left one.
         folder.frozen.unlink(missing_ok=True)
+    if own.data.source.close_ups and folder.frozen.exists():
+        say(
+            "The run keeps its parent's picture checks, so it learns nothing from --close-ups. "
+            "--set keep_parent=false learns new checks, and gives up the parent's protections."
+        )
 
 
 def _require_same(asked: Recipe, stored: Recipe, folder: RunFolder, *, inherits: bool) -> None:

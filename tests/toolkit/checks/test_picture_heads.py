@@ -6,9 +6,13 @@ from PIL import Image
 
 import toolkit
 from toolkit.data.dataset import DataSource
+from toolkit.data.loading import load_data
+from toolkit.data.split import Partition
 from toolkit.data.synthetic import draw_lesion, write_sample
 from toolkit.evaluation.perturbations import clip_on
+from toolkit.runs.own_data import OwnData
 from toolkit.screening.overlay import enlarged
+from toolkit.workflows.lineage import Lineage
 
 LESIONS = [draw_lesion(x, seed, 96, 72) for x in ("mel", "nv") for seed in range(5000, 5012)]
 PHOTOS = [photo for photo, _ in LESIONS]
@@ -94,6 +98,15 @@ def test_a_bad_photo_is_retaken_with_the_right_advice(run, reason, fault):
 
 def test_the_outline_lies_on_the_lesion(run):
     assert jaccard(run) > 0.65
+
+
+def test_many_close_ups_without_masks_do_not_replace_a_parents_heads(parent, clinic, tmp_path):
+    close_ups = write(tmp_path / "close-ups", map(close_up, range(300)))
+    data = load_data(
+        DataSource(paths=(clinic,), close_ups=(close_ups,)), parent.recipe.preprocessing
+    )
+    own = OwnData(data, Partition(data.cases, [], []))
+    assert Lineage(start=parent).checks_giver(own, parent.recipe) is parent
 
 
 def test_a_student_of_another_shape_keeps_the_heads(parent, clinic, tiny_recipe, tmp_path):
