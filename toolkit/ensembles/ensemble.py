@@ -1,6 +1,7 @@
 """Several predictors that answer as one."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import cast
 
 import torch
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 from toolkit.models.planes import resized
 from toolkit.recipe import Method
 from toolkit.screening.predictor import Predictor, RawOutputs, stretched
+from toolkit.screening.result import LEARNED_CHECKS
 from toolkit.screening.uncertainty import safe_log
 
 # Every vote is blended with this much of the members' mean. That breaks a hard vote's ties, and
@@ -62,23 +64,35 @@ def merge(member_outputs: Sequence[RawOutputs], vote: nn.Module) -> RawOutputs:
     So the members' disagreement shows as epistemic entropy, as that of dropout masks does.
     """
     samples = torch.cat([x.logits for x in member_outputs], dim=1).softmax(2)
-    side, count = max(x.class_maps.shape[-1] for x in member_outputs), len(member_outputs)
+    side = max(x.class_maps.shape[-1] for x in member_outputs)
     heatmaps = [resized(_heatmaps(x.class_maps), side) for x in member_outputs]
     return RawOutputs(
         logits=safe_log(_moved(samples, consensus(member_probabilities(member_outputs), vote))),
-        class_maps=sum(heatmaps[1:], heatmaps[0]) / count,
+        class_maps=_mean(heatmaps),
         novelty=torch.cat([x.novelty[:, None] for x in member_outputs], dim=1).mean(1),
-        checks=_mean_of_widest([x.checks for x in member_outputs]),
-        lesion_mask=_mean_of_widest([x.lesion_mask for x in member_outputs]),
+        checks=_merged_checks([x.checks for x in member_outputs]),
+        lesion_mask=_merged_masks([x.lesion_mask for x in member_outputs]),
         veto=torch.cat([x.veto[:, None] for x in member_outputs], dim=1).amax(1),
     )
 
 
-def _mean_of_widest(outputs: Sequence[Tensor]) -> Tensor:
-    """Leave out the members with fewer checks than others, or with a coarser mask or none."""
-    width = max(output.shape[1] for output in outputs)
-    widest = [output for output in outputs if output.shape[1] == width]
-    return sum(widest[1:], widest[0]) / len(widest)
+def _merged_checks(checks: Sequence[Tensor]) -> Tensor:
+    """Take the worst learned score, since a member that never learnt a fault would hide it.
+
+    Members of format 1 have only plain measures. If all are such, their mean serves.
+    """
+    learned = [scores for scores in checks if scores.shape[1] == len(LEARNED_CHECKS)]
+    return reduce(torch.maximum, learned) if learned else _mean(checks)
+
+
+def _merged_masks(masks: Sequence[Tensor]) -> Tensor:
+    """Leave out the members with a coarser mask than others, or with none."""
+    side = max(mask.shape[1] for mask in masks)
+    return _mean([mask for mask in masks if mask.shape[1] == side])
+
+
+def _mean(outputs: Sequence[Tensor]) -> Tensor:
+    return sum(outputs[1:], outputs[0]) / len(outputs)
 
 
 def _moved(samples: Tensor, wanted: Tensor) -> Tensor:

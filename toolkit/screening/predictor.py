@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from toolkit.models.network import Network, to_pictures
+from toolkit.models.planes import resized
 from toolkit.screening.checks import Checks, check_inputs
 from toolkit.screening.novelty import Novelty, texture
 from toolkit.screening.quality import Quality
@@ -73,6 +74,8 @@ class Predictor(nn.Module):
         features = self.network.backbone(self.network.prepare(pictures))
         head = self.network.head
         embedding = head.embed(features.maps)
+        if self.checks:  # They know the measures of their own canvas, and an ensemble's may differ.
+            pictures = resized(pictures, self.network.recipe.canvas)
         textures, quality = texture(features), self.quality(pictures)
         novelty, mask = self.novelty(textures), lesion_mask(self.segmenter, features)
         checks = torch.cat([novelty[:, None], quality], dim=1)

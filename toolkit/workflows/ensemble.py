@@ -48,6 +48,13 @@ def ensemble(
     _require_alike(parents)
     widest = max(parents, key=lambda run: run.recipe.canvas)
     recipe = with_policy(widest.recipe, parents[0].recipe, settings, policy)
+    for run in parents if recipe.keep_parent else ():
+        if _relies_on_parent(run) and run.recipe.field_crop != recipe.field_crop:
+            raise InputError(
+                f"{run.folder.path} keeps a parent's thresholds, which hold only with field_crop="
+                f"{str(run.recipe.field_crop).lower()}. Train {widest.folder.path} again with that "
+                "setting, or give up that protection with --set keep_parent=false."
+            )
     labels = describe_all([label.label for label in widest.labels], recipe.risks)
     # The shipped model doesn't know where its data lies, but another member may.
     placed = next((run for run in parents if run.provenance.source), widest)
@@ -94,9 +101,12 @@ def ensemble(
 def _member(run: Run) -> Predictor:
     """The vote changes every score, so thresholds that a member inherited need their own head."""
     (own,) = run.predictor.members
-    relies = any(guarantee.inherited for guarantee in run.calibration.guarantees)
-    vetoes = vetoes_of(own, run, run.inherited) if run.inherited and relies else []
+    vetoes = vetoes_of(own, run, run.inherited) if run.inherited and _relies_on_parent(run) else []
     return Predictor(own.network, own.masks, own.heads, vetoes)
+
+
+def _relies_on_parent(run: Run) -> bool:
+    return any(guarantee.inherited for guarantee in run.calibration.guarantees)
 
 
 def _inherited(runs: Sequence[Run]) -> Inherited | None:

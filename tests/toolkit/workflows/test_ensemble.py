@@ -3,9 +3,12 @@ import shutil
 import numpy as np
 import pytest
 import safetensors.torch
+import torch
 
 from toolkit.calibration.wording import describe_guarantees
 from toolkit.data.synthetic import draw_lesion
+from toolkit.ensembles.ensemble import merge
+from toolkit.ensembles.votes import SoftVote
 from toolkit.runs.run import load_run
 from toolkit.training.trainer import Trainer
 
@@ -24,6 +27,12 @@ def test_an_ensemble_is_stored_whole_and_names_its_members(tiny_ensemble, tiny_r
     assert sum(member.shapley for member in stored.ensemble.members) == pytest.approx(0.5, abs=0.05)
     assert "Shapley" in (stored.folder.report / "report.html").read_text()
     assert any("approximate" in line for line in describe_guarantees(stored))
+
+
+def test_a_member_that_never_learnt_a_fault_does_not_hide_it(tiny_run):
+    raw = tiny_run.predictor(torch.from_numpy(draw_lesion("nv", 1000, 64, 64)[0])[None])
+    alert, blind = (raw._replace(checks=torch.full_like(raw.checks, x)) for x in (3, -100))
+    assert (merge([blind, alert], SoftVote()).checks == 3).all()
 
 
 def test_calibrating_a_stack_again_is_still_out_of_fold(toolkit, tiny_ensemble):
