@@ -177,7 +177,7 @@ class Recipe(Policy):
     mask_weight: float = Field(1.0, ge=0)
     """How strongly lesion masks, where the data has them, pull the heatmap onto the lesion."""
     check_photos: int = Field(1500, ge=16)
-    """The most training photos that the picture checks learn from. Each costs six more passes."""
+    """The most training photos that the picture checks learn from. Each costs about six passes."""
     augment: Augmentation = Augmentation()
 
     seed: int = Field(0, ge=0, lt=2**32)

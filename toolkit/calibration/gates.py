@@ -19,8 +19,9 @@ _FAMILIAR = 0.975
 # A learned check asks for a retake above even odds, and above all but a few usable pictures.
 _EVEN_ODDS = 0.0
 _USABLE = 0.997
-# A needless referral costs less than a retake that can never succeed, hence these margins over
-# the share of usable pictures. All measures but glare are logs, so their margins are factors.
+# For a run of format 1: the share of usable pictures that must pass each measure, and a margin.
+# A needless referral costs less than a retake that can never succeed, so the margins are wide.
+# All measures but glare are logs, so their margins are factors.
 _MEASURED_EDGES = {
     Reason.NOT_DERMOSCOPY: (0.99, math.log(1.25)),
     Reason.BLUR: (0.998, 0),

@@ -9,17 +9,19 @@ from torch.nn import functional
 from toolkit.checks.scaling import spread, standardise
 from toolkit.screening.checks import Checks
 from toolkit.screening.result import LEARNED_CHECKS, Reason
-from toolkit.screening.thresholds import ALWAYS
 
 _CLASSES = (None, *LEARNED_CHECKS)
 _CLOSE_UP = _CLASSES.index(Reason.NOT_DERMOSCOPY)
+# The log odds of a fault that is ruled out.
+_IMPOSSIBLE = -100.0
 _EPOCHS = 60
 _BATCH_SIZE = 256
 _RATE = 1e-2
 _WEIGHT_DECAY = 0.3
 _NOISE = 0.4
 _USABLE_SHARE = 0.998
-# For each of `MEASURED_CHECKS`. Hair and white skin are far out, and no retake would mend them.
+# How far past the usable pictures each of `MEASURED_CHECKS` may lie. Thick hair and very pale
+# skin score high, and no retake would mend those.
 _MARGINS = (0.4, 0.1, 0.2, 0.35, 0.2)
 
 
@@ -42,18 +44,18 @@ def fit_checks(inputs: Tensor, faults: Sequence[Reason | None], measures: Tensor
     standardise(checks.hidden, mean, scale)
     unlearned = [reason not in faults for reason in LEARNED_CHECKS]
     with torch.no_grad():
-        checks.output.weight[unlearned], checks.output.bias[unlearned] = 0, ALWAYS
+        checks.output.weight[unlearned], checks.output.bias[unlearned] = 0, _IMPOSSIBLE
         reached = measures[targets == 0].quantile(_USABLE_SHARE, dim=0)
         checks.edges.copy_(reached + torch.tensor(_MARGINS))
     return checks
 
 
 def _loss(scores: Tensor, targets: Tensor) -> Tensor:
-    """Cross-entropy, under which a close-up also has no fault but that of being one.
+    """Cross-entropy, and a term that keeps a close-up's other checks low.
 
-    So a run for clinical photos has only one threshold to raise.
+    So adapting a run to clinical photos has only one threshold to raise.
     """
     logits = functional.pad(scores, (1, 0))
-    otherwise = logits[targets == _CLOSE_UP].index_fill(1, torch.tensor(_CLOSE_UP), ALWAYS)
+    otherwise = logits[targets == _CLOSE_UP].index_fill(1, torch.tensor(_CLOSE_UP), _IMPOSSIBLE)
     usable = -otherwise.log_softmax(1)[:, 0].sum() / len(targets)
     return functional.cross_entropy(logits, targets) + usable

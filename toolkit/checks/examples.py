@@ -36,8 +36,12 @@ class Example(NamedTuple):
     """[h, w], if the photo has one."""
 
 
-def examples(cases: Sequence[Case], corrupted: int, description: str) -> Iterator[Example]:
-    """Yield each case as it is, as another clinic might take it, badly framed, and `corrupted`."""
+def examples(cases: Sequence[Case], corruptions: int, description: str) -> Iterator[Example]:
+    """Yield several examples for each case.
+
+    They are its picture as it is, as another clinic might take it, under so many `corruptions`,
+    and badly framed if it has a mask.
+    """
     random = np.random.default_rng(0)
     for case in track(cases, description):
         photo, field = decode(case.sample.path), case.picture.crop
@@ -46,8 +50,8 @@ def examples(cases: Sequence[Case], corrupted: int, description: str) -> Iterato
         yield Example(case.picture.pixels(), None, own)
 
         side = case.picture.preprocessing.canvas
-        for crop, fault, corruption in _variants(field, side, own, corrupted, random):
-            canvas = _retaken(crop.cut(photo), side, corruption, random)
+        for crop, fault, corruption in _variants(field, side, own, corruptions, random):
+            canvas = _varied_canvas(crop.cut(photo), side, corruption, random)
             yield Example(canvas, fault, mask.within(crop) if mask else None)
 
 
@@ -67,10 +71,10 @@ def in_batches(each: Iterable[Example]) -> Iterator[tuple[Tensor, list[Example]]
 
 
 def _variants(
-    field: Crop, side: int, mask: Floats | None, corrupted: int, random: Generator
+    field: Crop, side: int, mask: Floats | None, corruptions: int, random: Generator
 ) -> Iterator[tuple[Crop, Reason | None, Learned | None]]:
     yield _zoomed(field, side, random), None, None
-    for kind in (LEARNED[index] for index in random.integers(len(LEARNED), size=corrupted)):
+    for kind in (LEARNED[index] for index in random.integers(len(LEARNED), size=corruptions)):
         yield _zoomed(field, side, random), kind.reason, kind
     if mask is not None:
         frame, fault = _FRAMINGS[random.integers(len(_FRAMINGS))]
@@ -88,7 +92,9 @@ def _zoomed(field: Crop, side: int, random: Generator) -> Crop:
     return Crop(field.left + x, field.top + y, field.right - x, field.bottom - y)
 
 
-def _retaken(photo: Pixels, side: int, corruption: Learned | None, random: Generator) -> Pixels:
+def _varied_canvas(
+    photo: Pixels, side: int, corruption: Learned | None, random: Generator
+) -> Pixels:
     """Return the canvas of `photo`, as if by another camera, on other skin, and so corrupted."""
     photo = changes.shrink(photo, random.uniform(1.2, 2) * side)
     photo = _recoloured(photo, random, dark=not corruption or corruption.reason not in _EXPOSURES)

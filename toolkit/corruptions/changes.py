@@ -16,7 +16,7 @@ from PIL import Image
 from toolkit.pictures.decode import Pixels
 
 MELANIN = (0, 0.45, 0.8)
-"""Dark skin absorbs so much more of red, green and blue than of red."""
+"""How much more of red, green and blue dark skin absorbs, relative to red."""
 
 _GAMMA = 2.2
 _LUMA = np.array([0.299, 0.587, 0.114])

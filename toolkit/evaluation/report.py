@@ -21,7 +21,7 @@ USUAL_PREVALENCE = 0.02
 
 
 def vacant_report(out: PathLike | None, name: str, runs: Sequence[Run]) -> Path:
-    """Return `out`, or a new folder under `reports/`, having checked that it spoils nothing."""
+    """Return `out`, or a new folder under `reports/`, having checked that it replaces nothing."""
     folder = Path(out or unused(Path("reports", f"{datetime.now():%Y-%m-%d-%H%M%S}-{name}")))
     for run in runs:
         if folder.resolve().is_relative_to(run.folder.path.resolve()):

@@ -240,7 +240,9 @@ class Metrics(Scope):
     sampling: tuple[Sampling, ...]
     overlaps: Overlaps | None
     steadiness: dict[str, PerturbationFigures]
+    """Under harmless changes to the photos, by each change's name."""
     spoiling: dict[str, CorruptionFigures]
+    """Under corruptions, likewise."""
 
     def __getitem__(self, key: str) -> Any:  # noqa: ANN401 - as varied as the fields
         return self.__dict__[key]

@@ -5,7 +5,7 @@ from pydantic import Field
 from toolkit.frozen import Frozen
 from toolkit.screening.result import Reason
 
-# Every score lies between these two, so as thresholds they are passed always and never.
+# Every entropy and log probability lies between these, so they are passed always and never.
 ALWAYS = -100.0
 NEVER = 100.0
 

@@ -35,7 +35,7 @@ def serious_scores(logits: Tensor, serious: Tensor) -> tuple[Tensor, Tensor]:
     """Return the log probability of any serious class, [N, 1], and of each class, [N, C].
 
     They are uncalibrated. Calibration is fitted on the same lesions as the thresholds on
-    these scores, and would spoil the exchangeability on which their guarantee rests.
+    these scores, and would break the exchangeability on which their guarantee rests.
     """
     probabilities = torch.softmax(logits, dim=2).mean(1)
     return safe_log((probabilities * serious).sum(1, keepdim=True)), safe_log(probabilities)

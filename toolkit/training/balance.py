@@ -18,9 +18,8 @@ def draw_epoch(cases: Sequence[Case], recipe: Recipe) -> Tensor:
         return torch.randperm(len(cases))[:draws]
 
     def cell(case: Case) -> tuple[str, str | None]:
-        return case.label, case.sample.traits.get(
-            Trait.SOURCE
-        ) if recipe.balance_by_source else None
+        source = case.sample.traits.get(Trait.SOURCE) if recipe.balance_by_source else None
+        return case.label, source
 
     class_size = Counter(map(cell, cases))
     lesion_size = Counter(_lesion(case) for case in cases)

@@ -35,8 +35,8 @@ class Checkpoint:
             "weights": self.weights,
             "best": self.best_weights,
             "averaged": self.averaged_weights,
+            "teacher": self.teacher,
         }
-        parts |= {"teacher": self.teacher}
         parts |= {str(index): state for index, state in self.optimiser.items()}
         tensors = {
             f"{part}/{name}": torch.as_tensor(tensor).contiguous()

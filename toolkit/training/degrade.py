@@ -52,10 +52,8 @@ def corrupt(pictures: Tensor, share: float) -> Tensor:
     The doubt is the share of a picture's label that is to be spread evenly over all classes.
     So a fault makes the network less certain, and can't be taken for a sign of a benign lesion.
     """
-    random, doubts = (
-        np.random.default_rng(int(torch.randint(2**31, ()))),
-        torch.zeros(len(pictures)),
-    )
+    random = np.random.default_rng(int(torch.randint(2**31, ())))
+    doubts = torch.zeros(len(pictures))
     for row in np.flatnonzero(random.random(len(pictures)) < share):
         kind, severity = LEARNED[random.integers(len(LEARNED))], random.random() ** 2
         pictures[row] = _changed(pictures[row], partial(kind.at, severity, random=random))

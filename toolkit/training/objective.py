@@ -76,8 +76,8 @@ def focal_loss(logits: Tensor, weights: Tensor, gamma: float) -> Tensor:
     """Return the mean loss under `weights` [N, C]. With a `gamma` of zero it is cross-entropy."""
     logs = logits.log_softmax(1)
     # The floor keeps the power's gradient finite at certainty.
-    doubt = (1 - logs.exp()).clamp(min=1e-6)
-    return -(weights * doubt**gamma * logs).sum() / weights.sum()
+    shortfall = (1 - logs.exp()).clamp(min=1e-6)
+    return -(weights * shortfall**gamma * logs).sum() / weights.sum()
 
 
 def _divergence(logits: Tensor, teacher: Tensor) -> Tensor:

@@ -170,7 +170,7 @@ def shrink_a_class(clinic):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "setting", "cause"),
+    ("damage", "setting", "cause"),
     [
         (shutil.rmtree, "epochs=1", "clinic"),
         (corrupt_an_image, "epochs=1", "nv5003.png"),
@@ -182,10 +182,10 @@ def shrink_a_class(clinic):
     ],
 )
 def test_bad_input_is_named_before_anything_is_written(
-    toolkit, clinic, tiny_recipe, tmp_path, spoil, setting, cause
+    toolkit, clinic, tiny_recipe, tmp_path, damage, setting, cause
 ):
-    if spoil:
-        spoil(clinic)
+    if damage:
+        damage(clinic)
     done = toolkit("train", clinic, "--recipe", tiny_recipe, "--set", setting, "--out", "run")
     assert done.exit_code == 2
     assert cause in done.stderr
