@@ -8,10 +8,11 @@ from torch.nn import functional
 
 from toolkit.checks.scaling import spread, standardise
 from toolkit.screening.checks import Checks
-from toolkit.screening.result import LEARNED_CHECKS, Reason
+from toolkit.screening.result import LEARNED_CHECKS, MEASURED_CHECKS, Reason
 
 _CLASSES = (None, *LEARNED_CHECKS)
 _CLOSE_UP = _CLASSES.index(Reason.NOT_DERMOSCOPY)
+_BLUR = MEASURED_CHECKS.index(Reason.BLUR)
 # The log odds of a fault that is ruled out.
 _IMPOSSIBLE = -100.0
 _EPOCHS = 60
@@ -22,11 +23,13 @@ _NOISE = 0.4
 _USABLE_SHARE = 0.998
 # How far past the usable pictures each of `MEASURED_CHECKS` may lie. Thick hair and very pale
 # skin score high, and no retake would mend those.
-_MARGINS = (0.4, 0.1, 0.2, 0.35, 0.2)
+_MARGINS = (0.4, 0.2, 0.2, 0.35, 0.2)
 
 
 @torch.enable_grad()
-def fit_checks(inputs: Tensor, faults: Sequence[Reason | None], measures: Tensor) -> Checks:
+def fit_checks(
+    inputs: Tensor, faults: Sequence[Reason | None], measures: Tensor, untouched: list[bool]
+) -> Checks:
     """Return checks that tell the `faults` of pictures from their `inputs` and `measures`."""
     targets = torch.tensor([_CLASSES.index(fault) for fault in faults])
     mean, scale = inputs.mean(0), spread(inputs)
@@ -46,6 +49,8 @@ def fit_checks(inputs: Tensor, faults: Sequence[Reason | None], measures: Tensor
     with torch.no_grad():
         checks.output.weight[unlearned], checks.output.bias[unlearned] = 0, _IMPOSSIBLE
         reached = measures[targets == 0].quantile(_USABLE_SHARE, dim=0)
+        # A disc's rim and a zoom raise the measure of blur, almost as far as a soft lens does.
+        reached[_BLUR] = measures[untouched, _BLUR].quantile(_USABLE_SHARE)
         checks.edges.copy_(reached + torch.tensor(_MARGINS))
     return checks
 

@@ -34,6 +34,7 @@ class Example(NamedTuple):
     fault: Reason | None
     mask: Floats | None = None
     """[h, w], if the photo has one."""
+    untouched: bool = False
 
 
 def examples(cases: Sequence[Case], corruptions: int, description: str) -> Iterator[Example]:
@@ -47,7 +48,7 @@ def examples(cases: Sequence[Case], corruptions: int, description: str) -> Itera
         photo, field = decode(case.sample.path), case.picture.crop
         mask = Mask.if_usable(case)
         own = mask.within(field) if mask else None
-        yield Example(case.picture.pixels(), None, own)
+        yield Example(case.picture.pixels(), None, own, untouched=True)
 
         side = case.picture.preprocessing.canvas
         for crop, fault, corruption in _variants(field, side, own, corruptions, random):

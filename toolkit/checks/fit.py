@@ -42,6 +42,7 @@ class _Measured(NamedTuple):
     textures: Tensor
     quality: Tensor
     faults: list[Reason | None]
+    untouched: list[bool]
 
 
 class _Backbone(nn.Module):
@@ -67,10 +68,12 @@ def fit_heads(
         most = network.recipe.check_photos
         segmenter = _segmenter(network, train, parent)
         shown = _shared_examples(train, most) if parent else _own_examples(train, most, close_ups)
-        inputs, textures, quality, faults = _measure(network, segmenter, shown)
+        inputs, textures, quality, faults, untouched = _measure(network, segmenter, shown)
         novelty = fit_novelty(textures[[fault is None for fault in faults]])
         measures = torch.cat([novelty(textures)[:, None], quality], dim=1)
-        checks = parent.checks_for(inputs) if parent else fit_checks(inputs, faults, measures)
+        checks = (
+            parent.checks_for(inputs) if parent else fit_checks(inputs, faults, measures, untouched)
+        )
     return PictureHeads(novelty, checks, segmenter)
 
 
@@ -121,14 +124,15 @@ def _shared_maps(network: Network, train: Sequence[Case]) -> tuple[Tensor, Tenso
 
 
 def _measure(network: Network, segmenter: Segmenter | None, each: Iterable[Example]) -> _Measured:
-    measure, parts, faults = Quality(), [], []
+    measure, parts, faults, untouched = Quality(), [], [], []
     for pictures, features, batch in _passes(network, each):
         textures, quality = texture(features), measure(pictures)
         inputs = check_inputs(features.maps, textures, quality, lesion_mask(segmenter, features))
         parts.append((inputs, textures, quality))
         faults += [example.fault for example in batch]
+        untouched += [example.untouched for example in batch]
     inputs, textures, quality = map(torch.cat, zip(*parts, strict=True))
-    return _Measured(inputs, textures, quality, faults)
+    return _Measured(inputs, textures, quality, faults, untouched)
 
 
 def _passes(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
 import toolkit
 from toolkit.data.dataset import DataSource
@@ -87,6 +87,7 @@ def test_usable_photos_pass_and_close_ups_do_not(run):
 @pytest.mark.parametrize(
     ("reason", "fault"),
     [
+        ("blur", lambda x: Image.fromarray(x).filter(ImageFilter.GaussianBlur(2))),
         ("under_exposure", lambda x: x // 8),
         ("wrong_colour", lambda x: x * np.uint8([0, 1, 1])),
         ("blank", lambda x: np.full_like(x, x[0, 0])),

@@ -258,8 +258,8 @@ def test_validation_figures_are_of_that_split_and_say_what_is_flattered(copy, co
     found = compared(copy("a"), chosen, "--split", "validation")
 
     assert (found["split"], found["images"]) == ("validation", tiny_run.calibration.images)
-    f1 = found["entries"][0]["figures"]["macro_f1"]["value"]
-    assert f1 != pytest.approx(tiny_run.metrics().macro_f1.value)
+    ece = found["entries"][0]["figures"]["ece"]["value"]
+    assert ece != pytest.approx(tiny_run.metrics().ece.value)
     page = Path("out/comparison.html").read_text(encoding="utf-8")
     assert "flatters ECE" in page
     assert "chose the weights of chosen," in page

@@ -51,7 +51,7 @@ def test_a_moved_run_screens_and_an_unreadable_file_stops_no_other(toolkit, tiny
             lambda _: Image.fromarray(
                 np.random.default_rng(0).integers(256, size=(8, 8, 3), dtype=np.uint8)
             ).resize((96, 72), Image.Resampling.NEAREST),
-            "not_dermoscopy",
+            "wrong_colour",
         ),
     ],
 )
