@@ -75,7 +75,9 @@ def _threshold(reason: Reason, scores: Tensor, edge: _Edge, *, learned: bool) ->
     if reason is Reason.UNFAMILIAR_PICTURE:
         return edge(scores, _FAMILIAR)
     if learned:
-        return max(_EVEN_ODDS, edge(scores, _USABLE))
+        # Log odds have no normal tail, so the threshold goes no further than a picture does.
+        reached = scores[scores <= edge(scores, _USABLE)]
+        return max([_EVEN_ODDS, *reached.tolist()])
     share, margin = _MEASURED_EDGES[reason]
     return edge(scores, share) + margin
 

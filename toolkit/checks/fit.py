@@ -1,6 +1,7 @@
 """Fitting a trained network's picture heads, with a few more passes over its training photos."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -113,12 +114,12 @@ def _own_examples(
 
 
 def _shared_examples(train: Sequence[Case], most: int) -> Iterator[Example]:
-    chosen = _sample(train, round(_SHARE_OF_PHOTOS * most))
+    chosen = _unmasked(_sample(train, round(_SHARE_OF_PHOTOS * most)))
     return examples(chosen, 1, "Keeping the parent's picture checks")
 
 
 def _shared_maps(network: Network, train: Sequence[Case]) -> tuple[Tensor, Tensor]:
-    each = examples(_sample(train, _MOST_SHARED_MAPS), 0, "Keeping the parent's outline")
+    each = examples(_unmasked(_sample(train, _MOST_SHARED_MAPS)), 0, "Keeping the parent's outline")
     fine, coarse = zip(*(mask_inputs(x) for _, x, _ in _passes(network, each)), strict=True)
     return torch.cat(fine), torch.cat(coarse)
 
@@ -142,6 +143,11 @@ def _passes(
     for canvases, batch in in_batches(each):
         pictures = to_pictures(canvases)
         yield pictures, features(pictures), batch
+
+
+def _unmasked(cases: Sequence[Case]) -> list[Case]:
+    """Both networks must see the same examples, even if masks change before a run is resumed."""
+    return [replace(case, sample=replace(case.sample, mask=None)) for case in cases]
 
 
 def _sample(cases: Sequence[Case], most: int) -> list[Case]:

@@ -4,7 +4,8 @@ import numpy as np
 
 from toolkit.evaluation.screened import ScreenedCases
 from toolkit.metrics import figures
-from toolkit.metrics.predictions import Outcome
+from toolkit.metrics.intervals import Flags
+from toolkit.metrics.predictions import Outcome, Predictions
 from toolkit.metrics.schema import MissRateFigures, Sampling, TradeOff
 from toolkit.runs.record import Calibration
 from toolkit.screening.result import Reason
@@ -19,7 +20,7 @@ def trade_off(screened: ScreenedCases, step: int) -> TradeOff:
         return calibration.model_copy(update={"thresholds": thresholds})
 
     found = screened.under(change)
-    unsure = found.gave(Reason.HIGH_ENTROPY)
+    unsure = _unsure(found, screened.run.calibration.trade_off[step].threshold)
     kept, serious = found.among(~unsure), found.serious
     benign = np.array([not label.risk.serious for label in found.labels])
     passed = benign[found.probabilities.argmax(1)] & ~unsure
@@ -57,7 +58,13 @@ def sampling(screened: ScreenedCases, samples: int) -> Sampling:
     return Sampling(
         samples=samples,
         ece=figures.ECE.measure(found),
-        unsure=found.share(found.gave(Reason.HIGH_ENTROPY)),
+        unsure=found.share(_unsure(found, screened.run.calibration.thresholds.entropy)),
         referred=found.share(found.ended(Outcome.REFERRED)),
         serious_cleared=figures.SERIOUS_CLEARED.count(found),
     )
+
+
+def _unsure(found: Predictions, threshold: float) -> Flags:
+    """A retake gives only its fault as a reason, so its entropy is compared here."""
+    above = np.array([result.entropy > threshold for result in found.results], bool)
+    return np.where(found.ended(Outcome.RETAKEN), above, found.gave(Reason.HIGH_ENTROPY))
