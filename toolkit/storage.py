@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, overload
 
 from filelock import FileLock, Timeout
 
@@ -19,10 +19,13 @@ T = TypeVar("T")
 _IGNORE_ALL = b"# dermscreen keeps patient images or ids here.\n*\n"
 
 
-def as_list(given: T | Iterable[T]) -> list[T]:
+@overload
+def as_list(given: PathLike | Iterable[PathLike]) -> list[PathLike]: ...
+@overload
+def as_list(given: T | Iterable[T]) -> list[T]: ...
+def as_list(given: object) -> list[Any]:
     """Return an argument that is one path or run, or several, as a list."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return list(cast(Iterable[T], given)) if several else [cast(T, given)]
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def private_folder(path: Path) -> Path:
