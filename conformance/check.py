@@ -63,15 +63,16 @@ def check(
     if budget_ms is not None and not 0 < budget_ms < math.inf:
         raise InputError(f"A budget of {budget_ms} ms can't be judged. Give a number above 0.")
     bundle = as_bundle(bundle)
-    manifest, setup, images = bundle.manifest, setup or Setup(), as_list(images)
+    manifest, setup = bundle.manifest, setup or Setup()
+    asked: list[PathLike] = as_list(images)
     chosen = _runtimes([runtimes] if isinstance(runtimes, str) else runtimes, manifest.target)
     run = None if baseline else find_run(bundle, model)
-    test = reported_cases(run) if manifest.source_model and run and not (images or count) else []
-    paths = [str(case.sample.path) for case in test] or chosen_files(images, run, count)
+    test = reported_cases(run) if manifest.source_model and run and not (asked or count) else []
+    paths = [str(case.sample.path) for case in test] or chosen_files(asked, run, count)
 
     with TemporaryDirectory() as scratch:
         given = named_images(paths, by_path=name_images)
-        none_at_hand = run and not (images or paths)
+        none_at_hand = run and not (asked or paths)
         drawn = written_images(drawings(count or DRAWINGS), Path(scratch)) if none_at_hand else {}
         if run:
             expectation = from_desktop(run, given | drawn, setup.threads)
