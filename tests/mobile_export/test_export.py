@@ -92,7 +92,7 @@ def test_the_card_gives_figures_guarantees_and_limits(tiny_run, tiny_bundle):
     assert "| {value:.3f} | {low:.3f} to {high:.3f} |".format(**auroc.model_dump()) in card
     limits = ["synthetic", "not a medical device", "dermoscopy only", "light skin"]
     for words in (*describe_guarantees(tiny_run), *limits):
-        assert words in card
+        assert words in card.replace("\\", "")
 
 
 def test_the_card_says_what_the_checks_and_the_outline_are(tiny_run, tiny_bundle):

@@ -14,6 +14,8 @@ from toolkit.ensembles.ensemble import Ensemble
 from toolkit.ensembles.fit import fit_vote
 from toolkit.models.enhance import STEPS, enhancer
 from toolkit.recipe import Method
+from toolkit.screening.result import Reason
+from toolkit.screening.thresholds import NEVER
 from toolkit.screening.veto import Veto
 
 pytestmark = [pytest.mark.android, pytest.mark.usefixtures("reference_app", "arm64_kernels")]
@@ -44,7 +46,9 @@ def test_every_head_veto_step_and_vote_gives_the_desktops_answers(tiny_ensemble,
             last.network.head, last.masks, tiny_ensemble.labels, fitted.scaling, fitted.thresholds
         )
     )
-    thresholds = fitted.thresholds.model_copy(update={"veto": 0.0})
+    # The checks were not fitted on enhanced pictures, and would refuse them all.
+    gates = dict.fromkeys(fitted.thresholds.gates, NEVER) | {Reason.BLANK: 5.0}
+    thresholds = fitted.thresholds.model_copy(update={"veto": 0.0, "gates": gates})
     run = replace(
         tiny_ensemble,
         predictor=Ensemble(members, Method.SOFT, EveryVote(), None),
