@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from toolkit.calibration.guarantee import lesions_needed_in_source
 from toolkit.labels import Label, Risk
 from toolkit.metrics.caveats import MOSTLY_REFERRED
 from toolkit.metrics.words import counted
@@ -39,9 +40,9 @@ def describe_plan(
         )
     if within := [f"{x.label} in {len(x.sources)}" for x in own if x.sources]:
         lines.append(
-            f"It also holds within each source that has {needed} such lesions: "
-            f"{', '.join(within)}. The thresholds have a margin for a new source, fitted by "
-            "leaving out each in turn."
+            f"It also holds within each source that has {lesions_needed_in_source(miss_rate)} such "
+            f"lesions: {', '.join(within)}. The thresholds have a margin for a new source, fitted "
+            "by leaving out each in turn."
         )
     if origin.mostly_referred:
         lines.append(MOSTLY_REFERRED)

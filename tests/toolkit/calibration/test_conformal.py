@@ -27,7 +27,7 @@ def draw(random, counts):
     return torch.tensor(logits[:, None]).float(), targets
 
 
-def fit(logits, targets, groups=None, labels=LABELS, sources=None, hidden=None):
+def fit(logits, targets, groups=None, labels=LABELS, sources=None, hidden=None, rate=0.05):
     """Return the guarantees, and a graph in which nothing but their thresholds refers."""
     groups, truths = groups or list(map(str, range(len(targets)))), [labels[t] for t in targets]
     cases = [
@@ -39,8 +39,8 @@ def fit(logits, targets, groups=None, labels=LABELS, sources=None, hidden=None):
         )
         for truth, group, source in zip(truths, groups, sources or [""] * len(groups), strict=True)
     ]
-    plan = plan_guarantees(cases, LABELS, Policy(), None)
-    point = fit_serious_rule(logits, cases, truths, LABELS, plan, 0.05, hidden)
+    plan = plan_guarantees(cases, LABELS, Policy(miss_rate=rate), None)
+    point = fit_serious_rule(logits, cases, truths, LABELS, plan, rate, hidden)
     thresholds = Thresholds(
         entropy=NEVER,
         gates=dict.fromkeys(("unfamiliar_picture", "blur"), NEVER),
@@ -104,6 +104,16 @@ def test_the_bound_holds_within_a_hard_source_that_a_mean_would_hide():
         for known, found in shares.items():
             found.append(cleared(fit(logits, targets, sources=known and sources)[1], hard).mean())
     assert np.mean(shares[True]) <= 0.055 < 0.1 < np.mean(shares[False])
+
+
+def test_a_small_source_does_not_make_a_looser_bound_clear_less():
+    random = np.random.default_rng(9)
+    logits, targets = draw(random, [200, 0, 0])
+    sources, benign = ["small"] * 10 + ["large"] * 190, draw(random, [0, 0, 500])[0]
+    logits[0, 0, 0] = -20
+    rules = (fit(logits, targets, sources=sources, rate=x)[1] for x in (0.05, 0.1))
+    strict, loose = (cleared(rule, benign).mean() for rule in rules)
+    assert 0 < strict < loose
 
 
 def test_the_margin_brings_a_clinic_that_was_not_seen_near_the_bound():
