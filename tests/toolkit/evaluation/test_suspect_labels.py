@@ -59,4 +59,5 @@ def test_planted_errors_come_near_the_top(real_data, tmp_path):
 
     ranks = sorted(ranked.index(lesion) + 1 for lesion in planted if lesion in ranked)
     print(f"The planted errors are at {ranks} of {len(ranked)} suspects")
-    assert sum(rank <= 20 for rank in ranks) >= 5
+    assert len(ranks) >= 5
+    assert sum(rank <= 10 for rank in ranks) >= 4

@@ -145,8 +145,9 @@ def test_what_holds_no_screened_lesions_is_refused(photo, toolkit, triaged):
 def test_a_soft_lens_is_caught_within_100_real_photos(real_data, tmp_path):
     """From March on, two in five of one clinic's photos are out of focus."""
     split = pd.read_csv(RunFolder.named("pretrained").split)
-    names = split[split.split == "test"].groupby("group").image.first().sample(260, random_state=0)
     files = {path.stem: path for path in (real_data / "ham10000").rglob("*.jpg")}
+    unseen = split[(split.split == "test") & split.image.isin(files)]
+    names = unseen.groupby("group").image.first().sample(260, random_state=0)
     random, rows = np.random.default_rng(0), []
     for number, name in enumerate(names):
         month, file = (1 + number // 80 if number < 160 else 3), files[name]
