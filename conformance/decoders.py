@@ -9,6 +9,7 @@ from PIL import Image
 from conformance.runtimes.protocol import Trace
 from conformance.stages import Agreement, Finding, Stage
 from toolkit.errors import InputError
+from toolkit.pictures.crop import LATTICE
 from toolkit.pictures.decode import Pixels, decode
 from toolkit.pictures.formats import open_image
 from toolkit.pictures.preprocessing import Preprocessing
@@ -17,7 +18,6 @@ from toolkit.pictures.preprocessing import Preprocessing
 _CONVERTED_LEVELS = 1
 _PHONE_LEVELS = 4
 _LOSSY_FORMATS = ("JPEG", "WEBP")
-_SAMPLES_A_SIDE = 256
 
 
 def compare_decoders(image: str, trace: Trace, *, phone: bool) -> Finding:
@@ -40,7 +40,7 @@ def compare_decoders(image: str, trace: Trace, *, phone: bool) -> Finding:
 
 def crop_slack(photo: Pixels) -> tuple[int, int, int, int]:
     """Return how far another decoder may move each edge of the crop: by one line of samples."""
-    down, across = (math.ceil(side / _SAMPLES_A_SIDE) for side in photo.shape[:2])
+    down, across = (math.ceil(side / LATTICE) for side in photo.shape[:2])
     return across, down, across, down
 
 

@@ -12,7 +12,7 @@ from toolkit.progress import say, say_synthetic
 from toolkit.screening.photos import image_files
 from toolkit.screening.result import Result, Unreadable
 from toolkit.screening.signature import Signature
-from toolkit.storage import PathLike, as_list
+from toolkit.storage import as_list
 
 
 def screen(
@@ -23,8 +23,7 @@ def screen(
 ) -> list[Result | Unreadable]:
     """Return a result for each image file and each picture in each folder, after the self-test."""
     bundle = as_bundle(bundle)
-    given: list[PathLike] = as_list(paths)
-    manifest, images = bundle.manifest, image_files(given)
+    manifest, images = bundle.manifest, image_files(as_list(paths))
     name = runtime or default_runtime(manifest.target)
     job = Job(bundle, images, setup or Setup())
     session, self_test = run_with_self_test(find_runtime(name, manifest.target), job)

@@ -17,7 +17,7 @@ from toolkit.errors import InputError
 from toolkit.frozen import Frozen
 from toolkit.runs.run import Run, RunLike
 from toolkit.screening.result import Unreadable
-from toolkit.storage import PathLike, as_list
+from toolkit.storage import as_list
 
 _RATIOS = (("bundle", "bare"), ("paper", "bundle"), ("eager", "bundle"), ("onnx", "bundle"))
 
@@ -70,14 +70,13 @@ def bench(
     """Time `bundle` on `photos`, or else on generated ones, and beside peers made from its run."""
     bundle = as_bundle(bundle)
     manifest, setup = bundle.manifest, setup or Setup()
-    given: list[PathLike] = as_list(photos)
     name = runtime or default_runtime(manifest.target)
     run_job, is_local = find_runtime(name, manifest.target), name == "executorch"
     run = _source(bundle, model) if is_local and with_peers else None
 
     with TemporaryDirectory() as scratch:
         folder, side = Path(scratch), manifest.signature.canvas
-        files = {str(photo): Path(photo) for photo in given} or {
+        files = {str(photo): Path(photo) for photo in as_list(photos)} or {
             key: write_photo(folder / f"{key}.jpg", *size) for key, size in SIZES.items()
         }
         # The first screening of each photo only warms the runtime up.

@@ -9,7 +9,8 @@ import numpy as np
 from toolkit.errors import InputError
 from toolkit.pictures.decode import Pixels
 
-_LATTICE = 256
+LATTICE = 256
+"""The samples along each side of a photo."""
 # The 98th percentile of the samples: the field's brightness, even if the field is small.
 _BRIGHT_RANK = 64224
 _BRIGHTEST_BLACK = 40
@@ -77,7 +78,7 @@ def find_field(pixels: Pixels) -> Crop:
 
 
 def _lattice(length: int) -> np.ndarray:
-    return (2 * np.arange(_LATTICE) + 1) * length // (2 * _LATTICE)
+    return (2 * np.arange(LATTICE) + 1) * length // (2 * LATTICE)
 
 
 def _span(lit: np.ndarray, places: np.ndarray, length: int) -> tuple[int, int]:
