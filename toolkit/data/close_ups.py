@@ -4,20 +4,14 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 from scipy.cluster.hierarchy import DisjointSet
 
 from toolkit.data.cache import CachedPicture, PictureCache
-from toolkit.data.dataset import NONE, Columns, Dataset, DataSource, Sample
+from toolkit.data.dataset import Dataset, Sample
 from toolkit.data.identities import id_names, original_names
 from toolkit.data.layouts.layout import Terms
-from toolkit.data.listing.contents import open_set
-from toolkit.data.listing.label_tables import choose_label_tables
-from toolkit.data.listing.patients import with_patients
-from toolkit.data.listing.samples import make_samples
 from toolkit.data.loading import LabelledData
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
@@ -33,7 +27,7 @@ def close_up_pictures(data: LabelledData, partition: Partition, most: int) -> li
     if data.dataset.clinical:
         say("The data holds clinical photos, so the picture checks won't learn to refuse those.")
         return []
-    sets = [data.dataset, *map(_read_close_ups, data.source.close_ups)]
+    sets = _every_set(data)
     if not (offered := list({x.path: x for one in sets for x in one.close_ups}.values())):
         return []
     others = (x for one in sets for x in (*one.samples, *one.undiagnosed))
@@ -49,39 +43,22 @@ def close_up_pictures(data: LabelledData, partition: Partition, most: int) -> li
 
 def count_close_ups(data: LabelledData) -> int:
     """Return how many close-ups the data has, with those that its source names."""
-    return sum(
-        len(x.close_ups) for x in (data.dataset, *map(_read_close_ups, data.source.close_ups))
-    )
+    return sum(len(x.close_ups) for x in _every_set(data))
 
 
 def borrowed_terms(data: LabelledData) -> list[Terms]:
     """Return the terms of the other data sets whose close-ups a run on `data` learns from."""
     # A run that only keeps its parent's checks needs no close-ups, and has the parent's terms.
-    paths = [] if data.dataset.clinical else filter(Path.exists, data.source.close_ups)
-    return [
-        Terms(x.licence, x.credit) for x in map(_read_close_ups, paths) if x.licence and x.credit
-    ]
+    sets = [] if data.dataset.clinical else data.close_up_sets.values()
+    return [Terms(x.licence, x.credit) for x in sets if x.licence and x.credit]
 
 
-def _read_close_ups(path: Path) -> Dataset:
-    """Read a data set for its close-ups. Where nothing gives a picture's type, each one counts."""
-    if not path.exists():
-        raise InputError(f"The close-ups in {path} are gone. Say where they are with --close-ups.")
-    source = DataSource(paths=(path,), columns=Columns(label=NONE), image_type="all")
-    folder, tables = open_set(path, source)
-    if chosen := choose_label_tables(path, tables, folder, source.columns):
-        dataset = make_samples(chosen, folder, source)
-    else:
-        files = (Sample(str(x.relative_to(folder.root)), x, "") for x in folder.images)
-        dataset = Dataset("folder", tuple(files))
-    if not any(table.image_type or table.terms for table in chosen) and not dataset.close_ups:
-        dataset = replace(dataset, close_ups=dataset.samples)
-    if not dataset.close_ups:
+def _every_set(data: LabelledData) -> list[Dataset]:
+    if gone := [path for path in data.source.close_ups if path not in data.close_up_sets]:
         raise InputError(
-            f"{path} has no clinical close-ups. Give --close-ups a data set that has some, such as "
-            "MILK10k, or a folder of photos that were taken without a dermatoscope."
+            f"The close-ups in {gone[0]} are gone. Say where they are with --close-ups."
         )
-    return with_patients(dataset, folder)
+    return [data.dataset, *data.close_up_sets.values()]
 
 
 def _unrelated(

@@ -12,6 +12,7 @@ from pandas import DataFrame
 from toolkit.data.cases import Case, data_hash, require_sound_cases
 from toolkit.data.dataset import Dataset, DataSource
 from toolkit.data.layouts import class_folders
+from toolkit.data.listing.close_up_set import read_close_up_set
 from toolkit.data.listing.frames import save_frame
 from toolkit.data.reading import read_dataset
 from toolkit.pictures.preprocessing import Preprocessing
@@ -37,6 +38,11 @@ class LabelledData:
     @cached_property
     def hash(self) -> str:
         return data_hash(self.cases)
+
+    @cached_property
+    def close_up_sets(self) -> dict[Path, Dataset]:
+        """The sets of close-ups that the source names, as far as they still exist."""
+        return {path: read_close_up_set(path) for path in self.source.close_ups if path.exists()}
 
     @property
     def name(self) -> str:
