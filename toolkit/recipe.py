@@ -132,7 +132,7 @@ class Recipe(Policy):
 
     epochs: int = Field(15, ge=1)
     epoch_draws: int = Field(0, ge=0)
-    """Above zero, an epoch draws this many images, and validates on a quarter as many."""
+    """Above zero, an epoch draws this many images. Without `patience`, it validates on few."""
     scales: tuple[Annotated[float, Field(gt=0, le=1)], ...] = Field((1.0,), min_length=1)
     """Picture sizes as shares of the canvas, each for an equal part of the epochs."""
     batch_size: int = Field(32, ge=2)
@@ -173,7 +173,9 @@ class Recipe(Policy):
     teacher_weight: Share = 0.7
     """In `toolkit distill`, the teacher's share of the loss. The labels have the rest."""
     teacher_views: int = Field(0, ge=0, le=64)
-    """Above zero, each image has so many views, and the teacher answers for each only once."""
+    """Above zero, the teacher answers once for an image, with its mean over so many views.
+
+    The first view is the plain picture, and the others are turned and cropped at random."""
     mask_weight: float = Field(1.0, ge=0)
     """How strongly lesion masks, where the data has them, pull the heatmap onto the lesion."""
     check_photos: int = Field(1500, ge=16)

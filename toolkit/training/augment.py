@@ -26,10 +26,9 @@ def moved(pictures: Tensor, moves: Tensor, side: int) -> Tensor:
     return shrink(_warp(pictures, moves, "bicubic"), side)
 
 
-def flipped(moves: Tensor) -> Tensor:
-    """Return moves that show the same views, each mirrored at random either way."""
-    signs = 2 * torch.randint(2, (len(moves), 1, 2)) - 1
-    return moves * functional.pad(signs, (0, 1), value=1)
+def unmoved(count: int) -> Tensor:
+    """Return moves [N, 2, 3] that leave each picture as it is."""
+    return torch.eye(2, 3).expand(count, 2, 3)
 
 
 def shrink(pictures: Tensor, side: int) -> Tensor:

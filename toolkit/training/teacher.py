@@ -16,7 +16,7 @@ from toolkit.progress import track
 from toolkit.recipe import Recipe
 from toolkit.runs.label_matching import match
 from toolkit.runs.run import Run
-from toolkit.training.augment import flipped, moved, random_moves
+from toolkit.training.augment import moved, random_moves, unmoved
 from toolkit.training.prepared import PreparedPictures
 from toolkit.training.schedule import scaled
 
@@ -52,33 +52,30 @@ class Teacher:
             cache = PictureCache(replace(student.preprocessing, canvas=run.recipe.canvas))
             files = track([case.sample.path for case in cases], "Reading the teacher's images")
             self._pictures = list(map(cache.fetch, files))
-        self._settings, self._device, count = student.augment, device, student.teacher_views
+        self._device = device
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(student.seed)
-            self._moves = random_moves(len(cases) * count, student.augment).view(
-                len(cases), count, 2, 3
-            )
-        self.answers = torch.full((len(cases), count, len(labels)), torch.nan)
-        """For each case's seeded views, once the teacher has been asked."""
+            self._views = [
+                random_moves(len(cases), student.augment) if view else unmoved(len(cases))
+                for view in range(student.teacher_views)
+            ]
+        self.answers = torch.full((len(cases), len(labels)), torch.nan)
+        """The mean over each case's views, once the teacher has been asked."""
 
-    def views(self, indices: Tensor, scale: float) -> tuple[Tensor, Tensor]:
-        """Return a move [N, 2, 3] for each case at `indices`, and probabilities [N, C] for it.
+    def probabilities(self, indices: Tensor, moves: Tensor, scale: float) -> Tensor:
+        """Return probabilities [N, C] for the cases at `indices`, seen in clean colours.
 
-        The teacher sees clean colours. With `teacher_views`, it sees each view only once.
+        The teacher sees each case as the student will, under `moves` [N, 2, 3]. With
+        `teacher_views`, it answers once for a case, and that answer stands for every move.
         """
-        if not (count := self._moves.shape[1]):
-            moves = random_moves(len(indices), self._settings)
-            return moves, self._probabilities(indices, moves, scale)
-        views = torch.randint(count, indices.shape)
-        moves, new = self._moves[indices, views], self.answers[indices, views, 0].isnan()
-        if new.any():
-            self.answers[indices[new], views[new]] = self._probabilities(
-                indices[new], moves[new], 1
-            ).cpu()
-        stored = self.answers[indices, views].to(self._device)
-        return flipped(moves) if self._settings.flips else moves, stored
+        if not self._views:
+            return self._ask(indices, moves, scale)
+        if len(new := indices[self.answers[indices, 0].isnan()].unique()):
+            each = [self._ask(new, view[new], 1) for view in self._views]
+            self.answers[new] = torch.stack(each).mean(0).cpu()
+        return self.answers[indices].to(self._device)
 
-    def _probabilities(self, indices: Tensor, moves: Tensor, scale: float) -> Tensor:
+    def _ask(self, indices: Tensor, moves: Tensor, scale: float) -> Tensor:
         pictures, each = [self._pictures[index] for index in indices.tolist()], []
         for network in (member.network for member in self._predictor.members):
             side = scaled(network.recipe.side, 1 if network.backbone.fixed_side else scale)

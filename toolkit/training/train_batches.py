@@ -42,11 +42,9 @@ class TrainBatches:
     @torch.no_grad()
     def _changed(self, indices: Tensor, batch: Batch, scale: float) -> TrainBatch:
         settings, shares = self._recipe.augment, self._shares(len(indices))
+        moves, taught = random_moves(len(indices), settings), None
         if self._teacher:
-            moves, taught = self._teacher.views(indices, scale)
-            taught = _blended(taught, shares)
-        else:
-            moves, taught = random_moves(len(indices), settings), None
+            taught = _blended(self._teacher.probabilities(indices, moves, scale), shares)
         side = scaled(self._recipe.side, scale)
         pictures, masks = augment(batch.pictures, batch.masks, moves, settings, side)
         doubts = _blended(corrupt(pictures, settings.corrupt), shares)

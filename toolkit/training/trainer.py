@@ -13,12 +13,14 @@ from sklearn.metrics import f1_score
 from torch import Tensor, nn
 
 from toolkit.allocator import keep_freed_memory
+from toolkit.data.cases import Case
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
 from toolkit.hardware import ProcessGroup, best_device, half_precision, mixed_precision
 from toolkit.labels import Label
 from toolkit.models.network import Network
 from toolkit.progress import say, track
+from toolkit.recipe import Recipe
 from toolkit.runs.record import Epoch
 from toolkit.runs.run import Run
 from toolkit.screening.uncertainty import safe_log
@@ -32,6 +34,8 @@ from toolkit.training.objective import Objective, TrainBatch
 from toolkit.training.optimiser import freeze, make_optimiser
 from toolkit.training.teacher import Teacher
 from toolkit.training.train_batches import TrainBatches
+
+_DRAWS_PER_VALIDATED = 12
 
 
 class Trainer:
@@ -53,10 +57,8 @@ class Trainer:
         self.train = cases.train
         self._teacher = Teacher(teacher, cases.train, labels, recipe, device) if teacher else None
         self._train_batches = TrainBatches(network, cases.train, labels, self._teacher, device)
-        step = (
-            math.ceil(4 * len(cases.validation) / recipe.epoch_draws) if recipe.epoch_draws else 1
-        )
-        self._validation = Batches(network, cases.validation[::step], labels, device, masks=False)
+        watched = _watched(cases.validation, recipe)
+        self._validation = Batches(network, watched, labels, device, masks=False)
         self._frozen: Sequence[nn.Module] = (
             [network.backbone.requires_grad_(False)] if head_only else freeze(network)
         )
@@ -187,6 +189,13 @@ class Trainer:
             with mixed_precision(self._device):
                 logits[indices] = self._kept(shown).float()
         return self._processes.total(logits).cpu()
+
+
+def _watched(validation: Sequence[Case], recipe: Recipe) -> Sequence[Case]:
+    """Return the cases to validate each epoch on. A short epoch that decides nothing takes few."""
+    if recipe.patience or not recipe.epoch_draws:
+        return validation
+    return validation[:: math.ceil(_DRAWS_PER_VALIDATED * len(validation) / recipe.epoch_draws)]
 
 
 def _forget_initial_statistics(network: Network) -> None:

@@ -15,7 +15,7 @@ from toolkit.models.network import Network
 from toolkit.recipe import Augmentation, Recipe
 from toolkit.runs.record import Epoch
 from toolkit.training import schedule
-from toolkit.training.augment import augment, flipped, moved, random_moves
+from toolkit.training.augment import augment, moved, random_moves, unmoved
 from toolkit.training.balance import draw_epoch, loss_weights
 from toolkit.training.degrade import corrupt, degrade
 from toolkit.training.objective import Objective, TrainBatch, focal_loss
@@ -204,10 +204,6 @@ def test_a_fault_meets_a_quarter_of_the_pictures_and_keeps_their_colour(fault):
     assert (changed.mean((2, 3)).diff() < 0).all()
 
 
-def test_a_mirrored_move_shows_the_same_view():
-    pictures, moves = 255 * torch.rand(8, 3, 16, 16), random_moves(8, Augmentation())
-    for first, second in zip(
-        *(moved(pictures, x, 16) for x in (moves, flipped(moves))), strict=True
-    ):
-        mirrors = (first, first.flip(1), first.flip(2), first.flip(1, 2))
-        assert any(torch.allclose(second, mirror, atol=0.05) for mirror in mirrors)
+def test_a_teachers_first_view_is_the_plain_picture():
+    pictures = 255 * torch.rand(8, 3, 16, 16)
+    assert torch.allclose(moved(pictures, unmoved(8), 16), pictures, atol=0.01)

@@ -78,18 +78,16 @@ def test_a_teacher_is_asked_once_for_each_view_and_also_about_unlabelled_images(
             lesion,
             "pending",
         )
-    asked, ask = [], Teacher._probabilities
-    monkeypatch.setattr(
-        Teacher, "_probabilities", lambda *x: asked.extend(x[1].tolist()) or ask(*x)
-    )
+    asked, ask = [], Teacher._ask
+    monkeypatch.setattr(Teacher, "_ask", lambda *x: asked.extend(x[1].tolist()) or ask(*x))
 
     small = {"backbone": "test_efficientnet", "weights": "random", "canvas": 64, "frozen_stages": 0}
     quick = {"epochs": 4, "scales": [1], "learning_rate": 5e-3, "batch_size": 16}
-    stored = {"teacher_views": 1, "weighted_sampler": False, "teacher_weight": 1}
+    stored = {"teacher_views": 2, "weighted_sampler": False, "teacher_weight": 1}
     student = toolkit.distill(
         tiny_run, "student", rows, tmp_path / "run", **small, **quick, **stored
     )
 
     labelled = (pd.read_csv(student.folder.split).split == "train").sum()
-    assert sorted(asked) == list(range(labelled + 1))
+    assert sorted(asked) == sorted(2 * list(range(labelled + 1)))
     assert student.metrics().macro_auroc.value > 0.8
