@@ -4,7 +4,7 @@ The other reasons to refer only add to them. Adapting may refit those, and the b
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -22,11 +22,12 @@ from toolkit.screening.uncertainty import serious_scores
 _EVEN_ODDS = math.log(0.5)
 
 
-class _Lowest(NamedTuple):
-    """A group's lowest score. It is missed if any one of its images would be cleared."""
+class _Scored(NamedTuple):
+    """A serious image. Its group is missed if any one of its images would be cleared."""
 
     score: float
     source: str
+    group: str
 
 
 def fit_serious_rule(
@@ -49,13 +50,9 @@ def fit_serious_rule(
         summed = summed.masked_fill(hidden[:, None], 0)
     names = [label.label for label in labels]
 
-    def lowest(scores: Tensor, classes: set[Label]) -> list[_Lowest]:
-        groups: dict[str, _Lowest] = {}
-        for score, case, truth in zip(scores.tolist(), cases, truths, strict=True):
-            if truth in classes:
-                own = _Lowest(score, source_of(case))
-                groups[case.group] = min(own, groups.get(case.group, own))
-        return list(groups.values())
+    def scored(scores: Tensor, classes: set[Label]) -> list[_Scored]:
+        rows = zip(scores.tolist(), cases, truths, strict=True)
+        return [_Scored(x, source_of(case), case.group) for x, case, t in rows if t in classes]
 
     # Largest class first. What the thresholds so far catch needs none of its own, and they come
     # from other lesions, so the bound stays exact. Otherwise one odd lesion of a small class
@@ -64,25 +61,37 @@ def fit_serious_rule(
     for guarantee in sorted(guarantees, key=lambda x: x.groups, reverse=True):
         if guarantee.basis is Basis.OWN:
             index = names.index(guarantee.label)
-            groups = lowest(torch.where(caught, _EVEN_ODDS, each[:, index]), {labels[index]})
-            thresholds[guarantee.label] = _threshold(groups, guarantee.sources, miss_rate)
+            images = scored(torch.where(caught, _EVEN_ODDS, each[:, index]), {labels[index]})
+            thresholds[guarantee.label] = _threshold(images, guarantee.sources, miss_rate)
             caught |= each[:, index] > thresholds[guarantee.label]
 
     any_serious = _EVEN_ODDS if can_clear(guarantees) else ALWAYS
     if any(guarantee.basis is Basis.POOLED for guarantee in guarantees):
-        pool = lowest(summed[:, 0], {x for x in truths if x.risk.serious})
-        any_serious = min(any_serious, lower_bound([x.score for x in pool], miss_rate))
+        pool = scored(summed[:, 0], {x for x in truths if x.risk.serious})
+        any_serious = min(any_serious, _bound(pool, miss_rate))
     return OperatingPoint(miss_rate=miss_rate, any_serious=any_serious, serious=thresholds)
 
 
-def _threshold(groups: Sequence[_Lowest], sources: Sequence[str], miss_rate: float) -> float:
-    """Return the highest threshold that holds the bound overall, in `sources`, and in a new one."""
-    overall = lower_bound([x.score for x in groups], miss_rate) - _margin(groups, miss_rate)
-    within = ([x.score for x in groups if x.source == source] for source in sources)
-    return min([overall, *(lower_bound(scores, miss_rate) for scores in within if scores)])
+def _lowest(images: Iterable[_Scored]) -> list[_Scored]:
+    """Return each group's image with the lowest score."""
+    return list({x.group: x for x in sorted(images, reverse=True)}.values())
 
 
-def _margin(groups: Sequence[_Lowest], miss_rate: float) -> float:
+def _bound(images: Iterable[_Scored], miss_rate: float) -> float:
+    return lower_bound([x.score for x in _lowest(images)], miss_rate)
+
+
+def _threshold(images: Sequence[_Scored], sources: Sequence[str], miss_rate: float) -> float:
+    """Return the highest threshold that holds the bound overall, in `sources`, and in a new one.
+
+    A patient with images from two sources counts in both, as in `plan_guarantees`.
+    """
+    overall = _bound(images, miss_rate) - _margin(_lowest(images), miss_rate)
+    within = ([x for x in images if x.source == source] for source in sources)
+    return min([overall, *(_bound(own, miss_rate) for own in within if own)])
+
+
+def _margin(groups: Sequence[_Scored], miss_rate: float) -> float:
     """Return how much lower a threshold must lie to hold for a source that it has not seen.
 
     Each source in turn stands for such a one, under the threshold of all the others.

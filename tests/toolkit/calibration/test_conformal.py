@@ -116,6 +116,20 @@ def test_a_small_source_does_not_make_a_looser_bound_clear_less():
     assert 0 < strict < loose
 
 
+@pytest.mark.parametrize("harder", [0, 19])
+def test_a_patient_who_was_seen_at_two_sources_counts_in_both(harder):
+    """Each source has just enough patients for its own bound, so neither can spare this one."""
+    random = np.random.default_rng(10)
+    logits, targets, sources = clinics(random, [0.0, 0.0], 19)
+    logits[harder, 0, 2] += 1
+    apart = list(map(str, range(38)))
+    benign = draw(random, [0, 0, 500])[0]
+    plan, rule = fit(logits, targets, [*apart[:19], "0", *apart[20:]], sources=sources)
+    assert plan[1].sources == ("0", "1")
+    assert not cleared(rule, logits).any()
+    assert cleared(rule, benign).mean() > 0.2
+
+
 def test_the_margin_brings_a_clinic_that_was_not_seen_near_the_bound():
     """No clinic has enough lesions for a bound of its own."""
     random, shares = np.random.default_rng(8), {True: [], False: []}
