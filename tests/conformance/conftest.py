@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from conformance.check import check
+from conformance.runtimes import executorch as real
 from mobile_export.bundle import open_bundle, write_bundle
 
 
@@ -33,3 +35,14 @@ def corrupted(tiny_bundle, tmp_path):
         return open_bundle(path)
 
     return corrupt
+
+
+@pytest.fixture
+def examine(tiny_run, tiny_bundle, images):
+    def examine(runtime=real.run, bundle=tiny_bundle, **options):
+        options.setdefault("images", [images])
+        report = check(bundle, tiny_run, runtimes={"tested": runtime}, **options)
+        assert report.passed == report.runtimes[0].passed
+        return report.runtimes[0]
+
+    return examine
