@@ -2,6 +2,8 @@
 
 import math
 
+import cv2
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -17,12 +19,16 @@ def augment(
     pictures: Tensor, masks: Tensor, moves: Tensor, settings: Augmentation, side: int
 ) -> tuple[Tensor, Tensor]:
     """Return changed pictures [N, 3, side, side], 0 to 255, and masks [N, 1, h, w] moved alike."""
+    if not any(settings.model_dump().values()):
+        return shrink(pictures, side), masks
     pictures = degrade(restyle(moved(pictures, moves, side), settings), settings)
     return pictures.contiguous(memory_format=torch.channels_last), _warp(masks, moves, "bilinear")
 
 
 def moved(pictures: Tensor, moves: Tensor, side: int) -> Tensor:
     # Bilinear sampling would blur every training picture, and leave sharp ones unfamiliar.
+    if pictures.device.type == "cpu":
+        return shrink(_warp_with_opencv(pictures, moves), side)
     return shrink(_warp(pictures, moves, "bicubic"), side)
 
 
@@ -90,6 +96,21 @@ def random_moves(count: int, settings: Augmentation) -> Tensor:
 def _warp(planes: Tensor, moves: Tensor, mode: str) -> Tensor:
     grid = functional.affine_grid(moves.to(planes.device), list(planes.shape), align_corners=False)
     return functional.grid_sample(planes, grid, mode, "reflection", align_corners=False)
+
+
+def _warp_with_opencv(pictures: Tensor, moves: Tensor) -> Tensor:
+    """Return the bicubic `_warp` of square pictures, several times sooner than torch does."""
+    side = pictures.shape[-1]
+    # OpenCV counts in pixels from the first one's centre.
+    linear, middle = moves[:, :, :2], (side - 1) / 2
+    offsets = middle * (1 - linear.sum(2, keepdim=True)) + side / 2 * moves[:, :, 2:]
+    matrices = torch.cat([linear, offsets], dim=2).double().numpy()
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    warped = [
+        cv2.warpAffine(picture, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REFLECT)
+        for picture, matrix in zip(pictures.permute(0, 2, 3, 1).numpy(), matrices, strict=True)
+    ]
+    return torch.from_numpy(np.stack(warped)).permute(0, 3, 1, 2)
 
 
 def _colours(count: int, settings: Augmentation) -> Tensor:

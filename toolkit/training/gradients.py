@@ -72,9 +72,14 @@ class _Depthwise(Function):
 
 
 def _by_maps(slope: Tensor, maps: Tensor, weight: Tensor, window: _Window) -> Tensor:
-    dtype = maps.dtype if window.stride == (1, 1) else torch.float32
-    blank = torch.empty_like(maps, dtype=dtype)
-    return _tuned(slope.to(dtype), blank, weight.to(dtype), window, 0).to(maps.dtype)
+    """A strided convolution is one without strides, of which most outputs have no gradient."""
+    if maps.dtype is not torch.bfloat16 or window.stride == (1, 1):
+        return _tuned(slope, maps, weight, window, 0)
+    axes = zip(maps.shape[2:], weight.shape[2:], window.padding, strict=True)
+    height, width = (length + 2 * padding - size + 1 for length, size, padding in axes)
+    spread = slope.new_zeros(len(maps), height, width, len(weight)).permute(0, 3, 1, 2)
+    spread[..., :: window.stride[0], :: window.stride[1]] = slope
+    return _tuned(spread, maps, weight, window._replace(stride=(1, 1)), 0)
 
 
 def _by_weight(slope: Tensor, maps: Tensor, weight: Tensor, window: _Window) -> Tensor:

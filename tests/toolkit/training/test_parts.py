@@ -207,3 +207,12 @@ def test_a_fault_meets_a_quarter_of_the_pictures_and_keeps_their_colour(fault):
 def test_a_teachers_first_view_is_the_plain_picture():
     pictures = 255 * torch.rand(8, 3, 16, 16)
     assert torch.allclose(moved(pictures, unmoved(8), 16), pictures, atol=0.01)
+
+
+def test_a_processor_moves_pictures_as_torch_would_on_a_gpu():
+    pictures = functional.interpolate(255 * torch.rand(8, 3, 8, 8), 64, mode="bicubic")
+    moves = random_moves(8, Augmentation(shift=0.2, shear=0.2))
+    grid = functional.affine_grid(moves, list(pictures.shape), align_corners=False)
+    wanted = functional.grid_sample(pictures, grid, "bicubic", "reflection", align_corners=False)
+    # OpenCV 4 rounds positions to a 32nd of a pixel.
+    assert (moved(pictures, moves, 64) - wanted).abs().max() < 1.5
