@@ -32,6 +32,13 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, half, enabled=half is not None)
 
 
+def sent(tensor: Tensor, device: torch.device) -> Tensor:
+    """Return the processor's `tensor` on `device`. A plain copy would wait until CUDA is idle."""
+    if device.type != "cuda":
+        return tensor.to(device)
+    return tensor.contiguous().pin_memory().to(device, non_blocking=True)
+
+
 @dataclass(frozen=True)
 class ProcessGroup:
     """This process's place among those that train together."""

@@ -49,7 +49,7 @@ def fit_gates(
     A parent's thresholds stay, since one clinic's photos say little of what is usable.
     Only those that depend on the camera widen, to take in the bulk of its photos.
     """
-    learned = raw.checks.shape[1] == len(LEARNED_CHECKS)
+    learned = raw.has_learned_checks
     checks = zip(LEARNED_CHECKS if learned else MEASURED_CHECKS, raw.checks.T, strict=True)
     scores = {Reason.UNFAMILIAR_PICTURE: raw.novelty, **dict(checks)}
     own = {x: _threshold(x, scores[x], _edge, learned=learned) for x in scores}

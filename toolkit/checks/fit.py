@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from toolkit.checks.classifier import fit_checks
 from toolkit.checks.examples import Example, close_up_examples, examples, in_batches
@@ -18,7 +18,7 @@ from toolkit.data.cache import CachedPicture
 from toolkit.data.cases import Case
 from toolkit.data.masks import Mask
 from toolkit.models.backbone import Features
-from toolkit.models.network import Network, to_pictures
+from toolkit.models.network import FeatureExtractor, Network, to_pictures
 from toolkit.models.planes import resized
 from toolkit.recipe import Recipe
 from toolkit.screening.checks import check_inputs
@@ -44,16 +44,6 @@ class _Measured(NamedTuple):
     quality: Tensor
     faults: list[Reason | None]
     untouched: list[bool]
-
-
-class _Backbone(nn.Module):
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, pictures: Tensor) -> Features:
-        features: Features = self.network.backbone(self.network.prepare(pictures))
-        return features
 
 
 @torch.no_grad()
@@ -139,7 +129,7 @@ def _measure(network: Network, segmenter: Segmenter | None, each: Iterable[Examp
 def _passes(
     network: Network, each: Iterable[Example]
 ) -> Iterator[tuple[Tensor, Features, list[Example]]]:
-    features = accelerated(_Backbone(network))
+    features = accelerated(FeatureExtractor(network))
     for canvases, batch in in_batches(each):
         pictures = to_pictures(canvases)
         yield pictures, features(pictures), batch

@@ -1,4 +1,4 @@
-"""The image cache: each picture is decoded and preprocessed once, and memory-mapped from then on.
+"""The image cache: each picture is decoded and preprocessed only once.
 
 An entry is one file, named by the hash of the source file, in a folder named by the
 preprocessing. It appears in one step, so commands can share the cache without locks.
@@ -91,8 +91,7 @@ class CachedPicture:
 
     def pixels(self) -> Pixels:
         """Return the canvas, of shape [canvas, canvas, 3]."""
-        stored = np.memmap(self.entry, _entry_type(self.preprocessing.canvas), "r")
-        return np.array(stored[0]["pixels"])
+        return np.fromfile(self.entry, _entry_type(self.preprocessing.canvas))["pixels"][0]
 
     def derived(
         self, kind: str, record: np.dtype[np.void], make: Callable[[], NDArray[Any]]

@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from toolkit.models.planes import resized
 from toolkit.recipe import Method
 from toolkit.screening.predictor import Predictor, RawOutputs, stretched
-from toolkit.screening.result import LEARNED_CHECKS
 from toolkit.screening.uncertainty import safe_log
 
 # Every vote is blended with this much of the members' mean. That breaks a hard vote's ties, and
@@ -70,19 +69,19 @@ def merge(member_outputs: Sequence[RawOutputs], vote: nn.Module) -> RawOutputs:
         logits=safe_log(_moved(samples, consensus(member_probabilities(member_outputs), vote))),
         class_maps=_mean(heatmaps),
         novelty=torch.cat([x.novelty[:, None] for x in member_outputs], dim=1).mean(1),
-        checks=_merged_checks([x.checks for x in member_outputs]),
+        checks=_merged_checks(member_outputs),
         lesion_mask=_merged_masks([x.lesion_mask for x in member_outputs]),
         veto=torch.cat([x.veto[:, None] for x in member_outputs], dim=1).amax(1),
     )
 
 
-def _merged_checks(checks: Sequence[Tensor]) -> Tensor:
+def _merged_checks(member_outputs: Sequence[RawOutputs]) -> Tensor:
     """Take the worst learned score, since a member that never learnt a fault would hide it.
 
     Members of format 1 have only plain measures. If all are such, their mean serves.
     """
-    learned = [scores for scores in checks if scores.shape[1] == len(LEARNED_CHECKS)]
-    return reduce(torch.maximum, learned) if learned else _mean(checks)
+    learned = [x.checks for x in member_outputs if x.has_learned_checks]
+    return reduce(torch.maximum, learned) if learned else _mean([x.checks for x in member_outputs])
 
 
 def _merged_masks(masks: Sequence[Tensor]) -> Tensor:

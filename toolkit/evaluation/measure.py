@@ -15,7 +15,7 @@ from toolkit.evaluation.robustness import corruption_figures, perturbation_figur
 from toolkit.evaluation.screened import SAMPLE_COUNTS, ScreenedCases
 from toolkit.evaluation.trait_groups import trait_groups
 from toolkit.evaluation.what_if import miss_rate_figures, sampling, trade_off
-from toolkit.metrics.figures import ECE, measure_all
+from toolkit.metrics.figures import ECE, MACRO_AUROC, MACRO_F1, measure_all
 from toolkit.metrics.intervals import Estimate
 from toolkit.metrics.planning import at_prevalence, more_cancers_needed
 from toolkit.metrics.schema import Metrics, Scope
@@ -37,6 +37,8 @@ def measure(screened: ScreenedCases, held_out: HeldOut, stress: int, prevalence:
     return Metrics(
         **dict(_scope(screened, held_out)),
         **measure_all(found, calibration.priors),
+        macro_auroc_uncalibrated=MACRO_AUROC.measure(screened.uncalibrated),
+        macro_f1_uncalibrated=MACRO_F1.measure(screened.uncalibrated),
         ece_uncalibrated=ECE.measure(screened.uncalibrated),
         set_coverage=set_coverage(found),
         heatmap_iou=masks.overall.heatmap if masks else Estimate(),

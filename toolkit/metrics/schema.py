@@ -199,6 +199,9 @@ class Metrics(Scope):
     serious_auroc: Estimate
     """Of the serious classes' summed probability, on every image."""
     macro_f1: Estimate
+    macro_auroc_uncalibrated: Estimate = Estimate()
+    macro_f1_uncalibrated: Estimate = Estimate()
+    """These two are of the network's own probabilities, as most papers give them."""
     weighted_f1: Estimate
     macro_precision: Estimate
     macro_recall: Estimate

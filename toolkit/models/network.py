@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from toolkit.models.backbone import Backbone
+from toolkit.models.backbone import Backbone, Features
 from toolkit.models.enhance import enhancer
 from toolkit.models.planes import pool, resized
 from toolkit.recipe import Recipe
@@ -77,6 +77,18 @@ class Network(nn.Module):
         shape, rate = (samples, self.head.output.in_features), self.recipe.dropout
         draws = np.random.default_rng(self.recipe.seed).random(shape)
         return torch.from_numpy(draws >= rate).float() / (1 - rate)
+
+
+class FeatureExtractor(nn.Module):
+    """A network without its head, for pictures that are not yet prepared."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pictures: Tensor) -> Features:
+        features: Features = self.network.backbone(self.network.prepare(pictures))
+        return features
 
 
 def to_pictures(canvases: Tensor) -> Tensor:

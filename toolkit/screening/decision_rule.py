@@ -20,7 +20,6 @@ class DecisionRule(nn.Module):
     """Turns raw outputs into the whole answer. Flags are floats, as Android needs them."""
 
     serious: Tensor
-    classes: Tensor
     bias: Tensor
     thresholds: Tensor
 
@@ -30,7 +29,6 @@ class DecisionRule(nn.Module):
         self.sets_refer = thresholds.sets_refer
         self.one_retake_reason = set(LEARNED_CHECKS) <= set(thresholds.gates)
         self.register_buffer("serious", torch.tensor([x.risk.serious for x in labels]).float())
-        self.register_buffer("classes", torch.arange(len(labels)).float())
         self.register_buffer("bias", torch.tensor(scaling.bias))
         self.register_buffer("thresholds", torch.tensor([list(thresholds.named().values())]))
 
@@ -38,8 +36,7 @@ class DecisionRule(nn.Module):
         finite = _is_finite(raw)
         logits, class_maps, novelty, checks, mask, veto = (_zeroed_unless(finite, x) for x in raw)
         predictive = calibrated_probabilities(logits, self.temperature, self.bias)
-        label = predictive.probabilities.argmax(1, keepdim=True).float()
-        top = (label == self.classes).float()
+        label, top = _largest(predictive.probabilities)
 
         parts = (
             predictive.entropy[:, None],
@@ -61,14 +58,14 @@ class DecisionRule(nn.Module):
         broken = 1 - finite.float()
         to_refer = torch.cat([unsure, not_ruled_out, unfamiliar], dim=1)
         if self.one_retake_reason:
-            excess = (scores - self.thresholds).split(widths, dim=1)[2]
-            to_refer, unusable = to_refer * (1 - _any(unusable)), unusable * _is_top(excess)
+            _, clearest = _largest((scores - self.thresholds).split(widths, dim=1)[2])
+            to_refer, unusable = to_refer * (1 - _any(unusable)), unusable * clearest
         reasons = torch.cat([to_refer, unusable], dim=1) * (1 - broken)
         # Accept is 0, refer 1 and retake 2. A reason to retake is a reason too, so it counts twice.
         decision = _any(reasons, broken) + _any(unusable) * (1 - broken)
         return Outputs(
             *predictive,
-            label=label[:, 0],
+            label=label,
             decision=decision[:, 0],
             reasons=torch.cat([reasons, broken], dim=1),
             prediction_set=torch.maximum(prediction_set, broken),
@@ -94,10 +91,11 @@ def _any(*flags: Tensor) -> Tensor:
     return torch.cat(flags, dim=1).amax(1, keepdim=True)
 
 
-def _is_top(values: Tensor) -> Tensor:
-    """Return a flag for each of `values` [N, K], of which only the largest one's is raised."""
+def _largest(values: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the place [N] of the largest of `values` [N, K], and flags [N, K] that mark it."""
     places = torch.tensor([float(place) for place in range(values.shape[1])])
-    return (values.argmax(1, keepdim=True).float() == places).float()
+    place = values.argmax(1, keepdim=True).float()
+    return place[:, 0], (place == places).float()
 
 
 def _heatmap(class_maps: Tensor, top: Tensor) -> Tensor:

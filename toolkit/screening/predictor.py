@@ -11,6 +11,7 @@ from toolkit.models.planes import resized
 from toolkit.screening.checks import Checks, check_inputs
 from toolkit.screening.novelty import Novelty, texture
 from toolkit.screening.quality import Quality
+from toolkit.screening.result import LEARNED_CHECKS
 from toolkit.screening.segmenter import Segmenter, lesion_mask
 from toolkit.screening.veto import Veto
 
@@ -34,6 +35,11 @@ class RawOutputs(NamedTuple):
     @classmethod
     def joined(cls, batches: Iterable["RawOutputs"]) -> "RawOutputs":
         return cls(*(torch.cat(parts) for parts in zip(*batches, strict=True)))
+
+    @property
+    def has_learned_checks(self) -> bool:
+        """False for a run of format 1, whose checks are plain measures."""
+        return self.checks.shape[1] == len(LEARNED_CHECKS)
 
     def rows(self, indices: Tensor | slice) -> "RawOutputs":
         return RawOutputs(*(part[indices] for part in self))

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from toolkit.hardware import sent
 from toolkit.recipe import Augmentation
 from toolkit.training.degrade import degrade
 
@@ -32,6 +33,13 @@ def moved(pictures: Tensor, moves: Tensor, side: int) -> Tensor:
     return shrink(_warp(pictures, moves, "bicubic"), side)
 
 
+def blended(rows: Tensor, shares: Tensor | None) -> Tensor:
+    """Blend each row with the one before it, as mixup does. `shares` [N] are its own."""
+    if shares is None:
+        return rows
+    return torch.lerp(rows, rows.roll(1, 0), 1 - shares.view(-1, *[1] * (rows.dim() - 1)))
+
+
 def unmoved(count: int) -> Tensor:
     """Return moves [N, 2, 3] that leave each picture as it is."""
     return torch.eye(2, 3).expand(count, 2, 3)
@@ -47,17 +55,17 @@ def shrink(pictures: Tensor, side: int) -> Tensor:
 def restyle(pictures: Tensor, settings: Augmentation) -> Tensor:
     """Return `pictures` as another dermatoscope might show them: colour, surround and noise."""
     count, device = len(pictures), pictures.device
-    contrast = (1 + _spread(settings.contrast, count, 1, 1, 1)).to(device)
+    contrast = sent(1 + _spread(settings.contrast, count, 1, 1, 1), device)
     pictures = torch.lerp(pictures.mean((2, 3), keepdim=True), pictures, contrast)
-    pictures = torch.einsum("nij,njhw->nihw", _colours(count, settings).to(device), pictures)
+    pictures = torch.einsum("nij,njhw->nihw", sent(_colours(count, settings), device), pictures)
     if settings.surround:
         ringed = torch.rand(count) < settings.surround
         # The crop leaves most discs touching the frame's edges.
         radii = torch.where(ringed, 1 + 0.35 * torch.rand(count) ** 3, math.inf)
-        pictures = _black_surround(pictures, radii.to(device))
+        pictures = _black_surround(pictures, sent(radii, device))
     if settings.noise:
         deviations = settings.noise * torch.rand(count, 1, 1, 1)
-        pictures = pictures + deviations.to(device) * torch.randn_like(pictures)
+        pictures = pictures + sent(deviations, device) * torch.randn_like(pictures)
     return pictures.clamp(0, 255)
 
 
@@ -65,8 +73,8 @@ def _black_surround(pictures: Tensor, radii: Tensor) -> Tensor:
     """Darken what lies outside a centred circle. A radius of 1 touches the frame's edges."""
     rows, columns = (torch.linspace(-1, 1, n, device=pictures.device) for n in pictures.shape[2:])
     distance = torch.hypot(rows[:, None], columns)
-    softness = 0.005 + 0.1 * torch.rand(len(radii), 1, 1, 1) ** 2
-    return pictures * ((radii.view(-1, 1, 1, 1) - distance) / softness.to(radii)).clamp(0, 1)
+    softness = sent(0.005 + 0.1 * torch.rand(len(radii), 1, 1, 1) ** 2, pictures.device)
+    return pictures * ((radii.view(-1, 1, 1, 1) - distance) / softness).clamp(0, 1)
 
 
 def _spread(most: float, *shape: int) -> Tensor:
@@ -94,7 +102,12 @@ def random_moves(count: int, settings: Augmentation) -> Tensor:
 
 
 def _warp(planes: Tensor, moves: Tensor, mode: str) -> Tensor:
-    grid = functional.affine_grid(moves.to(planes.device), list(planes.shape), align_corners=False)
+    rows, columns = (
+        torch.linspace(1 / n - 1, 1 - 1 / n, n, device=planes.device) for n in planes.shape[2:]
+    )
+    # `affine_grid` does the same with a product of thin matrices, which is slow on CUDA.
+    across, down, offset = sent(moves, planes.device)[:, None, None].unbind(-1)
+    grid = across * columns[:, None] + down * rows[:, None, None] + offset
     return functional.grid_sample(planes, grid, mode, "reflection", align_corners=False)
 
 

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from toolkit.data.cases import Case
 from toolkit.data.masks import MASK_SIDE, Mask
+from toolkit.hardware import sent
 from toolkit.labels import Label
 from toolkit.models.network import Network
 from toolkit.progress import track
@@ -52,4 +53,5 @@ class Batches:
         for row, index in enumerate(indices.tolist()):
             if index in self._masks:
                 masks[row] = self._masks[index]
-        return Batch(pictures, self.label_sets[indices].to(self._device), masks.to(self._device))
+        label_sets = sent(self.label_sets[indices], self._device)
+        return Batch(pictures, label_sets, sent(masks, self._device))

@@ -1,6 +1,8 @@
 """Faults for training pictures: mild ones that should move no answer, and bad ones that should."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -10,6 +12,8 @@ from torch.nn import functional
 
 from toolkit.corruptions.changes import MELANIN, compress
 from toolkit.corruptions.kinds import LEARNED
+from toolkit.hardware import sent
+from toolkit.models.network import to_pictures
 from toolkit.pictures.decode import Pixels
 from toolkit.recipe import Augmentation
 
@@ -22,50 +26,55 @@ _LEAST_DOUBT = 0.3
 
 def degrade(pictures: Tensor, settings: Augmentation) -> Tensor:
     """Return pictures [N, 3, H, W], from 0 to 255, some with mild faults of random strength."""
+    count, device = len(pictures), pictures.device
 
     def strengths(most: float) -> Tensor:
-        chosen = torch.rand(len(pictures)) < _SHARE
-        return (most * chosen * torch.rand(len(pictures))).view(-1, 1, 1, 1).to(pictures.device)
+        return (most * (torch.rand(count) < _SHARE) * torch.rand(count)).view(-1, 1, 1, 1)
 
     if settings.soften:
-        pictures = torch.lerp(pictures, _blurred(pictures), strengths(settings.soften))
+        blurred = _blurred(pictures)
+        pictures = torch.lerp(pictures, blurred, sent(strengths(settings.soften), device))
     if settings.fog:
-        veils = 255 - 60 * torch.rand(len(pictures), 3, 1, 1)
-        pictures = torch.lerp(pictures, veils.to(pictures.device), strengths(settings.fog))
+        veils = sent(255 - 60 * torch.rand(count, 3, 1, 1), device)
+        pictures = torch.lerp(pictures, veils, sent(strengths(settings.fog), device))
     if settings.darken:
-        skin = torch.rand(len(pictures), 1, 1, 1) * torch.tensor(MELANIN).view(3, 1, 1)
-        pictures = pictures * (1 - strengths(settings.darken)) ** (1 + skin.to(pictures.device))
+        skin = torch.rand(count, 1, 1, 1) * torch.tensor(MELANIN).view(3, 1, 1)
+        pictures = pictures * sent((1 - strengths(settings.darken)) ** (1 + skin), device)
     if settings.jpeg:
-        losses = strengths(settings.jpeg * _BEST_QUALITY).flatten().tolist()
-        pictures = torch.stack(
-            [
-                _changed(x, partial(compress, quality=_BEST_QUALITY - loss)) if loss else x
-                for x, loss in zip(pictures, losses, strict=True)
-            ]
-        )
+        qualities = (_BEST_QUALITY * (1 - strengths(settings.jpeg))).flatten().tolist()
+        saved = {
+            i: partial(compress, quality=x) for i, x in enumerate(qualities) if x < _BEST_QUALITY
+        }
+        pictures = _changed(pictures, saved)
     return pictures
 
 
-def corrupt(pictures: Tensor, share: float) -> Tensor:
-    """Turn that share of `pictures` into bad photos, in place, and return each one's doubt [N].
+def corrupt(pictures: Tensor, share: float) -> tuple[Tensor, Tensor]:
+    """Return `pictures` with that share made into bad photos, and each one's doubt [N].
 
     The doubt is the share of a picture's label that is to be spread evenly over all classes.
     So a fault makes the network less certain, and can't be taken for a sign of a benign lesion.
     """
     random = np.random.default_rng(int(torch.randint(2**31, ())))
-    doubts = torch.zeros(len(pictures))
-    for row in np.flatnonzero(random.random(len(pictures)) < share):
+    doubts, faults = torch.zeros(len(pictures)), {}
+    for row in np.flatnonzero(random.random(len(pictures)) < share).tolist():
         kind, severity = LEARNED[random.integers(len(LEARNED))], random.random() ** 2
-        pictures[row] = _changed(pictures[row], partial(kind.at, severity, random=random))
+        faults[row] = partial(kind.at, severity, random=random.spawn(1)[0])
         doubts[row] = _LEAST_DOUBT + severity * (1 - _LEAST_DOUBT)
-    return doubts.to(pictures.device)
+    return _changed(pictures, faults), sent(doubts, pictures.device)
 
 
 def _blurred(pictures: Tensor) -> Tensor:
-    kernel = torch.outer(_BINOMIAL, _BINOMIAL).expand(3, 1, 5, 5).to(pictures.device)
+    kernel = sent(torch.outer(_BINOMIAL, _BINOMIAL), pictures.device).expand(3, 1, 5, 5)
     return functional.conv2d(functional.pad(pictures, [2] * 4, "reflect"), kernel, groups=3)
 
 
-def _changed(picture: Tensor, change: Callable[[Pixels], Pixels]) -> Tensor:
-    pixels = picture.permute(1, 2, 0).round().byte().contiguous().cpu().numpy()
-    return torch.tensor(change(pixels)).to(picture).permute(2, 0, 1)
+def _changed(pictures: Tensor, changes: Mapping[int, Callable[[Pixels], Pixels]]) -> Tensor:
+    """Apply each change to its row. They run on the processor, so the rows go there together."""
+    if not changes:
+        return pictures
+    rows = sent(torch.tensor(list(changes)), pictures.device)
+    before = pictures[rows].permute(0, 2, 3, 1).round().byte().contiguous().cpu().numpy()
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        after = np.stack(list(pool.map(operator.call, changes.values(), before)))
+    return pictures.index_put((rows,), to_pictures(sent(torch.from_numpy(after), pictures.device)))

@@ -1,8 +1,8 @@
 """The usual gradients, by quicker ways on a processor.
 
 oneDNN has no tuned kernel for a depthwise convolution's weights once its window is wider than
-three, nor for its input when it strides in bfloat16. And torch lays out the gradient of a mean
-channels first, which every later step then reads against the grain.
+three, nor for its input when it strides in bfloat16. Its GELU takes only contiguous tensors. And
+torch lays out the gradient of a mean channels first, which every later step then reads slowly.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -33,6 +33,8 @@ class QuickGradients(TorchFunctionMode):
             return sums if bias is None else sums + bias.to(sums.dtype).view(-1, 1, 1)
         if func is Tensor.mean and kwargs == {"keepdim": True} and _is_over_pixels(args):
             return _Mean.apply(args[0])
+        if func is functional.gelu and not kwargs and _is_channels_last(args[0]):
+            return functional.gelu(args[0].permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
         return func(*args, **(kwargs or {}))
 
 
@@ -45,6 +47,10 @@ def _is_depthwise(arguments: tuple[Any, ...]) -> bool:
 
 def _is_over_pixels(arguments: tuple[Any, ...]) -> bool:
     return arguments[0].dim() == 4 and arguments[1:] in (((2, 3),), ((-2, -1),))
+
+
+def _is_channels_last(maps: Tensor) -> bool:
+    return maps.is_contiguous(memory_format=torch.channels_last)
 
 
 class _Window(NamedTuple):

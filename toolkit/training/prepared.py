@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from toolkit.data.cache import CachedPicture
+from toolkit.hardware import sent
 from toolkit.models.enhance import VERSION
 from toolkit.models.enhance.exact import WHITE
 from toolkit.models.network import Network, to_pictures
@@ -20,7 +21,8 @@ class PreparedPictures:
     def __init__(self, network: Network, device: torch.device) -> None:
         self._network, self._device, recipe = network, device, network.recipe
         steps = "-".join(recipe.enhance)
-        self._kind = f"enhanced-v{VERSION}-{recipe.canvas}-{steps}-{recipe.side}"
+        self.kind = f"enhanced-v{VERSION}-{recipe.canvas}-{steps}-{recipe.side}"
+        """The same for two networks that prepare their pictures alike."""
         # A shrunk pixel is the mean of so many whole grey levels. Their sum is stored.
         self._area = recipe.shrink**2
         sums = np.min_scalar_type(WHITE * self._area)
@@ -30,13 +32,12 @@ class PreparedPictures:
         """Return `pictures` as [N, 3, side, side], from 0 to 255."""
         if not self._network.recipe.enhance:
             return self._prepared(pictures)
-        sums = [x.derived(self._kind, self._record, partial(self._sums, x)) for x in pictures]
-        means = np.stack(sums, dtype=np.float32) / self._area
-        return to_pictures(torch.from_numpy(means).to(self._device))
+        sums = [x.derived(self.kind, self._record, partial(self._sums, x)) for x in pictures]
+        return to_pictures(sent(torch.from_numpy(np.stack(sums)), self._device)) / self._area
 
     def _prepared(self, pictures: Sequence[CachedPicture]) -> Tensor:
         canvases = torch.from_numpy(np.stack([picture.pixels() for picture in pictures]))
-        return self._network.prepare(to_pictures(canvases.to(self._device)))
+        return self._network.prepare(to_pictures(sent(canvases, self._device)))
 
     def _sums(self, picture: CachedPicture) -> NDArray[np.float32]:
         return (self._prepared([picture])[0].permute(1, 2, 0) * self._area).round().cpu().numpy()

@@ -10,11 +10,11 @@ from torch.nn import functional
 
 from toolkit.data.cases import Case
 from toolkit.labels import Label
-from toolkit.models.network import Network, to_pictures
+from toolkit.models.network import FeatureExtractor, Network, to_pictures
 from toolkit.models.planes import pool
 from toolkit.recipe import Recipe
 from toolkit.runs.label_matching import class_indices
-from toolkit.screening.inference import canvas_batches
+from toolkit.screening.inference import accelerated, canvas_batches
 
 _NEIGHBOURS = 5
 _EPOCHS = 10
@@ -24,9 +24,10 @@ def retrain_head(network: Network, train: Sequence[Case], labels: Sequence[Label
     """Go on training the head, in place, on the oversampled features of the `train` cases."""
     recipe, head = network.recipe, network.head
     classes = class_indices(train, labels, recipe.risks)
+    extract = accelerated(FeatureExtractor(network))
     with torch.no_grad():
         batches = map(to_pictures, canvas_batches(train, "Oversampling"))
-        real = torch.cat([pool(network.backbone(network.prepare(x)).maps) for x in batches])
+        real = torch.cat([pool(extract(x).maps) for x in batches])
     features, targets = oversample(real[classes >= 0], classes[classes >= 0], recipe)
     torch.manual_seed(recipe.seed)
     optimiser = torch.optim.AdamW(head.parameters(), recipe.learning_rate)

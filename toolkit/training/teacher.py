@@ -1,8 +1,9 @@
 """A finished run whose probabilities another network learns from."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,13 +11,13 @@ from torch import Tensor
 from toolkit.data.cache import PictureCache
 from toolkit.data.cases import Case
 from toolkit.errors import InputError
-from toolkit.hardware import mixed_precision
+from toolkit.hardware import mixed_precision, sent
 from toolkit.labels import Label
 from toolkit.progress import track
 from toolkit.recipe import Recipe
 from toolkit.runs.label_matching import match
 from toolkit.runs.run import Run
-from toolkit.training.augment import moved, random_moves, unmoved
+from toolkit.training.augment import blended, moved, random_moves, unmoved
 from toolkit.training.prepared import PreparedPictures
 from toolkit.training.schedule import scaled
 
@@ -33,6 +34,17 @@ def teacher_order(run: Run, labels: Sequence[Label]) -> list[int]:
     return [run.labels.index(label) for label in known]
 
 
+class View(NamedTuple):
+    """How a batch of pictures is shown, apart from its colours."""
+
+    moves: Tensor
+    """[N, 2, 3], as `random_moves` gives them."""
+    scale: float = 1
+    """The share of the full size."""
+    shares: Tensor | None = None
+    """[N], under mixup: how much of each picture is its own."""
+
+
 class Teacher:
     """Answers for the training `cases`, in the order of the student's `labels`."""
 
@@ -44,9 +56,11 @@ class Teacher:
         student: Recipe,
         device: torch.device,
     ) -> None:
-        self._order = teacher_order(run, labels)
+        self._order = torch.tensor(teacher_order(run, labels), device=device)
         self._predictor = copy.deepcopy(run.predictor)
         self._predictor.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        networks = [member.network for member in self._predictor.members]
+        self._members = [(network, PreparedPictures(network, device)) for network in networks]
         self._pictures = [case.picture for case in cases]
         if run.recipe.canvas != student.canvas:
             cache = PictureCache(replace(student.preprocessing, canvas=run.recipe.canvas))
@@ -62,25 +76,34 @@ class Teacher:
         self.answers = torch.full((len(cases), len(labels)), torch.nan)
         """The mean over each case's views, once the teacher has been asked."""
 
-    def probabilities(self, indices: Tensor, moves: Tensor, scale: float) -> Tensor:
+    def read(self, indices: Tensor) -> dict[str, Tensor]:
+        """Return the pictures that `probabilities` needs for the cases at `indices`."""
+        return {} if self._views else self._read(indices)
+
+    def probabilities(self, indices: Tensor, pictures: Mapping[str, Tensor], view: View) -> Tensor:
         """Return probabilities [N, C] for the cases at `indices`, seen in clean colours.
 
-        The teacher sees each case as the student will, under `moves` [N, 2, 3]. With
-        `teacher_views`, it answers once for a case, and that answer stands for every move.
+        The teacher has the student's `view` of them. With `teacher_views`, it answers once for a
+        case, and that answer stands for every view.
         """
         if not self._views:
-            return self._ask(indices, moves, scale)
+            return self._ask(pictures, view)
         if len(new := indices[self.answers[indices, 0].isnan()].unique()):
-            each = [self._ask(new, view[new], 1) for view in self._views]
+            pictures = self._read(new)
+            each = [self._ask(pictures, View(moves[new])) for moves in self._views]
             self.answers[new] = torch.stack(each).mean(0).cpu()
-        return self.answers[indices].to(self._device)
+        return blended(sent(self.answers[indices], self._device), view.shares)
 
-    def _ask(self, indices: Tensor, moves: Tensor, scale: float) -> Tensor:
-        pictures, each = [self._pictures[index] for index in indices.tolist()], []
-        for network in (member.network for member in self._predictor.members):
-            side = scaled(network.recipe.side, 1 if network.backbone.fixed_side else scale)
-            prepared = PreparedPictures(network, self._device).take(pictures)
-            shown = moved(prepared, moves, side).clamp(0, 255)
+    def _read(self, indices: Tensor) -> dict[str, Tensor]:
+        pictures = [self._pictures[index] for index in indices.tolist()]
+        distinct = {prepared.kind: prepared for _, prepared in self._members}
+        return {kind: prepared.take(pictures) for kind, prepared in distinct.items()}
+
+    def _ask(self, pictures: Mapping[str, Tensor], view: View) -> Tensor:
+        each = []
+        for network, prepared in self._members:
+            side = scaled(network.recipe.side, 1 if network.backbone.fixed_side else view.scale)
+            shown = moved(pictures[prepared.kind], view.moves, side).clamp(0, 255)
             with mixed_precision(self._device):
-                each.append(network(shown).float().softmax(1))
+                each.append(network(blended(shown, view.shares)).float().softmax(1))
         return self._predictor.consensus(torch.stack(each, dim=1))[:, self._order]

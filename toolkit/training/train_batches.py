@@ -1,20 +1,21 @@
 """What each step learns from: augmented, blended, with a teacher's answers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import torch
 from torch import Tensor
 
 from toolkit.data.cases import Case
+from toolkit.hardware import sent
 from toolkit.labels import Label
 from toolkit.models.network import Network
 from toolkit.screening.inference import prefetched
-from toolkit.training.augment import augment, random_moves
+from toolkit.training.augment import augment, blended, random_moves
 from toolkit.training.batches import Batch, Batches
 from toolkit.training.degrade import corrupt
 from toolkit.training.objective import TrainBatch
 from toolkit.training.schedule import scaled
-from toolkit.training.teacher import Teacher
+from toolkit.training.teacher import Teacher, View
 
 
 class TrainBatches:
@@ -36,31 +37,29 @@ class TrainBatches:
 
     def each(self, steps: Iterable[Tensor], scale: float) -> Iterator[TrainBatch]:
         """Yield the cases at each step's indices, at the share `scale` of the full size."""
-        for indices, batch in prefetched(self._batches.take, steps):
-            yield self._changed(indices, batch, scale)
+        for indices, (batch, teachers_pictures) in prefetched(self._read, steps):
+            yield self._changed(indices, batch, teachers_pictures, scale)
+
+    def _read(self, indices: Tensor) -> tuple[Batch, Mapping[str, Tensor]]:
+        return self._batches.take(indices), self._teacher.read(indices) if self._teacher else {}
 
     @torch.no_grad()
-    def _changed(self, indices: Tensor, batch: Batch, scale: float) -> TrainBatch:
+    def _changed(
+        self, indices: Tensor, batch: Batch, teachers_pictures: Mapping[str, Tensor], scale: float
+    ) -> TrainBatch:
         settings, shares = self._recipe.augment, self._shares(len(indices))
-        moves, taught = random_moves(len(indices), settings), None
-        if self._teacher:
-            taught = _blended(self._teacher.probabilities(indices, moves, scale), shares)
-        side = scaled(self._recipe.side, scale)
+        moves, side = random_moves(len(indices), settings), scaled(self._recipe.side, scale)
         pictures, masks = augment(batch.pictures, batch.masks, moves, settings, side)
-        doubts = _blended(corrupt(pictures, settings.corrupt), shares)
-        shown = _blended(pictures, shares)
-        return TrainBatch(shown, batch.label_sets, shares, doubts, masks, taught)
+        pictures, doubts = (blended(x, shares) for x in corrupt(pictures, settings.corrupt))
+        taught = None
+        if self._teacher:  # Last, since some changes to the pictures wait for the device.
+            view = View(moves, scale, shares)
+            taught = self._teacher.probabilities(indices, teachers_pictures, view)
+        return TrainBatch(pictures, batch.label_sets, shares, doubts, masks, taught)
 
     def _shares(self, count: int) -> Tensor | None:
         """Return each picture's share of its blend. It has the greater, so its mask still holds."""
         if not self._recipe.mixup:
             return None
         drawn = torch.distributions.Beta(self._recipe.mixup, self._recipe.mixup).sample((count,))
-        return torch.maximum(drawn, 1 - drawn).to(self._device)
-
-
-def _blended(rows: Tensor, shares: Tensor | None) -> Tensor:
-    """Blend each row with the one before it. `shares` [N] are its own."""
-    if shares is None:
-        return rows
-    return torch.lerp(rows, rows.roll(1, 0), 1 - shares.view(-1, *[1] * (rows.dim() - 1)))
+        return sent(torch.maximum(drawn, 1 - drawn), self._device)

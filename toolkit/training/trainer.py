@@ -11,18 +11,21 @@ import numpy as np
 import torch
 from sklearn.metrics import f1_score
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from toolkit.allocator import keep_freed_memory
 from toolkit.data.cases import Case
 from toolkit.data.split import Partition
 from toolkit.errors import InputError
-from toolkit.hardware import ProcessGroup, best_device, half_precision, mixed_precision
+from toolkit.hardware import ProcessGroup, best_device, half_precision, mixed_precision, sent
 from toolkit.labels import Label
 from toolkit.models.network import Network
 from toolkit.progress import say, track
 from toolkit.recipe import Recipe
 from toolkit.runs.record import Epoch
 from toolkit.runs.run import Run
+from toolkit.screening.inference import prefetched
+from toolkit.screening.photos import BATCH_SIZE
 from toolkit.screening.uncertainty import safe_log
 from toolkit.training import schedule
 from toolkit.training.augment import shrink
@@ -36,6 +39,8 @@ from toolkit.training.teacher import Teacher
 from toolkit.training.train_batches import TrainBatches
 
 _DRAWS_PER_VALIDATED = 12
+# Batch normalisation's running statistics span about so many batches.
+_NORMALISATION_MEMORY = 10
 
 
 class Trainer:
@@ -71,6 +76,7 @@ class Trainer:
         self._optimiser = make_optimiser(network)
         # What is validated and kept: the network itself, or a moving average of it.
         self._kept = copy.deepcopy(network) if recipe.ema_decay else network
+        self._averaged, self._current = _numbers(self._kept), _numbers(network)
 
     def fit(self, state: Checkpoint, checkpoint: Path | None) -> tuple[Epoch, ...]:
         """Train from `state` to the end, and return the history.
@@ -150,7 +156,8 @@ class Trainer:
             progress = (number - 1 + (step + 0.5) / count) / recipe.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = group["lr_scale"] * schedule.learning_rate(recipe, progress)
-            _forget_initial_statistics(self.network)
+            if step < _NORMALISATION_MEMORY:  # Reading a layer's count waits for the device.
+                _forget_initial_statistics(self.network)
             total += self._step(batch, scaler)
             if recipe.ema_decay:
                 self._average((number - 1) * count + step + 1)
@@ -170,24 +177,22 @@ class Trainer:
         scaler.update()
         return loss.detach()
 
-    @torch.no_grad()
     def _average(self, steps: int) -> None:
         """The average starts with a short memory, or the first weights would linger in it."""
         share = max(1 - self._recipe.ema_decay, 9 / (steps + 9))
-        now = self.network.state_dict()
-        for name, kept in self._kept.state_dict().items():
-            if kept.is_floating_point():
-                kept.lerp_(now[name], share)
+        get_ema_multi_avg_fn(1 - share)(self._averaged, self._current, steps)
 
     @torch.no_grad()
     def _validation_logits(self, side: int) -> Tensor:
         self._kept.eval()
         count = len(self._validation.cases)
         logits = torch.zeros(count, self.network.head.output.out_features, device=self._device)
-        for indices in self._processes.share(torch.arange(count)).split(8):
-            shown = shrink(self._validation.take(indices).pictures, side)
+        size = BATCH_SIZE if self._device.type == "cpu" else 2 * self._recipe.batch_size
+        steps = self._processes.share(torch.arange(count)).split(size)
+        for indices, batch in prefetched(self._validation.take, steps):
             with mixed_precision(self._device):
-                logits[indices] = self._kept(shown).float()
+                answers = self._kept(shrink(batch.pictures, side))
+            logits[sent(indices, self._device)] = answers.float()
         return self._processes.total(logits).cpu()
 
 
@@ -198,6 +203,11 @@ def _watched(validation: Sequence[Case], recipe: Recipe) -> Sequence[Case]:
     return validation[:: math.ceil(_DRAWS_PER_VALIDATED * len(validation) / recipe.epoch_draws)]
 
 
+def _numbers(network: Network) -> list[Tensor]:
+    """Return the weights and statistics of `network`, as views that follow its training."""
+    return [x for x in network.state_dict().values() if x.is_floating_point()]
+
+
 def _forget_initial_statistics(network: Network) -> None:
     """From random weights, let batch normalisation keep the plain mean of its first batches.
 
@@ -205,7 +215,7 @@ def _forget_initial_statistics(network: Network) -> None:
     """
     for layer in network.modules() if network.recipe.weights == "random" else ():
         if isinstance(layer, nn.BatchNorm2d) and layer.num_batches_tracked is not None:
-            layer.momentum = max(0.1, 1 / (int(layer.num_batches_tracked) + 1))
+            layer.momentum = 1 / min(int(layer.num_batches_tracked) + 1, _NORMALISATION_MEMORY)
 
 
 def _seed(*entropy: int) -> None:

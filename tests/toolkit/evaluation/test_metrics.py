@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from PIL import Image
 from sklearn import metrics as oracle
 
@@ -65,6 +66,20 @@ def test_outcomes_count_the_decisions(figures, cases, results):
     assert figures["benign_cleared"]["value"] == cleared[benign].mean() > 0
     assert figures["serious_cleared"]["value"] == cleared[~benign].mean()
     assert figures["set_coverage"]["value"] == np.mean(covered)
+
+
+def test_the_uncalibrated_figures_are_the_networks_own(tiny_run, figures, cases):
+    canvases = torch.from_numpy(np.stack([case.picture.pixels() for case in cases]))
+    own = tiny_run.predictor(canvases).logits.softmax(2).mean(1).numpy()
+    names = [label.label for label in tiny_run.labels]
+    truths = [names.index(case.label) for case in cases]
+
+    assert figures["macro_auroc_uncalibrated"]["value"] == pytest.approx(
+        oracle.roc_auc_score(truths, own, multi_class="ovr"), abs=1e-4
+    )
+    assert figures["macro_f1_uncalibrated"]["value"] == pytest.approx(
+        oracle.f1_score(truths, own.argmax(1), average="macro")
+    )
 
 
 def test_the_sweeps_pass_through_the_runs_own_settings(figures):

@@ -62,6 +62,14 @@ def test_a_whole_network_keeps_its_answer_and_gradients(name):
     )
 
 
+def test_gelu_keeps_its_answer_and_gradients():
+    layer, maps = timm.layers.create_act_layer("gelu"), 3 * torch.randn(2, 5, 4, 3)
+    torch.testing.assert_close(
+        answer_and_gradients(layer, maps, quick=True),
+        answer_and_gradients(layer, maps, quick=False),
+    )
+
+
 def test_other_calls_take_the_usual_way():
     maps, rows = torch.arange(16.0).view(2, 2, 2, 2), torch.arange(2)
     with QuickGradients():

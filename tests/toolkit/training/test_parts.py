@@ -180,7 +180,7 @@ def test_a_bad_photo_is_taught_as_a_smoothed_label():
 def test_just_the_corrupted_pictures_are_doubted():
     torch.manual_seed(0)
     before = torch.randint(60, 200, (100, 3, 96, 96)).float()
-    doubts = corrupt(after := before.clone(), 0.25)
+    after, doubts = corrupt(before, 0.25)
     assert torch.equal(doubts > 0, (after != before).flatten(1).any(1))
     assert 12 < (doubts > 0).sum() < 40
 

@@ -79,7 +79,7 @@ def test_a_teacher_is_asked_once_for_each_view_and_also_about_unlabelled_images(
             "pending",
         )
     asked, ask = [], Teacher._ask
-    monkeypatch.setattr(Teacher, "_ask", lambda *x: asked.extend(x[1].tolist()) or ask(*x))
+    monkeypatch.setattr(Teacher, "_ask", lambda *x: asked.extend(x[2].moves) or ask(*x))
 
     small = {"backbone": "test_efficientnet", "weights": "random", "canvas": 64, "frozen_stages": 0}
     quick = {"epochs": 4, "scales": [1], "learning_rate": 5e-3, "batch_size": 16}
@@ -89,5 +89,5 @@ def test_a_teacher_is_asked_once_for_each_view_and_also_about_unlabelled_images(
     )
 
     labelled = (pd.read_csv(student.folder.split).split == "train").sum()
-    assert sorted(asked) == sorted(2 * list(range(labelled + 1)))
+    assert len(asked) == 2 * (labelled + 1)
     assert student.metrics().macro_auroc.value > 0.8
