@@ -13,12 +13,14 @@ from toolkit.screening.predictor import RawOutputs
 from toolkit.screening.result import LEARNED_CHECKS, MEASURED_CHECKS, Reason
 
 _FEWEST_TO_WIDEN = 20
+# So a canvas of 256 takes the common photos of 224. Training zooms in further than that.
+_LEAST_SHARE_OF_CANVAS = 7 / 8
 # Four standard deviations.
 _OUTLYING = 0.99997
 _FAMILIAR = 0.975
 # A learned check asks for a retake above even odds, and above all but a few usable pictures.
 _EVEN_ODDS = 0.0
-_USABLE = 0.997
+_USABLE = 0.995
 # For a run of format 1: the share of usable pictures that must pass each measure, and a margin.
 # A needless referral costs less than a retake that can never succeed, so the margins are wide.
 # All measures but glare are logs, so their margins are factors.
@@ -83,12 +85,13 @@ def _threshold(reason: Reason, scores: Tensor, edge: _Edge, *, learned: bool) ->
 
 
 def fit_min_side(cases: Sequence[Case]) -> int:
-    """Return the canvas's side, unless more than a few of the pictures are smaller.
+    """Return nearly the canvas's side, unless more than a few of the pictures are smaller.
 
-    An enlarged photo lacks the detail that the network looks for.
+    A much enlarged photo lacks the detail that the network looks for.
     """
     sides = sorted(case.picture.crop.short_side for case in cases)
-    return min(cases[0].picture.preprocessing.canvas, sides[min(_few(len(sides)), len(sides) // 2)])
+    wanted = round(_LEAST_SHARE_OF_CANVAS * cases[0].picture.preprocessing.canvas)
+    return min(wanted, sides[min(_few(len(sides)), len(sides) // 2)])
 
 
 def _edge(scores: Tensor, share: float) -> float:

@@ -102,12 +102,8 @@ def random_moves(count: int, settings: Augmentation) -> Tensor:
 
 
 def _warp(planes: Tensor, moves: Tensor, mode: str) -> Tensor:
-    rows, columns = (
-        torch.linspace(1 / n - 1, 1 - 1 / n, n, device=planes.device) for n in planes.shape[2:]
-    )
-    # `affine_grid` does the same with a product of thin matrices, which is slow on CUDA.
-    across, down, offset = sent(moves, planes.device)[:, None, None].unbind(-1)
-    grid = across * columns[:, None] + down * rows[:, None, None] + offset
+    moves = sent(moves, planes.device)
+    grid = functional.affine_grid(moves, list(planes.shape), align_corners=False)
     return functional.grid_sample(planes, grid, mode, "reflection", align_corners=False)
 
 

@@ -7,8 +7,14 @@ from PIL import Image
 
 import toolkit
 from toolkit.data.synthetic import draw_lesion
+from toolkit.hardware import mixed_precision
+from toolkit.models.backbone import blank_backbone
+from toolkit.models.network import Network
+from toolkit.recipe import Augmentation, load_recipe
+from toolkit.runs.own_data import own_data
 from toolkit.training.checkpoint import Checkpoint
 from toolkit.training.teacher import Teacher
+from toolkit.training.train_batches import TrainBatches
 
 TINY = {"backbone": "test_vit", "weights": "random", "canvas": 64, "frozen_stages": 0}
 SHORT = {"epochs": 2, "epoch_draws": 128, "backbone_rate": 1, "layer_decay": 0.9}
@@ -42,6 +48,21 @@ def test_a_transformer_votes_and_teaches(teacher, table, tiny_recipe, tmp_path):
     both = toolkit.ensemble([teacher, student], "logistic", out=tmp_path / "both")
     assert student.provenance.teacher == teacher.signature.model
     assert both.metrics().macro_auroc.value > 0.6
+
+
+def test_a_teacher_answers_for_the_blend_that_its_student_sees(tiny_run):
+    cases, cpu = own_data(tiny_run).partition.train[:16], torch.device("cpu")
+    plain = {**dict.fromkeys(Augmentation.model_fields, 0), "rotation": 180, "crop": 0.3}
+    recipe = load_recipe(tiny_run.recipe, {"mixup": 10, "augment": plain})
+    student = Network(blank_backbone(recipe), len(tiny_run.labels), recipe)
+    teacher = Teacher(tiny_run, cases, tiny_run.labels, recipe, cpu)
+    batches = TrainBatches(student, cases, tiny_run.labels, teacher, cpu)
+
+    (batch,) = batches.each([torch.arange(16)], scale=1)
+
+    with mixed_precision(cpu):
+        wanted = tiny_run.predictor.network(batch.pictures).float().softmax(1)
+    torch.testing.assert_close(batch.teacher_probabilities, wanted, atol=0.03, rtol=0)
 
 
 def test_a_stopped_run_keeps_its_average_of_the_weights(teacher, table, tmp_path, monkeypatch):
