@@ -3,10 +3,7 @@
 Rounding the activations is what ruins EfficientNet, and it makes answers jump with the last bit
 of a sum, which differs between processors. Nearly all of a backbone's bytes are the weights of
 its large 1x1 convolutions and linear layers, so only those are rounded.
-
-With int8 activations too (`XNNPACKQuantizer`, ranges from 32 images), an EfficientNet-B0 kept 162
-of 201 labels on HAM10000. On one AMD EPYC thread with AVX2, which has no int8 dot product, it took
-22.5 ms against 19.5, and MobileNetV2 11.3 against 10.7. A phone that has one may do better.
+docs/figures.md says how int8 activations fared.
 """
 
 import copy
