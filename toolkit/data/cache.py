@@ -91,7 +91,8 @@ class CachedPicture:
 
     def pixels(self) -> Pixels:
         """Return the canvas, of shape [canvas, canvas, 3]."""
-        return np.fromfile(self.entry, _entry_type(self.preprocessing.canvas))["pixels"][0]
+        (stored,) = np.fromfile(self.entry, _entry_type(self.preprocessing.canvas))
+        return np.asarray(stored["pixels"])
 
     def derived(
         self, kind: str, record: np.dtype[np.void], make: Callable[[], NDArray[Any]]
