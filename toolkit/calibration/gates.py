@@ -13,7 +13,8 @@ from toolkit.screening.predictor import RawOutputs
 from toolkit.screening.result import LEARNED_CHECKS, MEASURED_CHECKS, Reason
 
 _FEWEST_TO_WIDEN = 20
-# So a canvas of 256 takes the common photos of 224. Training zooms in further than that.
+# A canvas above the common 224 pixels takes slightly smaller photos. Training zooms in further.
+_COMMON_SIDE = 224
 _LEAST_SHARE_OF_CANVAS = 7 / 8
 # Four standard deviations.
 _OUTLYING = 0.99997
@@ -85,12 +86,13 @@ def _threshold(reason: Reason, scores: Tensor, edge: _Edge, *, learned: bool) ->
 
 
 def fit_min_side(cases: Sequence[Case]) -> int:
-    """Return nearly the canvas's side, unless more than a few of the pictures are smaller.
+    """Return about the canvas's side, unless more than a few of the pictures are smaller.
 
     A much enlarged photo lacks the detail that the network looks for.
     """
     sides = sorted(case.picture.crop.short_side for case in cases)
-    wanted = round(_LEAST_SHARE_OF_CANVAS * cases[0].picture.preprocessing.canvas)
+    canvas = cases[0].picture.preprocessing.canvas
+    wanted = min(canvas, max(_COMMON_SIDE, round(_LEAST_SHARE_OF_CANVAS * canvas)))
     return min(wanted, sides[min(_few(len(sides)), len(sides) // 2)])
 
 

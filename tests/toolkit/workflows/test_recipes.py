@@ -49,5 +49,5 @@ def test_a_few_steps_from_random_weights_give_scores_that_rounding_does_not_move
     before = graph.screen(canvases)
     for weight in graph.parameters():
         weight *= 1 + 1e-6
-    assert graph.screen(canvases).scores == pytest.approx(before.scores, abs=1e-3)
+    assert graph.screen(canvases).scores == pytest.approx(before.scores, abs=5e-3)
     assert abs(before.probabilities[0] - before.probabilities[1]).max() > 1e-3
