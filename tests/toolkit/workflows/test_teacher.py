@@ -99,8 +99,9 @@ def test_a_teacher_is_asked_once_for_each_view_and_also_about_unlabelled_images(
             lesion,
             "pending",
         )
-    asked, ask = [], Teacher._ask
-    monkeypatch.setattr(Teacher, "_ask", lambda *x: asked.extend(x[2].moves) or ask(*x))
+    asked, reads, ask, read = [], [], Teacher._ask, Teacher._read
+    monkeypatch.setattr(Teacher, "_read", lambda *x: reads.append(x[1].tolist()) or read(*x))
+    monkeypatch.setattr(Teacher, "_ask", lambda *x: asked.extend(reads[-1]) or ask(*x))
 
     small = {"backbone": "test_efficientnet", "weights": "random", "canvas": 64, "frozen_stages": 0}
     quick = {"epochs": 4, "scales": [1], "learning_rate": 5e-3, "batch_size": 16}
@@ -110,5 +111,5 @@ def test_a_teacher_is_asked_once_for_each_view_and_also_about_unlabelled_images(
     )
 
     labelled = (pd.read_csv(student.folder.split).split == "train").sum()
-    assert len(asked) == 2 * (labelled + 1)
+    assert sorted(asked) == sorted(2 * list(range(labelled + 1)))
     assert student.metrics().macro_auroc.value > 0.8
